@@ -1,0 +1,1 @@
+"""Destinations, the trips between them, and the paths that those trips take."""
