@@ -1,0 +1,79 @@
+"""PostgreSQL, PostGIS and Redis from conda-forge, installed once for all of a user's homes."""
+
+import asyncio
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from lachesis_web.home import SetupError
+from lachesis_web.launcher.processes import python_module
+
+# A database folder opens only in the major version of PostgreSQL that made it.
+PACKAGES = ["postgresql=18", "postgis=3.6", "redis-server"]
+
+
+def prefix() -> Path:
+    if named := os.environ.get("LACHESIS_PROGRAMS"):
+        cache = Path(named).expanduser().resolve()
+    elif os.geteuid() == 0:
+        cache = Path("/var/cache/lachesis")  # PostgreSQL's account cannot enter root's home
+    else:
+        cache = platformdirs.user_cache_path("lachesis")
+    return cache / "postgresql-18-postgis-3.6"
+
+
+def path_of(program: str) -> str:
+    return str(prefix() / "bin" / program)
+
+
+def are_installed() -> bool:
+    needed = ["complete", "bin/initdb", "bin/postgres", "bin/redis-server"]
+    return all((prefix() / name).exists() for name in needed)
+
+
+def install() -> None:
+    if are_installed():
+        return
+    # In a process of its own, which Ctrl-C can end at once, and whose files any account can run.
+    result = subprocess.run(python_module(__name__), umask=0o022, capture_output=True, text=True)
+    if not are_installed():
+        raise SetupError(
+            f"Could not install PostGIS and Redis into {prefix()}:\n"
+            f"  {result.stderr.strip() or 'the download was interrupted'}\n"
+            "Check the network and the free disk space, then try again. "
+            "Or set DATABASE_URL and REDIS_URL to use servers of your own."
+        )
+
+
+async def _download() -> None:
+    import rattler
+
+    target = prefix()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with (target.parent / "install.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if are_installed():
+            return
+        shutil.rmtree(target, ignore_errors=True)
+        downloads = target.parent / "downloads"
+        records = await rattler.solve(
+            [os.environ.get("LACHESIS_CONDA_CHANNEL") or "conda-forge"],
+            PACKAGES,
+            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, target, cache_dir=downloads, show_progress=False)
+        (target / "complete").touch()
+        shutil.rmtree(downloads)
+
+
+if __name__ == "__main__":
+    try:
+        asyncio.run(_download())
+    except Exception as error:  # rattler's errors share no base class
+        sys.exit(str(error))
