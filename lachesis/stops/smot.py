@@ -1,0 +1,114 @@
+"""Stops and moves of a trajectory (SMoT): stops are where a track keeps turning."""
+
+import math
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numba import njit
+
+from lachesis.stops import defaults
+from lachesis.stops.batch import Batch, Stops, microseconds
+from lachesis.stops.sphere import TIE_M, Floats, Integers, Points, chord2, to_chord2, to_points
+
+Variant = Literal["ddb", "db"]
+
+MIN_TURN_DEG = 90.0
+_TIE_DEG = 1e-6
+
+
+def find_smot_stops(
+    tracks: pl.DataFrame,
+    *,
+    variant: Variant = "ddb",
+    min_turn_deg: float = MIN_TURN_DEG,
+    max_step_m: float | None = None,
+    max_straight_fixes: int | None = None,
+    min_duration_s: float | None = None,
+    max_gap_s: float | None = None,
+) -> Stops:
+    """Find each subject's stops in tracks from `lachesis.tracks.arrange`.
+
+    In DB-SMoT (Rocha et al. 2010), a fix is a candidate if the track turns there by at least
+    `min_turn_deg`, or if it has not moved since the fix before. A cluster runs from the fix before
+    its first candidate to its last, bridges up to `max_straight_fixes` others in a row, and is a
+    stop if it lasts `min_duration_s`. DDB-SMoT (Sun 2016) also closes a cluster at any step longer
+    than `max_step_m`. In both, so does a step that takes more than `max_gap_s`.
+
+    A threshold left as None is chosen for each subject, to suit its fix interval.
+    """
+    batch = Batch.of(tracks)
+    limits, chosen = batch.settle(
+        defaults.for_smot(batch.interval_s),
+        max_step_m={"ddb": max_step_m, "db": math.inf}[variant],
+        max_straight_fixes=max_straight_fixes,
+        min_duration_s=min_duration_s,
+        max_gap_s=max_gap_s,
+    )
+    runs = _scan(
+        batch.bounds,
+        batch.time_us,
+        batch.lon,
+        batch.lat,
+        math.cos(math.radians(min_turn_deg - _TIE_DEG)) if min_turn_deg else math.inf,
+        limits["max_step_m"],
+        limits["max_straight_fixes"],
+        microseconds(limits["min_duration_s"]),
+        microseconds(limits["max_gap_s"]),
+    )
+    if max_straight_fixes is None:
+        chosen = chosen.cast({"max_straight_fixes": pl.Int64})
+    return Stops(batch.describe(runs), chosen)
+
+
+@njit(cache=True, nogil=True)
+def _scan(
+    bounds: Integers,
+    time_us: Integers,
+    lon: Floats,
+    lat: Floats,
+    max_turn_cosine: float,
+    max_step_m: Floats,
+    max_straight_fixes: Floats,
+    min_duration_us: Floats,
+    max_gap_us: Floats,
+) -> Integers:
+    runs, count = np.empty((len(time_us), 2), np.int64), 0
+    still2 = to_chord2(TIE_M)
+    for track in range(len(bounds) - 1):
+        start, end = bounds[track], bounds[track + 1]
+        points, times = to_points(lon[start:end], lat[start:end]), time_us[start:end]
+        max_step2 = to_chord2(max_step_m[track] + TIE_M)
+        first = last = -1  # of the open cluster
+        for fix in range(1, len(times)):
+            step2 = chord2(points, fix - 1, fix)
+            cut = step2 > max_step2 or times[fix] - times[fix - 1] > max_gap_us[track]
+            at_end = fix == len(times) - 1
+            turns = (
+                not at_end
+                and min(step2, chord2(points, fix, fix + 1)) > still2
+                and _turn_cosine(points, fix) <= max_turn_cosine
+            )
+            if not cut and (turns or step2 <= still2):
+                first, last = fix - 1 if first < 0 else first, fix
+            if first >= 0 and (cut or at_end or fix - last > max_straight_fixes[track]):
+                if times[last] - times[first] >= min_duration_us[track]:
+                    runs[count, 0], runs[count, 1] = start + first, start + last
+                    count += 1
+                first = -1
+    return runs[:count].copy()
+
+
+@njit(cache=True, nogil=True)
+def _turn_cosine(points: Points, fix: int) -> float:
+    """The cosine of the change of heading at a fix: 1 straight on, -1 straight back."""
+    product = arriving2 = leaving2 = 0.0
+    for axis in range(3):
+        arriving = points[axis, fix] - points[axis, fix - 1]
+        leaving = points[axis, fix + 1] - points[axis, fix]
+        product += arriving * leaving
+        arriving2 += arriving * arriving
+        leaving2 += leaving * leaving
+    # A chord of length c dips c²/2 below the horizon. Headings are what is left without that.
+    level2 = (arriving2 - arriving2**2 / 4) * (leaving2 - leaving2**2 / 4)
+    return (product + arriving2 * leaving2 / 4) / math.sqrt(level2) if level2 > 0 else 1.0
