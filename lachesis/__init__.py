@@ -1,0 +1,25 @@
+"""Turn GPS tracks into stops, places and trips.
+
+>>> fixes = lachesis.read("buffalo.csv.gz")
+>>> lachesis.analyze("smot", fixes)["stays"]
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0.dev0"
+__all__ = ["InputError", "analyze", "export", "inspect", "read"]
+
+if TYPE_CHECKING:
+    from lachesis.notebook import InputError, analyze, export, inspect, read
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that importing any other module does not pay for these.
+    if name in __all__:
+        return getattr(import_module("lachesis.notebook"), name)
+    raise AttributeError(f"module 'lachesis' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,93 @@
+"""What the benchmarks share: their arguments, their data, their clocks and their tables."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+import rich
+from rich.table import Table
+
+import lachesis
+
+LACHESIS = Path(sys.executable).with_name("lachesis")
+
+
+def arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="a folder that holds geolife.zip")
+    parser.add_argument("--peers", type=Path, help="a Python with benchmarks/peers.txt installed")
+    parser.add_argument("--repeats", type=int, default=5)
+    return parser.parse_args()
+
+
+def geolife(data: Path, rows: int | None = None) -> pl.DataFrame:
+    """GeoLife's fixes by person and time. Past its size, it repeats under other names."""
+    fixes = lachesis.read(data / "geolife.zip").select(
+        pl.col("subject").cast(pl.String), "time", "lon", "lat"
+    )
+    fixes = fixes.sort("subject", "time", maintain_order=True)
+    rows = rows or fixes.height
+    copies = [
+        fixes.with_columns(pl.col("subject") + "abcdefghijklmnopqrstuvwxyz"[copy])
+        for copy in range(-(-rows // fixes.height))
+    ]
+    return pl.concat(copies).head(rows).rechunk().cast({"subject": pl.Categorical})
+
+
+def median_seconds(work: Callable[[], object], repeats: int) -> float:
+    """Wall time, after one call that is not counted."""
+    work()
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+
+def process_cost(command: Sequence[object], repeats: int) -> Cost:
+    """The median cost of a whole process, after one run that is not counted."""
+    runs = [_run_once([str(word) for word in command]) for _ in range(repeats + 1)][1:]
+    return Cost(*(statistics.median(column) for column in zip(*runs, strict=True)))
+
+
+def _run_once(command: list[str]) -> tuple[float, float, float]:
+    # A child's own rusage starts from its parent's peak memory, so that is polled instead.
+    start, before, peak_mb = time.perf_counter(), os.times(), 0.0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak_mb = max(peak_mb, peak_memory_mb(process.pid))
+            time.sleep(0.005)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    after = os.times()
+    return time.perf_counter() - start, sum(after[2:4]) - sum(before[2:4]), peak_mb
+
+
+def peak_memory_mb(pid: int) -> float:
+    """The most memory that a live process has held so far, from Linux's high-water mark."""
+    for line in Path(f"/proc/{pid}/status").read_text().splitlines():
+        if line.startswith("VmHWM:"):
+            return int(line.split()[1]) / 1024
+    return 0.0
+
+
+def show(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*header, title=title)
+    for row in rows:
+        table.add_row(*(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row))
+    rich.print(table)

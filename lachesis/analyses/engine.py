@@ -1,0 +1,103 @@
+"""Runs a plan on tables in memory."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from lachesis.analyses.declaration import RECORDED, RESOLVED, Tables
+from lachesis.analyses.inputs import INPUTS
+from lachesis.analyses.methods import methods_paragraph
+from lachesis.analyses.plan import Plan, Step
+from lachesis.progress import Progress, silent
+from lachesis.tracks import bounds
+
+# Fewer rows than this are not worth a thread; more make progress coarse and temporaries large.
+MIN_BATCH_ROWS = 50_000
+MAX_BATCH_ROWS = 1_000_000
+
+# What each step gave, by the step's name.
+Computed = dict[str, dict[str, pl.DataFrame]]
+
+
+class Result(dict[str, pl.DataFrame]):
+    """Output tables by name, with what is needed to report how they were made."""
+
+    def __init__(self, plan: Plan, tables: Tables, resolved: Mapping[str, pl.DataFrame]) -> None:
+        super().__init__(tables)
+        self.plan = plan
+        # By analysis: the parameters that were chosen from the data, for each subject.
+        self.resolved = dict(resolved)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph that names each method and its settings."""
+        return methods_paragraph(self.plan, self.resolved)
+
+
+def run_steps(steps: Iterable[Step], tables: Tables) -> Computed:
+    """Run steps in order, each on the given tables and on what the earlier ones gave."""
+    available = dict(tables)
+    computed: Computed = {}
+    for step in steps:
+        computed[step.name] = step.analysis.run(step.params, available)
+        available |= computed[step.name]
+    return computed
+
+
+def run_plan(
+    plan: Plan, tracks: pl.DataFrame, inputs: Tables | None = None, progress: Progress = silent
+) -> Result:
+    """Run a plan on arranged tracks. Batches of whole subjects run side by side on threads."""
+    entered = {name: schema.to_frame() for name, schema in INPUTS.items()} | dict(inputs or {})
+    steps, later_steps = plan.per_subject, plan.project_wide
+    wanted = {name for name, out in plan.outputs.items() if out.stored and not out.internal}
+    wanted.update(out.name for out in plan.steps[-1].analysis.gives)
+    kept = wanted.union([RESOLVED], *(step.analysis.takes for step in later_steps))
+
+    def run_batch(batch: pl.DataFrame) -> Computed:
+        return {
+            step: {name: table for name, table in gave.items() if name in kept}
+            for step, gave in run_steps(steps, entered | {RECORDED: batch}).items()
+        }
+
+    batches = _batches(tracks)
+    pieces: list[Computed] = []
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        for piece in (pool.map if len(batches) > 1 else map)(run_batch, batches):
+            pieces.append(piece)
+            progress(len(pieces) / (len(batches) + len(later_steps)), "Analysing tracks")
+
+    computed = _joined(pieces)
+    computed |= run_steps(later_steps, entered | {RECORDED: tracks} | _by_table(computed))
+    progress(1.0, "Analysed")
+    return Result(
+        plan,
+        {name: table for name, table in _by_table(computed).items() if name in wanted},
+        {step: gave[RESOLVED] for step, gave in computed.items() if RESOLVED in gave},
+    )
+
+
+def _batches(tracks: pl.DataFrame) -> list[pl.DataFrame]:
+    even_share = -(-tracks.height // (2 * pl.thread_pool_size()))
+    size = min(max(even_share, MIN_BATCH_ROWS), MAX_BATCH_ROWS)
+    if tracks.height < 2 * size:
+        return [tracks]
+    starts = bounds(tracks)
+    cuts = starts[np.searchsorted(starts, [*range(0, tracks.height, size), tracks.height])]
+    return [tracks[start:end] for start, end in pairwise(cuts.tolist()) if start < end]
+
+
+def _joined(pieces: Sequence[Computed]) -> Computed:
+    if len(pieces) == 1:
+        return pieces[0]
+    return {
+        step: {name: pl.concat(piece[step][name] for piece in pieces) for name in gave}
+        for step, gave in pieces[0].items()
+    }
+
+
+def _by_table(computed: Computed) -> dict[str, pl.DataFrame]:
+    return {name: table for gave in computed.values() for name, table in gave.items()}

@@ -1,0 +1,34 @@
+"""Says how a result was made, in words fit for a paper."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from lachesis import __version__
+from lachesis.analyses.plan import Plan, Step
+from lachesis.units import spell
+
+
+def settings(step: Step, resolved: pl.DataFrame | None) -> dict[str, str]:
+    """Each parameter's value in words. One chosen per subject reads as the range of its values."""
+    words = {}
+    for name, value in step.params:
+        if value is not None:
+            words[name] = spell(name, value)
+        elif resolved is not None and name in resolved.columns and resolved[name].count():
+            low, high = spell(name, resolved[name].min()), spell(name, resolved[name].max())
+            words[name] = low if low == high else f"{low} to {high} by subject"
+    return words
+
+
+def methods_paragraph(plan: Plan, resolved: Mapping[str, pl.DataFrame]) -> str:
+    sentences = [f"Tracks were analysed with Lachesis {__version__}."]
+    for step in plan.steps:
+        fields = step.analysis.params.model_fields
+        listed = "; ".join(
+            f"{(fields[name].title or name).lower()}: {words}"
+            for name, words in settings(step, resolved.get(step.name)).items()
+        )
+        method = step.analysis.method.rstrip(".")
+        sentences.append(f"{method} ({listed})." if listed else f"{method}.")
+    return " ".join(sentences)
