@@ -118,11 +118,10 @@ def _account() -> pwd.struct_passwd:
 
 
 def _command(folder: str, program: str, *arguments: str) -> list[str]:
-    return python_module("lachesis_web.launcher.postgres", folder, program, *arguments)
+    return python_module(__name__, folder, programs.path_of(program), *arguments)
 
 
-def _become(folder: str, program: str, *arguments: str) -> None:
-    executable = programs.path_of(program)
+def _become(folder: str, executable: str, *arguments: str) -> None:
     os.chdir(folder)
     environment = {MARK: os.environ[MARK], "PGDATA": str(Path.cwd())}
     if os.geteuid() == 0:

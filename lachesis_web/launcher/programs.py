@@ -1,6 +1,5 @@
 """PostgreSQL, PostGIS and Redis from conda-forge, installed once for all of a user's homes."""
 
-import asyncio
 import fcntl
 import os
 import shutil
@@ -73,6 +72,8 @@ async def _download() -> None:
 
 
 if __name__ == "__main__":
+    import asyncio
+
     try:
         asyncio.run(_download())
     except Exception as error:  # rattler's errors share no base class

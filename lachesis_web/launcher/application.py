@@ -1,0 +1,97 @@
+"""The web server, the workers and the scheduler, as services."""
+
+import http.client
+import os
+import socket
+from contextlib import closing, suppress
+
+from lachesis_web.home import SetupError
+from lachesis_web.launcher.processes import python_module
+from lachesis_web.launcher.supervision import Service
+
+HOST = "127.0.0.1"
+USUAL_PORTS = range(8000, 8100)
+
+
+def web(port: int) -> Service:
+    # No access log: it would hold sign-in links.
+    command = python_module(
+        "gunicorn",
+        "lachesis_web.wsgi",
+        f"--bind={HOST}:{port}",
+        "--worker-class=gthread",
+        f"--workers={min(_cores(), 4)}",
+        "--threads=8",
+        "--preload",
+        "--timeout=0",  # a transfer of several gigabytes takes as long as it takes
+        "--graceful-timeout=1",
+        "--no-control-socket",
+    )
+    return Service("web", command)
+
+
+def worker(concurrency: int) -> Service:
+    return Service(
+        "worker",
+        _celery(
+            "worker",
+            "--pool=prefork",
+            f"--concurrency={concurrency}",
+            # These three coordinate with other workers, and cost a second at start.
+            "--without-gossip",
+            "--without-mingle",
+            "--without-heartbeat",
+        ),
+    )
+
+
+def scheduler() -> Service:
+    # The schedule stays in memory: a file that a crash had cut short would block the next start.
+    return Service("scheduler", _celery("beat", "--scheduler=celery.beat:Scheduler"))
+
+
+def concurrency() -> int:
+    """At least two by default, so that one long job never holds up every other."""
+    wanted = os.environ.get("LACHESIS_WORKERS")
+    if not wanted:
+        return min(max(_cores(), 2), 8)
+    if not wanted.isdecimal() or int(wanted) < 1:
+        raise SetupError(f"LACHESIS_WORKERS must be a number from 1 up, not {wanted!r}.")
+    return int(wanted)
+
+
+def reserve_port(wanted: int | None) -> socket.socket:
+    """Holds the wanted port, or else the first usual one that is free, until closed."""
+    for port in USUAL_PORTS if wanted is None else [wanted]:
+        reservation = socket.socket()
+        try:
+            # Reuse is on while binding, to pass over the last launch's closing connections,
+            # and off afterwards, to keep another launch from doing the same.
+            reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            reservation.bind((HOST, port))
+            reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
+            return reservation
+        except OSError as error:
+            reservation.close()
+            reason = error.strerror
+    raise SetupError(f"Cannot use port {port}: {reason}. Choose another with --port.")
+
+
+def is_healthy(port: int) -> bool:
+    # Not urllib, which would go through the user's proxy.
+    connection = http.client.HTTPConnection(HOST, port, timeout=10)
+    with closing(connection), suppress(OSError, http.client.HTTPException):
+        connection.request("GET", "/healthz")
+        return connection.getresponse().status == http.HTTPStatus.OK
+    return False
+
+
+def _celery(command: str, *options: str) -> list[str]:
+    application = "--app=lachesis_web.celery:app"
+    return python_module("celery", application, "--quiet", command, "--loglevel=INFO", *options)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
