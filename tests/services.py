@@ -118,6 +118,15 @@ class Server:
         return None
 
 
+def listening_addresses(home):
+    addresses = set()
+    for process in processes.serving(home):
+        with suppress(psutil.NoSuchProcess):
+            connections = process.net_connections("inet")
+            addresses |= {each.laddr for each in connections if each.status == psutil.CONN_LISTEN}
+    return addresses
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]

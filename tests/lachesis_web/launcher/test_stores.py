@@ -8,7 +8,7 @@ import pytest
 
 from lachesis_web.home import Home, SetupError
 from lachesis_web.launcher import processes, stores
-from tests.services import free_port, running_services
+from tests.services import free_port, listening_addresses, running_services
 
 
 def query(environment, statement):
@@ -37,8 +37,7 @@ def test_stores_keep_data_and_are_closed_to_others(home):
             "CREATE TABLE dens AS SELECT 'SRID=4326;POINT(180 0)'::geometry AS den; SELECT 1",
         )
         assert query(environment, "SHOW fsync") == [("on",)]
-        for process in processes.serving(home):
-            assert not process.net_connections("inet")
+        assert not listening_addresses(home)
         for folder in (home.database, home.run, home.logs):
             assert not folder.stat().st_mode & 0o077
     with pytest.raises(SetupError, match="not running"):
