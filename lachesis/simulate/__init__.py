@@ -1,0 +1,1 @@
+"""Seeded, simulated tracks, for demonstrations and tests. Nothing here was ever recorded."""

@@ -1,0 +1,29 @@
+from datetime import UTC, timedelta
+
+import polars as pl
+import pytest
+
+import lachesis
+from lachesis.fixes import REQUIRED
+from lachesis.simulate.animals import animal_fixes
+from lachesis.simulate.demo import MONDAY, demo_fixes
+from lachesis.tracks import arrange
+
+
+@pytest.mark.parametrize("simulate", [demo_fixes, animal_fixes])
+def test_a_seed_gives_one_set_of_arranged_tracks(simulate):
+    fixes = simulate(1)
+    assert fixes.select(REQUIRED.names()).schema == REQUIRED
+    assert fixes.equals(arrange(simulate(1)))
+    assert not fixes.equals(simulate(2))
+
+
+def test_commuters_work_on_weekdays_and_sometimes_switch_off_at_night():
+    stays = lachesis.analyze("stays", demo_fixes())["stays"]
+    weekdays = [MONDAY + timedelta(days=day, hours=12) for day in range(21) if day % 7 < 5]
+    noons = pl.DataFrame({"noon": [noon.astimezone(UTC) for noon in weekdays]})
+    at_noon = stays.join_where(noons, pl.col("noon").is_between("start", "end"))
+    places = at_noon.group_by("subject").agg(pl.len(), pl.col("lon", "lat").std())
+    assert places["len"].to_list() == [15] * 4
+    assert max(*places["lon"], *places["lat"]) < 0.001
+    assert stays.filter(pl.col("assumed_s") > 5 * 3600).height == 3 * 4
