@@ -1,0 +1,247 @@
+"""The files inside what a user gives: folders, zip archives and gzip, opened within the limits."""
+
+import gzip
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from lzma import LZMAError
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from lachesis.errors import InputError
+from lachesis.io import limits
+
+HEAD_BYTES = 16_384
+DAMAGE = (EOFError, zlib.error, LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
+
+
+class Source(NamedTuple):
+    """A file on disk that its owner knows by another name."""
+
+    path: Path
+    name: str
+
+
+Sources = Source | str | os.PathLike[str] | Sequence[Source | str | os.PathLike[str]]
+
+
+@dataclass
+class Meter:
+    """How far a reading has come, and how much more it may unpack."""
+
+    share: float = 0.0
+    files_left: int = 0
+    bytes_left: int = 0
+
+    def spend(self, name: str, *, files: int = 0, size: int = 0) -> None:
+        self.files_left -= files
+        self.bytes_left -= size
+        if self.files_left < 0:
+            raise InputError(f"{name} holds more than the limit of {limits.MAX_FILES:,} files.")
+        if self.bytes_left < 0:
+            raise InputError(
+                f"{name} unpacks to more than the limit: {limits.MAX_PACKING_RATIO} times its "
+                f"size, and {limits.MAX_UNPACKED_BYTES // limits.GB} GB at most."
+            )
+
+
+@dataclass
+class Stream:
+    """Bytes that report how many of them have been read."""
+
+    raw: Any
+    moved: Callable[[int], None]
+    position: int = 0
+
+    def read(self, size: int = -1, /) -> bytes:
+        data: bytes = self.raw.read(size)
+        self.position += len(data)
+        self.moved(self.position)
+        return data
+
+
+@dataclass
+class File:
+    name: str  # as its owner would write it
+    location: PurePosixPath  # the same, with all the folders above it
+    size: int
+    opener: Callable[[], AbstractContextManager[Any]]
+    meter: Meter
+    path: Path | None = None
+    found: bool = False  # in a folder or archive, rather than named by the user
+    gzipped: bool = False
+    stem: str = ""
+    span: tuple[float, float] = (0, 0)
+    siblings: dict[str, "File"] = field(default_factory=dict, repr=False)
+    neighbours: list["File"] = field(default_factory=list, repr=False)  # siblings in its folder
+
+    @cached_property
+    def suffix(self) -> str:
+        return self.location.suffix.lower()
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
+    def sibling(self, location: PurePosixPath) -> "File | None":
+        """Another of the files that were given with this one."""
+        return self.siblings.get(str(location).lower())
+
+    @contextmanager
+    def open(self) -> Iterator[Stream]:
+        with explained(self.name), self.opener() as raw:
+            yield Stream(raw, self._moved)
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """The file itself or a copy, for readers that jump about in it."""
+        if self.path:
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            yield self.copy_to(Path(folder, "unpacked"))
+
+    def copy_to(self, path: Path) -> Path:
+        with self.open() as stream, path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        return path
+
+    def reached(self, share: float) -> None:
+        start, end = self.span
+        self.meter.share = max(self.meter.share, start + min(share, 1) * (end - start))
+
+    def _moved(self, position: int) -> None:
+        if self.size:
+            self.reached(position / self.size)
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE as error:
+        raise InputError(f"{name} is cut short or damaged ({error}).") from error
+    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
+        raise InputError(f"{name} cannot be opened: {error.strerror}.") from error
+
+
+def gather(sources: Sources, meter: Meter) -> list[File]:
+    """The files that were named, and those in the folders that were named."""
+    single = isinstance(sources, Source | str | os.PathLike)
+    files = []
+    for source in [sources] if single else sources:  # type: ignore[union-attr]
+        if isinstance(source, Source):
+            path, name, location = Path(source.path), source.name, PurePosixPath(source.name)
+        else:
+            path = Path(source)  # type: ignore[arg-type]
+            name, location = str(path), PurePosixPath(os.path.normpath(path.absolute()))
+        found = path.is_dir()
+        for each in _walk(path) if found else [path]:
+            inner = each.relative_to(path)
+            label = str(PurePosixPath(name, inner)) if found else name
+            with explained(label):
+                size = each.stat().st_size
+            opener = partial(each.open, "rb")
+            files.append(File(label, location / inner, size, opener, meter, each, found))
+    allowed = limits.MAX_PACKING_RATIO * sum(file.size for file in files)
+    meter.bytes_left = min(max(allowed, limits.ALWAYS_UNPACKED_BYTES), limits.MAX_UNPACKED_BYTES)
+    meter.files_left = limits.MAX_FILES
+    meter.spend("The folder", files=len(files))
+    return _introduce(files, (0, 1))
+
+
+@contextmanager
+def unzipped(archive: File) -> Iterator[list[File]]:
+    with ExitStack() as stack:
+        with explained(archive.name):
+            path = stack.enter_context(replace(archive, size=0).on_disk())
+            opened = stack.enter_context(zipfile.ZipFile(path))
+        entries = opened.infolist()
+        archive.meter.spend(
+            archive.name, files=len(entries), size=sum(each.file_size for each in entries)
+        )
+        files = []
+        for entry in sorted(entries, key=lambda each: each.filename):
+            inner = entry.filename.replace("\\", "/").lstrip("/")
+            if inner.endswith("/") or any(map(_is_clutter, inner.split("/"))):
+                continue
+            name = f"{archive.name}/{inner}"
+            opener = partial(_open_entry, opened, entry, name)
+            location = archive.location / inner
+            files.append(File(name, location, entry.file_size, opener, archive.meter, found=True))
+        yield _introduce(files, archive.span)
+
+
+def gunzipped(file: File) -> File:
+    unpacked = 0
+
+    def charge(position: int) -> None:
+        nonlocal unpacked  # Reading a part for a second time costs nothing.
+        file.meter.spend(file.name, size=max(0, position - unpacked))
+        unpacked = max(unpacked, position)
+
+    @contextmanager
+    def opener() -> Iterator[Stream]:
+        with file.open() as packed, gzip.GzipFile(fileobj=packed, mode="rb") as raw:  # type: ignore[call-overload]
+            yield Stream(raw, charge)
+
+    location = file.location.with_suffix("") if file.suffix == ".gz" else file.location
+    return replace(file, location=location, size=0, opener=opener, path=None, gzipped=True)
+
+
+def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> Any:
+    try:
+        return archive.open(entry)
+    except NotImplementedError:
+        raise InputError(f"{name} is packed in an unusual way. Zip it again.") from None
+    except RuntimeError:
+        raise InputError(f"{name} has a password. Zip it again without one.") from None
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    with explained(str(folder)):
+        entries = sorted(folder.iterdir())
+    for path in entries:
+        if _is_clutter(path.name):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX")) and name not in (".", "..")
+
+
+def _introduce(files: list[File], span: tuple[float, float]) -> list[File]:
+    """Tell each file its siblings, its part of the progress, and a stem of its own."""
+    siblings = {str(file.location).lower(): file for file in files}
+    by_folder: dict[PurePosixPath, list[File]] = {}
+    for file in files:
+        file.stem = _stem(file.location)
+        file.neighbours = by_folder.setdefault(file.location.parent, [])
+        file.neighbours.append(file)
+    folders = Counter(stem for stem, _ in {(file.stem, file.location.parent) for file in files})
+    start, end = span
+    per_byte = (end - start) / (sum(file.size for file in files) or 1)
+    for file in files:
+        file.siblings, file.span = siblings, (start, start + file.size * per_byte)
+        start = file.span[1]
+        if folders[file.stem] > 1:  # anna/track.gpx and ben/track.gpx are two people
+            file.stem = f"{file.location.parent.name}/{file.stem}"
+    return files
+
+
+def _stem(location: PurePosixPath) -> str:
+    if location.parent.suffix.lower() == ".kmz":  # whose content is always doc.kml
+        return location.parent.stem
+    return PurePosixPath(location.stem).stem if location.suffix.lower() == ".gz" else location.stem

@@ -1,0 +1,153 @@
+"""CSV and its relatives, with any usual separator."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import polars as pl
+
+from lachesis.errors import InputError
+from lachesis.io import limits, text
+from lachesis.io.files import File
+from lachesis.io.formats import LAST_RESORT, reads
+from lachesis.io.tables.header import SEARCHED_ROWS, find_header
+from lachesis.io.tables.table import LINE, SKIP, NotATrack, Table
+
+SAMPLE_BYTES = 128 * 1024
+SURPLUS = "\0surplus"
+
+
+def is_delimited(file: File) -> bool:
+    return text.is_text(file.head) and text.opening(file)[:1] not in (b"", b"<", b"{")
+
+
+@reads(is_delimited, LAST_RESORT)
+def read(file: File) -> Iterator[Table]:
+    sample = b"".join(islice(text.blocks(file, SAMPLE_BYTES), 2)).decode(errors="replace")
+    lines = [
+        line.rstrip("\r").replace("\r", " ")
+        for line in sample.split("\n", SEARCHED_ROWS)[:SEARCHED_ROWS]
+    ]
+    try:
+        separator = _separator(lines)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+    except csv.Error as error:
+        raise NotATrack(f"{file.name} cannot be read as a table: {error}.") from None
+    header = find_header(file.name, list(rows))
+    prose = separator == " " and not re.search(r"\d[.,]\d{3}.* -?\d+[.,]\d{3}", sample[:20_000])
+    if len(header.names) < 2 or prose:
+        raise NotATrack(f"{file.name} is text, but not a table of times and positions.")
+    if separator == "," and header.found and _splits_decimals(rows[header.start - 1 :]):
+        raise InputError(
+            f"{file.name}, line {ends[header.start]}: commas separate both the columns and the "
+            "decimals. Save it with semicolons, or with decimal points."
+        )
+    plain = separator != " " and f'{separator} "' not in sample
+    skipped = ends[header.start - 1] if header.start else 0
+    chunks = partial(_chunks, file, header.names, separator, skipped, plain)
+    yield Table(file.name, "CSV", header.device or file.stem, chunks, has_header=header.found)
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that splits most lines alike. Commas yield, because they may be decimal."""
+    lines = [line for line in lines if line.strip()][-30:]
+
+    def agreement(separator: str) -> float:
+        rows = (next(csv.reader([line], delimiter=separator)) for line in lines)
+        widths = Counter(min(len(row), 3) for row in rows)
+        return widths[3] + widths[2] / 2
+
+    best = max("\t;|,", key=agreement)
+    return best if agreement(best) > len(lines) / 4 else " "
+
+
+def _splits_decimals(rows: tuple[list[str], ...]) -> bool:
+    header, *below = (row for row in rows if any(row))
+    wider = [row for row in below if sum(map(bool, row)) >= len(header) + 2]
+    return 2 * len(wider) > len(below) and not any(
+        re.fullmatch(r"-?\d+\.\d+", cell) for cell in wider[0]
+    )
+
+
+def _chunks(
+    file: File, names: list[str], separator: str, skipped: int, plain: bool
+) -> Iterator[pl.DataFrame]:
+    line, rest, width = skipped + 1, b"", len(names)
+    for block in text.blocks(file):
+        while skipped and block:
+            block, skipped = block[block.find(b"\n") + 1 or len(block) :], skipped - 1
+        block = rest + block
+        if not block:
+            continue
+        rows = _parse_quickly(block, width, separator) if plain else None
+        if rows is not None:
+            rows = rows.with_columns(pl.int_range(line, line + len(rows)).alias(LINE))
+            line, rest = line + len(rows), b""
+        else:
+            rows, line, rest = _parse_carefully(file, block, width, separator, line)
+        if not block.endswith(b"\n") and not rest and _is_cut(block, separator, width):
+            raise InputError(f"{file.name}, line {line - 1}: the file is cut short in this row.")
+        rows.columns = [*names, SURPLUS, LINE]
+        if rows[SURPLUS].count():
+            shifted = pl.col(SURPLUS).str.strip_chars() != ""
+            rows = rows.with_columns(pl.when(shifted).then(pl.lit("malformed")).alias(SKIP))
+        yield rows.drop(SURPLUS)
+    if rest:
+        raise InputError(
+            f"{file.name}, line {line}: a quote is never closed. Is the file cut short?"
+        )
+
+
+def _parse_quickly(block: bytes, width: int, separator: str) -> pl.DataFrame | None:
+    """None unless every line is one row, which stray quotes and line breaks in cells prevent."""
+    schema = {str(number): pl.String for number in range(width + 1)}
+    try:
+        rows = pl.read_csv(
+            separator.join(schema).encode() + b"\n" + block,
+            separator=separator,
+            schema=schema,
+            truncate_ragged_lines=True,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    if b'"' in block:
+        last = block[block.rfind(b"\n", 0, -1) + 1 :]
+        if last.count(b'"') % 2 or len(rows) != block.count(b"\n") + (not block.endswith(b"\n")):
+            return None
+    return rows
+
+
+def _parse_carefully(
+    file: File, block: bytes, width: int, separator: str, line: int
+) -> tuple[pl.DataFrame, int, bytes]:
+    """Also gives the number of the next line, and the start of a row that the block cuts off."""
+    lines = io.StringIO(block.decode(), newline=None).readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, done = [], 0
+    try:
+        for row in reader:
+            cells = [cell or None for cell in row[: width + 1]]
+            rows.append([*cells, *[None] * (width + 1 - len(cells)), line + done])
+            done = reader.line_num
+    except csv.Error as error:
+        if "end of data" not in str(error) or sum(map(len, lines[done:])) > limits.MAX_LINE_BYTES:
+            raise InputError(
+                f"{file.name}, line {line + done}: a quote is misplaced or never closed."
+            ) from None
+    schema = {**{str(number): pl.String for number in range(width + 1)}, LINE: pl.Int64}
+    return pl.DataFrame(rows, schema, orient="row"), line + done, "".join(lines[done:]).encode()
+
+
+def _is_cut(last_line: bytes, separator: str, width: int) -> bool:
+    """Whether a last line with no line end is the start of a row, rather than a footer."""
+    cells = next(csv.reader([last_line.decode().splitlines()[-1]], delimiter=separator), [])
+    return (
+        len(cells) < width
+        and any(re.match(r"\s*-?\d", cell) for cell in cells)
+        and not (re.match(r"(?i)#|total|\d+ (rows|records)", cells[0]))
+    )

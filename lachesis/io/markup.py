@@ -1,0 +1,64 @@
+"""XML, streamed, with no entities and no network."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lachesis.errors import InputError
+from lachesis.io import text
+from lachesis.io.files import File
+
+FEED_BYTES = 64 * 1024
+
+
+def rooted_at(*names: str) -> Callable[[File], object]:
+    root = re.compile(rf"<(\w+:)?({'|'.join(names)})[\s>]".encode())
+    return lambda file: text.opening(file).startswith(b"<") and root.search(text.opening(file))
+
+
+def elements(file: File, *names: str) -> Iterator[Any]:
+    """Each complete element with one of these names, in any namespace. See also `discard`."""
+    from lxml import etree
+
+    if b"<!ENTITY" in text.opening(file):
+        raise InputError(f"{file.name} declares XML entities, which are never read.")
+    parser = etree.XMLPullParser(
+        tag=[f"{{*}}{name}" for name in names],
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        remove_blank_text=True,
+        collect_ids=False,
+    )
+    try:
+        with file.open() as stream:
+            data = stream.read(FEED_BYTES).lstrip()
+            while data:
+                parser.feed(data)
+                for _, element in parser.read_events():
+                    yield element
+                data = stream.read(FEED_BYTES)
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r",? line \d+.*", "", error.msg, flags=re.DOTALL).strip()
+        raise InputError(
+            f"{file.name}, line {error.lineno}: the XML is cut short or damaged ({cause})."
+        ) from None
+
+
+def discard(element: Any) -> None:
+    """Free an element that has been read. The parser still needs it, but not its elder twin."""
+    element.clear()
+    before = element.getprevious()
+    if before is not None and before.tag == element.tag:
+        element.getparent().remove(before)
+
+
+def local_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def leaves(element: Any) -> dict[str, str]:
+    """The text of everything inside an element, by name."""
+    return {local_name(each): each.text for each in element.iterdescendants("{*}*") if each.text}

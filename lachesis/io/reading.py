@@ -1,0 +1,198 @@
+"""Reading files of any format as one stream of fixes."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from datetime import datetime
+from itertools import chain
+
+import polars as pl
+from pydantic import BaseModel
+
+from lachesis.errors import InputError
+from lachesis.fixes import OPTIONAL, REQUIRED
+from lachesis.io import formats
+from lachesis.io.files import File, Meter, Sources, gather
+from lachesis.io.questions import Answers, NeedsInput
+from lachesis.io.report import FileReport, Report
+from lachesis.io.tables import asking, deployments
+from lachesis.io.tables.interpreter import Interpreter
+from lachesis.io.tables.table import NotATrack, Table, columns_of
+from lachesis.io.tables.tally import Tally
+from lachesis.progress import Progress, silent
+
+BATCH_ROWS = 500_000
+BATCH_BYTES = 64 * 1024**2
+PREVIEW_POINTS = 500
+NAMED_FILES = 5
+
+
+class Reading:
+    """Iterate once for batches of fixes in file order. Then see `report` and `deployments`.
+
+    `answers` hold for every file, and `by_layout` for files of one layout. Where both answer a
+    question, `answers` win: they were given for these files, and the others may be remembered
+    from earlier ones. With `extras=False`, the user's own columns are left out.
+    """
+
+    def __init__(
+        self,
+        sources: Sources,
+        answers: Answers | None = None,
+        by_layout: Mapping[str, Answers] | None = None,
+        progress: Progress = silent,
+        *,
+        extras: bool = True,
+    ) -> None:
+        self.report = Report()
+        self.deployments = pl.DataFrame(schema=deployments.SCHEMA)
+        self._sources, self._progress, self._extras = sources, progress, extras
+        self._answers, self._by_layout = answers or Answers(), by_layout or {}
+        self._meter = Meter()
+        self._passed_over: list[tuple[File, NotATrack]] = []
+        self._empty: list[str] = []
+        self._explained: set[str] = set()
+        self._columns_fit = False
+        self._types: dict[str, pl.DataType] = {**REQUIRED, **OPTIONAL}
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        waiting: list[pl.DataFrame] = []
+        rows = size = 0.0
+        for fixes in self._pieces():
+            waiting.append(self._typed_alike(fixes))
+            rows, size = rows + len(fixes), size + fixes.estimated_size()
+            if rows >= BATCH_ROWS or size >= BATCH_BYTES:
+                yield self._batch(waiting)
+                rows = size = 0
+        self._conclude()
+        if waiting:
+            yield self._batch(waiting)
+        self._progress(1, f"Read {self.report.fixes:,} fixes")
+
+    def _pieces(self, layout: str | None = None) -> Iterator[pl.DataFrame]:
+        for file, tables in formats.opened(gather(self._sources, self._meter)):
+            self._progress(self._meter.share, f"Reading {file.location.name}")
+            try:
+                for table in tables:
+                    yield from self._read(table, file, layout)
+            except NotATrack as error:
+                if not file.found:
+                    raise
+                self._passed_over.append((file, error))
+
+    def _read(self, table: Table, file: File, only_layout: str | None) -> Iterator[pl.DataFrame]:
+        chunks = (chunk for chunk in table.chunks() if len(chunk))
+        if (first := next(chunks, None)) is None:
+            self._account(Tally(table))
+            return
+        layout = asking.layout_of(table, first)
+        if only_layout not in (None, layout):
+            return
+        answers = self._answers_for(layout, columns_of(first))
+        if not table.roles and (roles := deployments.recognise(first)):
+            found = deployments.read(table, roles, answers, layout)
+            self.deployments = pl.concat([self.deployments, found])
+            self.report.add_file(FileReport(name=table.name, format="Deployments", columns=roles))
+            self.report.note(f"{table.name} lists {len(found):,} deployments.")
+            return
+        interpreter = Interpreter(table, first, layout, answers)
+        for chunk in chain([first], chunks):
+            if len(fixes := interpreter.read(chunk, self._extras)):
+                yield fixes
+            self._progress(self._meter.share, f"Reading {file.location.name}")
+        self._account(interpreter.tally)
+
+    def _answers_for(self, layout: str, header: list[str]) -> Answers:
+        """Columns count as an answer only for a table that has them."""
+        spelled = (
+            {"": ""} | {name.lower(): name for name in header} | {name: name for name in header}
+        )
+        merged: dict[str, object] = {}
+        for answers in filter(None, (self._by_layout.get(layout), self._answers)):
+            given = {key: value for key, value in answers if value}
+            columns = {
+                role: spelled.get(name, spelled.get(name.lower()))
+                for role, name in given.pop("columns", {}).items()
+            }
+            if columns and None not in columns.values():
+                given["columns"] = columns
+                self._columns_fit |= answers is self._answers
+            merged |= given
+        return self._answers.model_copy(update={"columns": None} | merged)
+
+    def _account(self, tally: Tally) -> None:
+        tally.check()
+        self.report.add_file(tally.report)
+        if not tally.report.fixes:
+            self._empty.append(tally.why_empty())
+            return
+        for reason, example in tally.examples.items():
+            if reason not in self._explained:
+                self._explained.add(reason)
+                self.report.note(f"{example} Such rows are skipped.")
+
+    def _conclude(self) -> None:
+        if not self.report.fixes:
+            errors = [error for _, error in self._passed_over]
+            if asked := next((error for error in errors if isinstance(error, NeedsInput)), None):
+                if not len(self.deployments):
+                    raise asked
+            elif self._empty or not len(self.deployments):
+                causes = [*self._empty, *map(str, errors), "There are no files to read."]
+                raise InputError(causes[0])
+        if self._answers.columns and not self._columns_fit:
+            missing = ", ".join(filter(None, self._answers.columns.values()))
+            raise InputError(f"No file has all the columns that were named: {missing}.")
+        for sentence in self._empty[:NAMED_FILES]:
+            self.report.note(sentence)
+        if names := [file.name for file, _ in self._passed_over]:
+            more = f" and {len(names) - NAMED_FILES:,} more" if len(names) > NAMED_FILES else ""
+            self.report.note(f"Not read as tracks: {', '.join(names[:NAMED_FILES])}{more}.")
+
+    def _typed_alike(self, fixes: pl.DataFrame) -> pl.DataFrame:
+        """Keep each of the user's columns to one type, though files may disagree."""
+        for name, dtype in fixes.schema.items():
+            if (earlier := self._types.setdefault(name, dtype)) == dtype:
+                continue
+            if earlier == pl.String and dtype != pl.Duration:
+                fixes = fixes.with_columns(fixes[name].cast(pl.String))
+            else:
+                fixes = fixes.rename({name: f"{name} ({dtype})"})
+        return fixes
+
+    def _batch(self, waiting: list[pl.DataFrame]) -> pl.DataFrame:
+        batch = pl.concat(waiting, how="diagonal")
+        waiting.clear()
+        known = [name for name in (*REQUIRED, *OPTIONAL) if name in batch]
+        return batch[known + [name for name in batch.columns if name not in known]]
+
+
+class Preview(BaseModel, defer_build=True):
+    """The start of a file under some answers, or the `problem` with them. Points are lon, lat."""
+
+    first: datetime | None = None
+    last: datetime | None = None
+    points: list[tuple[float, float]] = []
+    problem: str | None = None
+
+
+def preview(
+    sources: Sources,
+    answers: Answers | None = None,
+    by_layout: Mapping[str, Answers] | None = None,
+    layout: str | None = None,
+) -> Preview:
+    """Read the first several megabytes of the first file that has `layout`."""
+    reading = Reading(sources, answers, by_layout, extras=False)
+    try:
+        with closing(reading._pieces(layout)) as pieces:  # type: ignore[type-var]
+            fixes = next(pieces, None)
+        if fixes is None:
+            reading._conclude()
+            moments = pl.concat(reading.deployments.select("start", "end")).drop_nulls()
+            return Preview(first=moments.min(), last=moments.max())
+    except NeedsInput as error:
+        return Preview(problem=" ".join(question.text for question in error.request.questions))
+    except InputError as error:
+        return Preview(problem=str(error))
+    points = fixes.select("lon", "lat").gather_every(len(fixes) // PREVIEW_POINTS + 1)
+    return Preview(first=fixes["time"].min(), last=fixes["time"].max(), points=points.rows())

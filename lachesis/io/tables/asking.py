@@ -1,0 +1,82 @@
+"""The questions about a table, each with its likeliest answer."""
+
+import hashlib
+from datetime import datetime
+
+import polars as pl
+
+from lachesis.io.questions import Choice, InputRequest, NeedsInput, Question
+from lachesis.io.tables import cells, times, zones
+from lachesis.io.tables.table import Table, columns_of
+
+SHOWN_ROWS = 8
+
+
+def layout_of(table: Table, chunk: pl.DataFrame) -> str:
+    """A signature that files from the same source share."""
+    header = columns_of(chunk)
+    if not table.has_header:
+        kinds = (times.kind_of(chunk[name]) for name in header)
+        header = [kind if kind in ("datetime", "date", "clock") else "" for kind in kinds]
+    return hashlib.sha256("\n".join(header).encode()).hexdigest()[:16]
+
+
+def needs_input(
+    table: Table, chunk: pl.DataFrame, layout: str, questions: list[Question]
+) -> NeedsInput:
+    header = columns_of(chunk)
+    shown = chunk.select(header).head(SHOWN_ROWS).rows()
+    rows = [["" if cell is None else str(cell)[:200] for cell in row] for row in shown]
+    return NeedsInput(
+        InputRequest(file=table.name, layout=layout, questions=questions, header=header, rows=rows)
+    )
+
+
+def which_columns(text: str, chunk: pl.DataFrame, suggested: dict[str, str]) -> Question:
+    choices = [Choice(value=name, label=name) for name in columns_of(chunk)]
+    return Question(key="columns", text=text, choices=choices, suggested=suggested)
+
+
+def which_zone(written: pl.Series, place: tuple[float, float] | None) -> Question:
+    choices = [Choice(value="UTC", label="UTC (GMT), as most collars and loggers record")]
+    if local := place and zones.zone_at(*place):
+        choices.insert(0, Choice(value=local, label=f"{local}, the local time of these positions"))
+    return Question(
+        key="timezone",
+        text=f"Times such as {_example(written)} have no time zone. Which zone are they in?",
+        choices=choices,
+        suggested=choices[0].value,
+    )
+
+
+def which_order(written: pl.Series) -> Question:
+    """Suggests the order that keeps the dates closest together."""
+    choices, spans = [], {}
+    for order, label in (("dmy", "Day first"), ("mdy", "Month first")):
+        parsed = times.parse(written, order)
+        read = parsed["local"].fill_null(parsed["utc"].dt.replace_time_zone(None))
+        first, last = read.min(), read.max()
+        if isinstance(first, datetime) and isinstance(last, datetime):
+            spans[order] = last - first
+            label += f": {first.day} {first:%B %Y} to {last.day} {last:%B %Y}"
+        choices.append(Choice(value=order, label=label))
+    return Question(
+        key="date_order",
+        text=f"Dates such as {_example(written)} are ambiguous. Is the day or the month first?",
+        choices=choices,
+        suggested=min(spans, key=spans.__getitem__, default="dmy"),
+    )
+
+
+def which_crs(x: pl.Series, y: pl.Series, suggested: str | None) -> Question:
+    return Question(
+        key="crs",
+        text=f"Positions such as {_example(x)}, {_example(y)} are not degrees. "
+        "Which coordinate system (CRS) are they in?",
+        choices=[Choice(value=suggested, label=suggested)] if suggested else [],
+        suggested=suggested,
+    )
+
+
+def _example(column: pl.Series) -> str:
+    return "".join(cells.filled(column, 1))[:40]

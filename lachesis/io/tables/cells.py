@@ -1,0 +1,79 @@
+"""Names and numbers, however they are typed."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import polars as pl
+
+from lachesis.io.tables.spellings import BLANKS
+
+# Exports put an apostrophe before text that a spreadsheet would run.
+GUARDED = r"^'('*[=+\-@\t\r])"
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """The words of a column's name, without dBase's types: "LATITUDE,N,12,7"."""
+    name = re.sub(r",[CDLN](,\d+)*$", "", name)
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    plain = (
+        each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each)
+    )
+    return tuple(re.findall(r"[^\W_]+", "".join(plain).lower()))
+
+
+def spelling(name: str) -> str:
+    return "".join(words(name))
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """Text without its padding, and null where it says that there is nothing."""
+    text = pl.first().cast(pl.String).str.strip_chars()
+    kept = pl.when(~text.str.to_lowercase().is_in(BLANKS)).then(text)
+    return cells.to_frame().select(kept).to_series()
+
+
+def filled(cells: pl.Series, count: int = 50) -> list[str]:
+    """Some of the values that are not blank."""
+    if cells.dtype.is_nested() or cells.dtype == pl.Binary:
+        return []
+    first = (each.strip() for each in cells.drop_nulls().head(count).cast(pl.String))
+    values = [each for each in first if each.lower() not in BLANKS]
+    if len(values) < count / 2 < cells.count() / 2:
+        return tidy(cells).drop_nulls().head(count).to_list()
+    return values
+
+
+def names(cells: pl.Series) -> pl.Series:
+    """Categories, tidied once for each distinct value."""
+    distinct = cells.rle().struct.field("value").unique().drop_nulls()
+    tidied = tidy(distinct).str.replace(GUARDED, "$1")
+    if cells.dtype.is_float():
+        tidied = tidied.str.strip_suffix(".0")
+    if tidied.equals(distinct):
+        return cells.cast(pl.Categorical)
+    return cells.replace_strict(distinct, tidied, default=None, return_dtype=pl.Categorical)
+
+
+def matches(cells: pl.Series, pattern: str) -> pl.Series:
+    distinct = cells.unique()
+    return cells.is_in(distinct.filter(tidy(distinct).str.contains(f"(?i){pattern}")).implode())
+
+
+def numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
+    """Null where there is no number. A comma is decimal unless it can be grouping thousands."""
+    if cells.dtype != pl.String:
+        return cells.cast(pl.Float64 if cells.dtype.is_numeric() else pl.String).cast(
+            pl.Float64, strict=False
+        )
+    if not decimal_comma:
+        values = cells.cast(pl.Float64, strict=False)
+        if values.null_count() == cells.null_count():
+            return values
+    text = pl.first().str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
+    mark = r"\." if decimal_comma else ","
+    grouped = text.str.contains(rf"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+([.,]\d*)?$")
+    text = pl.when(grouped).then(text.str.replace_all(mark, "")).otherwise(text)
+    number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return cells.to_frame().select(number).to_series()

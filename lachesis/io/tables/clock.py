@@ -1,0 +1,50 @@
+"""How one table tells the time: its order of day and month, and its zone."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+import polars as pl
+
+from lachesis.io.questions import Answers, Question
+from lachesis.io.tables import asking, cells, spellings, times, zones
+from lachesis.io.tables.table import Table
+
+
+class Clock:
+    """`whole` gives all the table's times, for when the first rows cannot settle the order."""
+
+    def __init__(
+        self,
+        table: Table,
+        header: Iterable[str],
+        columns: Iterable[str],
+        answers: Answers,
+        whole: Callable[[], Iterator[pl.Series]],
+    ) -> None:
+        columns = list(columns)
+        stated = [table.zone, *map(zones.zone_in_header, reversed(columns))]
+        local = any({"local", "lmt"} & set(cells.words(name)) for name in columns)
+        if spellings.MOVEBANK & set(map(cells.spelling, header)) and not local:
+            stated.append("UTC")
+        self.zone = next(filter(None, stated), answers.timezone)
+        self.order: str | None = None
+        self.used_zone: str | None = None
+        self._answered_order = answers.date_order
+        self._whole = whole
+        self._settled = False
+
+    def parse(self, written: pl.Series) -> tuple[pl.DataFrame, list[Question]]:
+        """Like `times.parse`. If it has to ask for the order, it goes on with the likeliest."""
+        questions = []
+        if not self._settled and written.count():
+            self._settled = True
+            if times.needs_order(written):
+                shown, matters = times.order_shown(chain([written], self._whole()))
+                self.order = shown or self._answered_order
+                if matters and not self.order:
+                    questions.append(asking.which_order(written))
+                self.order = self.order or "dmy"
+        parsed = times.parse(written, self.order)
+        if parsed["local"].count():
+            self.used_zone = self.zone
+        return parsed, questions

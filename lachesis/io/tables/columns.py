@@ -1,0 +1,225 @@
+"""Recognising which column has which role, by its name and then by its values."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import polars as pl
+
+from lachesis.fixes import Flag
+from lachesis.io.tables import cells, spellings, times
+from lachesis.io.tables.table import columns_of
+from lachesis.io.tables.zones import zone_in_header
+
+Roles = dict[str, str]
+
+POSITION_ROLES = ("lon", "lat", "point")
+SPEED_ROLES = tuple(role for role in spellings.ROLES if role.startswith("speed"))
+# Choosing a column for one role of a group takes the group's other roles from the rest.
+RIVALS = (times.TIME_ROLES, SPEED_ROLES, ("altitude", "altitude_ft"))
+
+_RANKS = {
+    role: {word: rank for rank, word in reversed(list(enumerate(words)))}
+    for role, words in {
+        **spellings.SPELLINGS,
+        **spellings.DEPLOYMENT,
+        "time": spellings.TIMES,
+    }.items()
+}
+_KNOWN = {word for ranks in _RANKS.values() for word in ranks} | set(spellings.MAYBE_SUBJECT)
+
+
+def is_known(name: str) -> bool:
+    return cells.spelling(name) in _KNOWN or _without_zone(name) in _RANKS["time"]
+
+
+def named(header: Iterable[str], role: str) -> list[str]:
+    """The columns whose names suit a role, best first."""
+    ranks = _RANKS[role]
+    spell = _without_zone if role in ("time", "start", "end") else cells.spelling
+    return sorted((name for name in header if spell(name) in ranks), key=lambda n: ranks[spell(n)])
+
+
+def recognise(chunk: pl.DataFrame, chosen: Mapping[str, str]) -> Roles:
+    """Columns by role. `chosen` roles are taken as they are, and "" leaves one empty."""
+    free = [name for name in columns_of(chunk) if name not in chosen.values()]
+    roles = {}
+    for role in spellings.SPELLINGS:
+        fitting = [name for name in named(free, role) if _fits(role, chunk[name])]
+        if fitting and role not in times.PARTS:
+            roles[role] = next((name for name in fitting if chunk[name].count()), fitting[0])
+    roles |= _position(chunk, free, roles)
+    if not any(chosen.get(role) for role in times.TIME_ROLES):
+        roles |= _time(chunk, free)
+    for group in RIVALS[1:]:
+        rivals = [role for role in group if role in roles]
+        if any(chosen.get(role) for role in group):
+            rivals.insert(0, "")
+        roles = {role: name for role, name in roles.items() if role not in rivals[1:]}
+    roles |= chosen
+    if "subject" not in roles and (subject := _repeating_id(chunk, free, roles)):
+        roles["subject"] = subject
+    roles = {role: name for role, name in roles.items() if name}
+    if "date" not in roles and "time" in chosen and _is_clock(chunk, roles):
+        roles = _time(chunk, columns_of(chunk)) | roles
+    return roles
+
+
+def has_position(roles: Roles) -> bool:
+    return ("lon" in roles and "lat" in roles) or "point" in roles
+
+
+def has_time(roles: Roles) -> bool:
+    parts = set(times.TIME_ROLES) & roles.keys()
+    dated = "date" in parts or {"year", "month", "day"} <= parts
+    return parts in ({"time"}, {"date"}) or (dated and bool({"time", "hour"} & parts))
+
+
+def suggest(chunk: pl.DataFrame, roles: Roles) -> Roles:
+    """Complete the roles with the likeliest columns, going by values alone."""
+    free = [name for name in columns_of(chunk) if name not in roles.values()]
+    kinds = {name: times.kind_of(chunk[name]) for name in free}
+    roles = dict(roles)
+    if not has_time(roles):
+        first = {kind: name for name, kind in reversed(kinds.items())}
+        if "date" in first and "clock" in first:
+            roles |= {"date": first["date"], "time": first["clock"]}
+        elif whole := first.get("datetime") or first.get("epoch"):
+            roles["time"] = whole
+    free = [name for name in free if name not in roles.values()]
+    decimals = [name for name in free if _is_precise(chunk[name])]
+    if not has_position(roles) and len(decimals) >= 2:
+        first_is_lon = (cells.numbers(chunk[decimals[0]]).abs() > 90).any()
+        roles |= zip(("lon", "lat") if first_is_lon else ("lat", "lon"), decimals, strict=False)
+    leading = columns_of(chunk)[0]
+    if "subject" not in roles and leading not in roles.values() and _repeats(chunk, leading, roles):
+        roles["subject"] = leading
+    return roles
+
+
+def are_shifted(names: list[str], rows: list[list[str]]) -> bool:
+    """Whether rows start with a number that the header has no name for, as R writes them."""
+    return any(
+        not times.kind_of_value(rows[0][at]) and times.kind_of_value(rows[0][at + 1])
+        for at in map(names.index, named(names, "time")[:1])
+    )
+
+
+@lru_cache(maxsize=4096)
+def _without_zone(name: str) -> str:
+    name = re.sub(r"(?i)[(\[].*[)\]]|(utc|gmt)(\s*[+-][\d:]+)?|lmt|local", " ", name)
+    return cells.spelling(name)
+
+
+def _fits(role: str, column: pl.Series) -> bool:
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        return False
+    if role == "flag":
+        return set(cells.filled(column)) <= set(Flag)
+    if role == "point":
+        return any(value.upper().startswith(("POINT", "SRID")) for value in cells.filled(column, 5))
+    if role in ("heading", "altitude", "speed", "accuracy", "satellites"):
+        values = cells.filled(column, 5)
+        return not values or any(re.fullmatch(r"[-+−\d.,'\se]+", value) for value in values)
+    return True
+
+
+def _position(chunk: pl.DataFrame, free: list[str], roles: Roles) -> Roles:
+    """Prefer degrees under an unfamiliar name, such as "Collar Lat", to a bare x and y."""
+    if cells.spelling(roles.get("lon", "")) in ["geometryx", *spellings.LON] and "lat" in roles:
+        return {}
+    elsewhere = {
+        "argos",
+        "iridium",
+        "deploy",
+        "start",
+        "end",
+        "capture",
+        "release",
+        "home",
+        "error",
+    }
+    words = {name: set(cells.words(name)) for name in free}
+    found = {
+        role: [name for name in free if words[name] & stems and not words[name] & elsewhere]
+        for role, stems in (
+            ("lon", {"lon", "long", "lng", "longitude"}),
+            ("lat", {"lat", "latitude"}),
+        )
+    }
+    if all(len(names) == 1 for names in found.values()) and found["lon"] != found["lat"]:
+        return {role: names[0] for role, names in found.items()}
+    return {}
+
+
+def _time(chunk: pl.DataFrame, free: list[str]) -> Roles:
+    """The best-named way to a full date and time, preferring one that states its zone."""
+    kinds = {name: times.kind_of(chunk[name]) for name in named(free, "time")}
+    ways = _ways(kinds, ("datetime", "epoch", "serial"))
+    if ways:
+        return max(ways, key=lambda way: _states_zone(chunk[way["time"]]))
+    parts = {role: names[0] for role in times.PARTS if (names := named(free, role))}
+    dates = [name for name, kind in kinds.items() if kind == "date"]
+    clocks = [name for name, kind in kinds.items() if kind == "clock"]
+    if dates and "hour" in parts:
+        return {"date": dates[0]} | {role: parts[role] for role in times.PARTS[3:] if role in parts}
+    if {"year", "month", "day"} <= parts.keys() and (clocks or "hour" in parts):
+        return (
+            {role: parts[role] for role in times.PARTS[:3]} | {"time": clocks[0]}
+            if clocks
+            else parts
+        )
+    unnamed = _ways({name: times.kind_of(chunk[name]) for name in free}, ("datetime",))
+    if len(unnamed) == 1:
+        return unnamed[0]
+    digits = [name for name in kinds if _without_zone(name) == "time" and name not in dates]
+    if dates and digits:
+        return {"date": dates[0], "time": digits[0]}
+    return {"time": next(iter(dates + clocks + list(kinds)))} if kinds and not unnamed else {}
+
+
+def _ways(kinds: Mapping[str, times.Kind | None], whole: tuple[str, ...]) -> list[Roles]:
+    def label(name: str) -> tuple[str | None, bool]:
+        return zone_in_header(name), bool({"lmt", "local"} & set(cells.words(name)))
+
+    ways = []
+    dates = [name for name, kind in kinds.items() if kind == "date"]
+    for name, kind in kinds.items():
+        if kind in whole:
+            ways.append({"time": name})
+        elif kind == "clock" and dates:
+            ways.append(
+                {"date": max(dates, key=lambda date: label(date) == label(name)), "time": name}
+            )
+    return ways
+
+
+def _states_zone(column: pl.Series) -> bool:
+    return bool(zone_in_header(column.name)) or any(map(times.has_zone, cells.filled(column, 1)))
+
+
+def _is_clock(chunk: pl.DataFrame, roles: Roles) -> bool:
+    return "time" in roles and times.kind_of(chunk[roles["time"]]) == "clock"
+
+
+def _is_precise(column: pl.Series) -> bool:
+    """Whether values have the many digits of coordinates."""
+    values = cells.filled(column)
+    precise = r"[-−]?(\d{1,3}[.,]\d{3,}|\d{5,7}([.,]\d+)?)"
+    count = sum(bool(re.fullmatch(precise, value)) for value in values)
+    whole_and_fixed = len(set(values)) == 1 and values[0].isdigit()
+    return 2 * count > len(values) and not whole_and_fixed
+
+
+def _repeating_id(chunk: pl.DataFrame, free: list[str], roles: Roles) -> str | None:
+    spelled = {cells.spelling(name): name for name in free}
+    names = (spelled[word] for word in spellings.MAYBE_SUBJECT if word in spelled)
+    return next((name for name in names if _repeats(chunk, name, roles)), None)
+
+
+def _repeats(chunk: pl.DataFrame, name: str, roles: Roles) -> bool:
+    if not cells.filled(chunk[name], 1):
+        return False
+    when = [roles[role] for role in times.TIME_ROLES if roles.get(role)]
+    rows = chunk.select(name, *when).head(100_000).drop_nulls(name)
+    return rows[name].n_unique() <= 0.75 * (rows.n_unique() if when else len(rows))

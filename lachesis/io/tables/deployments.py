@@ -1,0 +1,58 @@
+"""Tables that say which device was on which subject, and when."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from lachesis.errors import InputError
+from lachesis.fixes import TIME
+from lachesis.io.questions import Answers
+from lachesis.io.tables import asking, cells, columns, times, zones
+from lachesis.io.tables.clock import Clock
+from lachesis.io.tables.table import LINE, Table, columns_of
+
+SCHEMA = pl.Schema({"device": pl.String(), "subject": pl.String(), "start": TIME, "end": TIME})
+
+
+def recognise(chunk: pl.DataFrame) -> columns.Roles | None:
+    header = columns_of(chunk)
+    roles = {role: names[0] for role in SCHEMA if (names := columns.named(header, role))}
+    for name in header:
+        if cells.spelling(name) in ("name", "id"):
+            roles.setdefault("subject", name)
+    dated = "start" in roles or "end" in roles
+    movebank = any(cells.spelling(name) in ("deploymentid", "animaltaxon") for name in header)
+    if {"device", "subject"} <= roles.keys() and (dated or movebank):
+        return None if columns.named(header, "time") else roles
+    return None
+
+
+def read(table: Table, roles: columns.Roles, answers: Answers, layout: str) -> pl.DataFrame:
+    rows = pl.concat(table.chunks(), how="diagonal_relaxed")
+    names = {role: cells.names(rows[roles[role]]).cast(pl.String) for role in ("device", "subject")}
+    named = names["device"].is_not_null() & names["subject"].is_not_null()
+    rows, found = rows.filter(named), pl.DataFrame(names).filter(named)
+    blank = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+    ends = [cells.tidy(rows[roles[end]]) if end in roles else blank for end in ("start", "end")]
+    written = pl.concat(ends)
+    dated = [roles[end] for end in ("start", "end") if end in roles]
+    clock = Clock(table, columns_of(rows), dated, answers, lambda: iter(()))
+    parsed, questions = clock.parse(written)
+    if parsed["local"].count() and not clock.zone:
+        questions.append(asking.which_zone(written, None))
+    if questions:
+        raise asking.needs_input(table, rows, layout, questions)
+
+    whole_days = [False] * len(rows) + [times.kind_of_value(end or "") == "date" for end in ends[1]]
+    rest_of_day = pl.Series(whole_days, dtype=pl.Int64) * (
+        timedelta(days=1) // timedelta.resolution - 1
+    )
+    local = parsed["local"] + rest_of_day.cast(pl.Duration("us"))
+    moments = parsed["utc"].fill_null(zones.to_utc(local, clock.zone or "UTC", "earliest"))
+    for at in (moments.is_null() & written.is_not_null()).arg_true():
+        place = table.place(rows[LINE][at % len(rows)])
+        raise InputError(f"{place}: {written[at]!r} cannot be read as a date.")
+    found = found.with_columns(start=moments.head(len(rows)), end=moments.tail(len(rows)))
+    for at in (found["end"] < found["start"]).arg_true():
+        raise InputError(f"{table.place(rows[LINE][at])}: the deployment ends before it starts.")
+    return found

@@ -1,0 +1,190 @@
+"""From a table's rows to fixes, asking about whatever the table leaves open."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from lachesis.errors import InputError
+from lachesis.io.questions import Answers, NeedsInput, Question
+from lachesis.io.tables import asking, attributes, cells, columns, motion, positions, times, zones
+from lachesis.io.tables.clock import Clock
+from lachesis.io.tables.table import LINE, NotATrack, Table, columns_of
+from lachesis.io.tables.tally import AT_ZERO, ON_EARTH, Tally
+
+LOCATED = ~AT_ZERO & pl.col("lon").is_not_null() & pl.col("lat").is_not_null()
+
+
+class Unrecognised(NeedsInput, NotATrack):
+    """A table that may be no track at all. Beside tracks, it is passed over."""
+
+
+class Interpreter:
+    """Reads the chunks of one table in order. What the first ones settle holds for the rest."""
+
+    def __init__(self, table: Table, first: pl.DataFrame, layout: str, answers: Answers) -> None:
+        self.table, self.layout, self.answers = table, layout, answers
+        self.tally = Tally(table)
+        self._crs = table.crs
+        self._header = columns_of(first)
+        self._chosen = {**table.roles, **(answers.columns or {})}
+        self._questions: list[Question] = []
+        self.roles = self._settle_roles(first)
+        time_columns = [self.roles[role] for role in times.TIME_ROLES if role in self.roles]
+        self._clock = Clock(table, self._header, time_columns, answers, self._all_times)
+        self._has_subjects: bool | None = None
+
+    def read(self, chunk: pl.DataFrame, extras: bool) -> pl.DataFrame:
+        if columns_of(chunk) != self._header:  # Records may bring new fields at any point.
+            self._header = columns_of(chunk)
+            self.roles = columns.recognise(chunk, self._chosen | self.roles)
+        fixes = self._locate(chunk)
+        if not self.tally.report.fixes:
+            self._learn_from_motion(chunk, fixes)
+        if self._questions:
+            raise asking.needs_input(self.table, chunk, self.layout, self._questions)
+        comma = positions.has_decimal_comma(positions.written(chunk, self.roles)[1])
+        fixes = fixes.with_columns(attributes.optional(chunk, self.roles, comma))
+        fixes = self.tally.sift(
+            chunk, fixes.with_columns(row=pl.int_range(pl.len())), self.roles, self._clock.zone
+        )
+        kept = chunk if len(fixes) == len(chunk) or not extras else chunk[fixes["row"]]
+        report = self.tally.report
+        report.columns, report.crs = self.roles, self._crs
+        report.timezone, report.date_order = self._clock.used_zone, self._clock.order
+        return fixes.drop("local", "row").hstack(
+            list(attributes.extras(kept, self.roles)) if extras else []
+        )
+
+    def _settle_roles(self, chunk: pl.DataFrame) -> columns.Roles:
+        roles = columns.recognise(chunk, self._chosen)
+        lacking = [
+            what
+            for what, has in (
+                ("the time", columns.has_time),
+                ("the position", columns.has_position),
+            )
+            if not has(roles)
+        ]
+        if lacking:
+            roles = columns.suggest(chunk, roles)
+            cause = f"No column is recognised as {' or '.join(lacking)}."
+            cause = cause if self.table.has_header else "There is no header."
+            text = f"{cause} Which column is which?"
+            self._questions.append(asking.which_columns(text, chunk, roles))
+            # A table of visits or clusters has several times, and none that is named as a fix's.
+            doubtful = (
+                self.table.has_header and "the time" in lacking and "the position" not in lacking
+            )
+            if doubtful or not (columns.has_time(roles) and columns.has_position(roles)):
+                raise Unrecognised(
+                    asking.needs_input(self.table, chunk, self.layout, self._questions).request
+                )
+        self._require_date_and_time(chunk, roles)
+        return roles
+
+    def _require_date_and_time(self, chunk: pl.DataFrame, roles: columns.Roles) -> None:
+        written = times.joined(chunk.head(1000), roles)
+        kind = times.kind_of(written)
+        if kind not in ("clock", "date"):
+            return
+        at = cells.tidy(written).is_not_null().arg_max() or 0
+        said = f"{self.table.place(chunk[LINE][at])}: the time is {written[at]}"
+        if kind == "clock":
+            raise InputError(
+                f"{said}, with no date. If a spreadsheet saved this file, the date is lost: "
+                "use the original file from the device."
+            )
+        who = [chunk[roles[role]].head(1000) for role in ("subject", "device") if role in roles]
+        days = pl.DataFrame(
+            [written.alias(LINE), *{each.name: each for each in who}.values()]
+        ).drop_nulls(LINE)
+        if days.n_unique() < 0.75 * len(days):
+            raise InputError(
+                f"{said}, with no time of day, and dates repeat. If a spreadsheet saved this file, "
+                "the times are lost: use the original file from the device."
+            )
+
+    def _locate(self, chunk: pl.DataFrame) -> pl.DataFrame:
+        """Who, when and where, for every row."""
+        lon, lat = self._degrees(chunk)
+        written = times.joined(chunk, self.roles)
+        parsed, questions = self._clock.parse(written)
+        self._questions += questions
+        subject, device = self._names(chunk)
+        fixes = pl.DataFrame(
+            {
+                "subject": subject,
+                "time": parsed["utc"],
+                "lon": lon,
+                "lat": lat,
+                "device": device,
+                "local": parsed["local"],
+            }
+        )
+        if not parsed["local"].count():
+            return fixes
+        if not self._clock.zone:
+            placed = fixes.filter(pl.col("local").is_not_null(), LOCATED).filter(
+                ON_EARTH | (self._crs is None)
+            )
+            if len(placed):
+                middle = placed.select("lon", "lat").row(len(placed) // 2) if self._crs else None
+                example = written.filter(parsed["local"].is_not_null())
+                self._questions.append(asking.which_zone(example, middle))
+        local = zones.track_to_utc(fixes, self._clock.zone or "UTC")
+        return fixes.with_columns(pl.col("time").fill_null(local))
+
+    def _degrees(self, chunk: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        x, y = positions.coordinates(chunk, self.roles)
+        utm_zones = chunk[self.roles["utm_zone"]] if "utm_zone" in self.roles else None
+        if not self._crs and (y != 0).any():
+            self._crs = positions.WGS84 if positions.are_degrees(x, y) else self.answers.crs
+            if not self._crs:
+                likely = positions.likely_crs(utm_zones, " ".join([self.table.name, *self._header]))
+                self._questions.append(asking.which_crs(x, y, likely))
+        return positions.to_degrees(x, y, self._crs, utm_zones) if self._crs else (x, y)
+
+    def _names(self, chunk: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        named = {
+            role: cells.names(chunk[self.roles[role]])
+            for role in ("device", "subject")
+            if role in self.roles
+        }
+        subject = named.get("subject")
+        if subject is not None and self._has_subjects is None:
+            whole = self.table.column(self.roles["subject"])
+            self._has_subjects = bool(subject.count()) or any(
+                cells.filled(each, 1) for each in whole
+            )
+        device = next(iter(named.values()), None)
+        if device is None or device.has_nulls():
+            file = pl.Series([self.table.device], dtype=pl.Categorical).new_from_index(
+                0, len(chunk)
+            )
+            device = pl.select(pl.coalesce(*named.values(), file)).to_series()
+        return subject if subject is not None and self._has_subjects else device, device
+
+    def _learn_from_motion(self, chunk: pl.DataFrame, fixes: pl.DataFrame) -> None:
+        nameless = not ({"subject", "device"} & self.roles.keys() or self.answers.columns)
+        if self._crs is None or not (nameless or "speed" in self.roles):
+            return
+        usable = fixes.select(ON_EARTH & LOCATED & pl.col("time").is_not_null()).to_series()
+        chunk, fixes = chunk.filter(usable), fixes.filter(usable)
+        if "speed" in self.roles and (
+            role := motion.speed_role(fixes, cells.numbers(chunk[self.roles["speed"]]))
+        ):
+            self.roles = {
+                role if each == "speed" else each: name for each, name in self.roles.items()
+            }
+        if nameless and not any(question.key == "columns" for question in self._questions):
+            others = chunk[attributes.unused(chunk, self.roles)]
+            if name := motion.hidden_subject(fixes, others):
+                text = (
+                    f"The column {name!r} seems to tell several subjects apart. Does it name them?"
+                )
+                self._questions.insert(
+                    0, asking.which_columns(text, chunk, self.roles | {"subject": name})
+                )
+
+    def _all_times(self) -> Iterator[pl.Series]:
+        return (times.joined(chunk, self.roles) for chunk in self.table.chunks())

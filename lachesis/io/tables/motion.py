@@ -1,0 +1,63 @@
+"""What the movement itself reveals about a table's other columns."""
+
+import math
+import re
+
+import polars as pl
+
+from lachesis.io.tables import cells, spellings
+
+METRES_PER_DEGREE = 111_195
+SAMPLE_ROWS = 20_000
+
+
+def speed_role(fixes: pl.DataFrame, speeds: pl.Series) -> str | None:
+    """The unit of a bare "speed", if the positions show it. Knots and mph are too alike to tell."""
+    seconds = pl.col("time").diff().dt.total_microseconds() / 1e6
+    ratios = (
+        fixes.with_columns(speed=speeds)
+        .head(SAMPLE_ROWS)
+        .sort("device", "time")
+        .with_columns(moved=_step_m() / seconds)
+        .filter(seconds.is_between(0.5, 120), pl.col("moved") > 1, pl.col("speed") > 0)
+        .select(pl.col("speed") / pl.col("moved"))
+        .to_series()
+    )
+    ratio = ratios.median()
+    if len(ratios) < 10 or not isinstance(ratio, float):
+        return None
+    units = {"speed_mps": 1, "speed_kmh": 3.6}
+    return next((role for role, size in units.items() if abs(math.log(ratio / size)) < 0.25), None)
+
+
+def hidden_subject(fixes: pl.DataFrame, others: pl.DataFrame) -> str | None:
+    """A column that seems to tell subjects apart, in a table where none is known to.
+
+    Either it is named like an identifier, or one track that leaps about falls into calm ones by it.
+    """
+    every = len(fixes) // SAMPLE_ROWS + 1
+    fixes, others = fixes.gather_every(every), others.gather_every(every)
+    counts = others.select(pl.all().n_unique()).row(0, named=True) if others.width else {}
+    few = [name for name, count in counts.items() if 1 < count <= len(fixes) / 2]
+    for name in few:
+        identifier = cells.words(name)[-1:] in (("id",), ("name",)) or name.endswith("ID")
+        if identifier and not re.search(spellings.NEVER_SUBJECT, cells.spelling(name)):
+            return name
+    if not few:
+        return None
+    track = fixes.select("time", "lon", "lat", others=others.select(few).to_struct()).sort("time")
+    steps = track.select(_step_m().alias("step"))["step"]
+    leaps = steps.quantile(0.75) or 0
+    for name in few:
+        group = pl.col("others").struct.field(name)
+        if track.select(group.rle_id().max() > 3 * counts[name]).item():
+            calm = track.select(_step_m().over(group).quantile(0.75)).item()
+            if leaps > max(200, 5 * (calm or 0)):
+                return name
+    return None
+
+
+def _step_m() -> pl.Expr:
+    """Roughly how far each row is from the one before."""
+    east = pl.col("lon").diff() * pl.col("lat").radians().cos()
+    return (east**2 + pl.col("lat").diff() ** 2).sqrt() * METRES_PER_DEGREE

@@ -1,0 +1,81 @@
+"""Rows as a format holds them, before anything is known of what they mean."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from lachesis.errors import InputError
+from lachesis.io import limits
+
+# Columns that a format adds: where each row is, and optionally why it is no fix.
+LINE = "\0line"
+SKIP = "\0skip"
+# Columns that a format makes from its geometries.
+X, Y, Z = "geometry x", "geometry y", "geometry z"
+
+# The roles of a format that names its own columns.
+PLAIN = {"time": "time", "lon": "lon", "lat": "lat"}
+CHUNK_RECORDS = 50_000
+
+Record = dict[str, Any]
+
+
+class NotATrack(InputError):
+    """The file holds something else. In a folder or archive, it is passed over."""
+
+
+@dataclass
+class Table:
+    """`chunks` may be called again, to look ahead. The fields after it are what the file states."""
+
+    name: str
+    format: str
+    device: str
+    chunks: Callable[[], Iterator[pl.DataFrame]]
+    roles: Mapping[str, str] = field(default_factory=dict)
+    zone: str | None = None
+    crs: str | None = None
+    has_header: bool = True
+    unit: str = "line"
+    locate: Callable[[int], str] | None = None  # for a table that joins several files
+    when_empty: str = "it has no rows"
+
+    def place(self, line: int) -> str:
+        return self.locate(line) if self.locate else f"{self.name}, {self.unit} {line}"
+
+    def column(self, name: str) -> Iterator[pl.Series]:
+        """One column of the whole table, piece by piece."""
+        return (chunk[name] for chunk in self.chunks() if name in chunk)
+
+
+def columns_of(chunk: pl.DataFrame) -> list[str]:
+    return [name for name in chunk.columns if name not in (LINE, SKIP)]
+
+
+def chunked(name: str, records: Iterable[Record]) -> Iterator[pl.DataFrame]:
+    """Gather records, each with a LINE, into chunks of text. A column that appears, stays."""
+    records = iter(records)
+    names: Record = {}
+    while some := list(islice(records, CHUNK_RECORDS)):
+        for record in some:
+            names.update(record)
+        if len(names) > limits.MAX_COLUMNS:
+            raise InputError(f"{name} has more than the limit of {limits.MAX_COLUMNS:,} fields.")
+        yield pl.DataFrame([_series(key, [each.get(key) for each in some]) for key in names])
+
+
+def _series(name: str, values: list[Any]) -> pl.Series:
+    if name == LINE:
+        return pl.Series(name, values, pl.Int64)
+    for dtype in (pl.String, pl.Int64, pl.Float64):
+        try:
+            if bool not in set(map(type, values)):
+                return pl.Series(name, values, dtype).cast(pl.String)
+        except (TypeError, OverflowError):
+            continue
+    texts = [each if each is None or isinstance(each, str) else json.dumps(each) for each in values]
+    return pl.Series(name, texts, pl.String)

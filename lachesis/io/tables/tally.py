@@ -1,0 +1,113 @@
+"""Deciding which rows are fixes, and accounting for the rest."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from lachesis.errors import InputError
+from lachesis.io import limits
+from lachesis.io.report import REASONS, UNREADABLE, Counts, FileReport
+from lachesis.io.tables import cells, positions, spellings, times, zones
+from lachesis.io.tables.table import LINE, SKIP, Table, columns_of
+
+LON, LAT = pl.col("lon"), pl.col("lat")
+AT_ZERO = (LON == 0) & (LAT == 0)
+ON_EARTH = LON.is_between(-180, 180) & LAT.is_between(-90, 90)
+
+
+class Tally:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.report = FileReport(name=table.name, format=table.format)
+        self.examples: dict[str, str] = {}  # the first row skipped for each reason
+
+    def sift(
+        self, chunk: pl.DataFrame, fixes: pl.DataFrame, roles: Mapping[str, str], zone: str | None
+    ) -> pl.DataFrame:
+        """Keep the usable rows of `fixes`, which has a row for each of `chunk`."""
+        stated = _stated_reason(chunk, roles)
+        usable = ON_EARTH & ~AT_ZERO & pl.col("time").is_not_null() & stated.is_null()
+        kept = fixes.select(usable.fill_null(False)).to_series()
+        skipped: dict[str, int] = {}
+        if not kept.all():
+            left = fixes.with_columns(stated=stated).filter(~kept)
+            skipped = self._explain(chunk.filter(~kept), left, roles, zone)
+            fixes = fixes.filter(kept)
+        first, last = fixes.select(first=pl.min("time"), last=pl.max("time")).row(0)
+        rows = len(fixes) + sum(skipped.values())
+        self.report.add(
+            Counts(rows=rows, fixes=len(fixes), skipped=skipped, first=first, last=last)
+        )
+        return fixes
+
+    def check(self) -> None:
+        """Refuse a table that is being misread, rather than keep a part of it."""
+        skipped = self.report.skipped
+        bad = sum(skipped.get(reason, 0) for reason in UNREADABLE)
+        share = bad / (bad + self.report.fixes or 1)
+        if self.report.fixes and bad > limits.MAX_BAD_ROWS and share > limits.MAX_BAD_SHARE:
+            worst = max(UNREADABLE, key=lambda reason: skipped.get(reason, 0))
+            raise InputError(
+                f"{self.examples[worst]} {bad:,} of the {self.report.rows:,} rows cannot be read, "
+                "which is too many to skip."
+            )
+
+    def why_empty(self) -> str:
+        skipped = self.report.skipped
+        if not skipped:
+            return f"{self.table.name} has no usable fixes: {self.table.when_empty}."
+        example = self.examples[max(skipped, key=skipped.__getitem__)]
+        return f"{self.table.name} has no usable fixes in its {self.report.rows:,} rows. {example}"
+
+    def _explain(
+        self, chunk: pl.DataFrame, fixes: pl.DataFrame, roles: Mapping[str, str], zone: str | None
+    ) -> dict[str, int]:
+        x, y = map(cells.tidy, positions.written(chunk, roles))
+        when = cells.tidy(times.joined(chunk, roles))
+        stated = pl.col("stated")
+        tests = {
+            "malformed": stated == "malformed",
+            "not_gps": stated == "not_gps",
+            "no_position": pl.lit(x.is_null() | y.is_null()),
+            "zero_position": AT_ZERO,
+            "failed_fix": stated == "failed_fix",
+            "bad_position": ~ON_EARTH.fill_null(False),
+            "no_time": pl.lit(when.is_null()),
+            "bad_time": pl.col("local").is_null(),
+            "nonexistent_time": pl.lit(
+                zones.to_utc(fixes["local"], zone or "UTC", "earliest").is_null()
+            ),
+            "ambiguous_time": pl.lit(True),
+        }
+        reason = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in tests.items())
+        rows = fixes.select(reason=reason, line=chunk[LINE], position=x + ", " + y, time=when)
+        rows = rows.filter(~_is_filler(chunk))
+        for name, line, position, time in rows.unique(
+            "reason", keep="first", maintain_order=True
+        ).rows():
+            shown = position if name == "bad_position" else time if name.endswith("time") else None
+            value = f" ({shown[:60]})" if shown else ""
+            self.examples.setdefault(name, f"{self.table.place(line)} {REASONS[name]}{value}.")
+        return dict(rows["reason"].value_counts(sort=True).rows())
+
+
+def _stated_reason(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Expr:
+    """What the file itself says against each row."""
+    reasons = [pl.lit(chunk.get_column(SKIP, default=None), pl.String)]
+    for role, pattern, reason in (
+        ("sensor", spellings.NOT_GPS, "not_gps"),
+        ("status", spellings.FAILED, "failed_fix"),
+    ):
+        if role in roles:
+            reasons.append(pl.when(cells.matches(chunk[roles[role]], pattern)).then(pl.lit(reason)))
+    return pl.coalesce(reasons)
+
+
+def _is_filler(chunk: pl.DataFrame) -> pl.Series:
+    """Empty rows and repeats of the header, which are not rows of data at all."""
+    names = [name for name in columns_of(chunk) if chunk[name].dtype == pl.String]
+    if len(names) < len(columns_of(chunk)):
+        return pl.repeat(False, len(chunk), eager=True)
+    text = (chunk[name].str.strip_chars().fill_null("").is_in(["", name]) for name in names)
+    blank = pl.DataFrame(list(text)).select(pl.all_horizontal(pl.all())).to_series()
+    return blank & chunk[SKIP].is_null() if SKIP in chunk else blank
