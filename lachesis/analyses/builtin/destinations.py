@@ -1,0 +1,93 @@
+"""Destinations: the places where stays gather."""
+
+import polars as pl
+from pydantic import Field, field_validator
+
+from lachesis.analyses.declaration import RESOLVED, Analysis, Kind, Output, Params, Scope, Tables
+from lachesis.places.tables import DESTINATIONS, HOURS, LEVELS, VISITORS, VISITS
+
+
+class DestinationParams(Params):
+    scale_m: float | None = Field(
+        None,
+        ge=1,
+        le=1_000_000,
+        title="Size of a destination",
+        description="No stay lies farther than this from the centre of its destination. Left "
+        "empty, it is about the width of a typical stay, and at least 100 m.",
+    )
+    shared_destinations: bool = Field(
+        True,
+        title="Share destinations between subjects",
+        description="Subjects that stop in the same place visit one destination. Switch this off "
+        "to give each subject its own.",
+    )
+    timezone: str | None = Field(
+        None,
+        max_length=64,
+        title="Time zone",
+        description="The clock for nights and hours of the week, such as Europe/Rome. Left empty, "
+        "each destination keeps the time of where it is.",
+    )
+    suggest_roles: bool = Field(
+        True,
+        title="Suggest home and work",
+        description="Mark where each person spends nights and working days, when that is clear. "
+        "Switch this off for animals and vehicles.",
+    )
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        from zoneinfo import available_timezones
+
+        # The system lists a few files, such as "localtime", that are not zones.
+        zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
+        if (zone := zones.get(name.strip().lower())) is None:
+            raise ValueError(f"{name!r} is not a time zone. Give a name such as Europe/Rome.")
+        return zone
+
+
+def compute(params: DestinationParams, tables: Tables) -> Tables:
+    from lachesis.places.destinations import default_scale_m, find_destinations
+
+    scale_m = params.scale_m or default_scale_m(tables["stays"])
+    found = find_destinations(
+        tables["stays"],
+        tables["places"],
+        scale_m,
+        shared=params.shared_destinations,
+        timezone=params.timezone,
+        suggest_roles=params.suggest_roles,
+    )
+    zones = found["destinations"]["timezone"].unique()
+    used = pl.DataFrame(
+        [(None, scale_m, zones.item() if len(zones) == 1 else None)],
+        {"subject": pl.String, "scale_m": pl.Float64, "timezone": pl.String},
+        orient="row",
+    )
+    chosen = [name for name, value in params if value is None]
+    return found | {RESOLVED: used.select("subject", *chosen)} if chosen else found
+
+
+FIND_DESTINATIONS = Analysis(
+    name="destinations",
+    question="Which places do they go to?",
+    method="Stays were grouped into destinations, after Hariharan and Toyama (2004), by merging "
+    "the closest pair of clusters for as long as every stay remained within a set distance of its "
+    "cluster's medoid.",
+    version=1,
+    params=DestinationParams,
+    scope=Scope.PROJECT,
+    takes=("stays", "places"),
+    gives=(
+        Output("destinations", "Destinations", Kind.DESTINATIONS, DESTINATIONS),
+        Output("visits", "Visits", Kind.TABLE, VISITS),
+        Output("visitors", "Visitors", Kind.TABLE, VISITORS),
+        Output("hours", "Hours of the week", Kind.TABLE, HOURS),
+        Output("levels", "Destinations at larger scales", Kind.TABLE, LEVELS),
+    ),
+    compute=compute,
+)
