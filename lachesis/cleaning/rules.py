@@ -13,6 +13,46 @@ class Rules(Params):
         description="Switch off to use every fix, except those flagged in the file, by hand or by "
         "a deployment's dates.",
     )
+    max_speed_mps: float = Field(
+        400.0,
+        gt=0,
+        title="Top speed",
+        description="Nothing travels faster than this. The default allows for an airliner in the "
+        "jet stream; 15 suits most land animals.",
+    )
+    flag_spikes: bool = Field(
+        True,
+        title="Flag spikes",
+        description="Fixes that the track leaps out to and straight back from.",
+    )
+    min_spike_m: float = Field(
+        50.0, gt=0, title="Smallest spike", description="Shorter leaps are ordinary noise."
+    )
+    max_dop: float | None = Field(
+        None,
+        gt=0,
+        title="Worst dilution of precision",
+        description="Left empty, 30 or three times the subject's median, whichever is more.",
+    )
+    max_accuracy_m: float | None = Field(
+        None,
+        gt=0,
+        title="Worst reported accuracy",
+        description="Left empty, 500 m or three times the subject's median, whichever is more.",
+    )
+    flag_second_devices: bool = Field(
+        True,
+        title="Flag second devices",
+        description="Where two devices track one subject at once, use the one with more fixes.",
+    )
+    flag_far_off_ends: bool = Field(
+        True,
+        title="Flag far-off ends",
+        description="Factory tests and stray dates before or after the track.",
+    )
+    flag_frozen: bool = Field(
+        True, title="Flag frozen devices", description="Devices stuck on one exact position."
+    )
 
 
 REASONS = {

@@ -2,20 +2,32 @@
 
 import polars as pl
 
-from lachesis.analyses.declaration import RECORDED, Analysis, Kind, Output, Scope, Tables
+from lachesis.analyses.declaration import RECORDED, RESOLVED, Analysis, Kind, Output, Scope, Tables
 from lachesis.cleaning import Rules, flag_fixes
+from lachesis.cleaning.poor import choose_limits, open_limits
 from lachesis.fixes import REQUIRED
+from lachesis.tracks import bounds
 
 FLAGS = pl.Schema({**REQUIRED, "subject": pl.String(), "flag": pl.String()})
 
 
 def compute(rules: Rules, tables: Tables) -> Tables:
     tracks = flag_fixes(tables[RECORDED], rules)
-    fixes = tracks.drop("flag", "keep", strict=False)
-    if tracks["flag"].null_count() == tracks.height:
-        return {"fixes": fixes, "flags": FLAGS.to_frame()}
-    used = tracks["flag"].is_null()
-    return {"fixes": fixes.filter(used), "flags": tracks.select(FLAGS.names()).filter(~used)}
+    fixes, flags = tracks.drop("flag"), FLAGS.to_frame()
+    if tracks.schema.get("keep") == pl.Boolean:
+        fixes = fixes.drop("keep")
+    if tracks["flag"].null_count() < tracks.height:
+        used = tracks["flag"].is_null()
+        fixes, flags = fixes.filter(used), tracks.select(FLAGS.names()).filter(~used)
+    return {"fixes": fixes, "flags": flags, **_resolved(tracks, rules)}
+
+
+def _resolved(tracks: pl.DataFrame, rules: Rules) -> Tables:
+    if not (rules.clean and tracks.height and open_limits(tracks, rules)):
+        return {}
+    starts = bounds(tracks)
+    subjects = tracks["subject"].gather(starts[:-1]).cast(pl.String)
+    return {RESOLVED: pl.DataFrame({"subject": subjects, **choose_limits(tracks, starts, rules)})}
 
 
 CLEANING = Analysis(
@@ -24,7 +36,7 @@ CLEANING = Analysis(
     method="Fixes were screened for each subject, and left out if they were spikes, implied an "
     "impossible speed, were reported as very poor, repeated a time, came from a second or a "
     "frozen device, or lay far off either end of the track.",
-    version=1,
+    version=2,
     params=Rules,
     scope=Scope.SUBJECT,
     takes=(RECORDED,),
