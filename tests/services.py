@@ -89,7 +89,7 @@ class Server:
     def command(self, *arguments):
         """Runs `lachesis` as in another terminal."""
         return subprocess.run(
-            [*LACHESIS, *arguments], env=self.env, capture_output=True, text=True, timeout=300
+            [*LACHESIS, *arguments], env=self.env, capture_output=True, text=True, timeout=120
         )
 
     def token(self, user):

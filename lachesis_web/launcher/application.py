@@ -4,6 +4,7 @@ import http.client
 import os
 import socket
 from contextlib import closing, suppress
+from itertools import product
 
 from lachesis_web.home import SetupError
 from lachesis_web.launcher.processes import python_module
@@ -62,14 +63,13 @@ def concurrency() -> int:
 
 def reserve_port(wanted: int | None) -> socket.socket:
     """Holds the wanted port, or else the first usual one that is free, until closed."""
-    for port in USUAL_PORTS if wanted is None else [wanted]:
+    # Only a bind without reuse keeps other launches off the port. Only one with reuse passes
+    # over the last launch's closing connections.
+    for port, reuse in product(USUAL_PORTS if wanted is None else [wanted], [False, True]):
         reservation = socket.socket()
         try:
-            # Reuse is on while binding, to pass over the last launch's closing connections,
-            # and off afterwards, to keep another launch from doing the same.
-            reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse)
             reservation.bind((HOST, port))
-            reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
             return reservation
         except OSError as error:
             reservation.close()

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import platformdirs
@@ -43,8 +44,8 @@ def install() -> None:
     if not are_installed():
         raise SetupError(
             f"Could not install PostGIS and Redis into {prefix()}:\n"
-            f"  {result.stderr.strip() or 'the download was interrupted'}\n"
-            "Check the network and the free disk space, then try again. "
+            f"{textwrap.indent(result.stderr.strip() or 'It was interrupted.', '  ')}\n"
+            "Check the network, and that folder's space and permissions, then try again.\n"
             "Or set DATABASE_URL and REDIS_URL to use servers of your own."
         )
 
@@ -59,14 +60,17 @@ async def _download() -> None:
         if are_installed():
             return
         shutil.rmtree(target, ignore_errors=True)
-        downloads = target.parent / "downloads"
+        downloads = target.parent / "downloads"  # whole packages are kept for the next attempt
+        client = rattler.Client(timeout=300)  # so that a stalled download ends in a message
         records = await rattler.solve(
             [os.environ.get("LACHESIS_CONDA_CHANNEL") or "conda-forge"],
             PACKAGES,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, target, cache_dir=downloads, show_progress=False)
+        await rattler.install(
+            records, target, cache_dir=downloads, client=client, show_progress=False
+        )
         (target / "complete").touch()
         shutil.rmtree(downloads)
 
