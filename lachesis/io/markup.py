@@ -47,6 +47,15 @@ def elements(file: File, *names: str) -> Iterator[Any]:
         ) from None
 
 
+def contains(file: File, name: str, *others: str) -> bool:
+    """Whether the file has such an element. `others` are the bulky ones to discard meanwhile."""
+    for element in elements(file, name, *others):
+        if local_name(element) == name:
+            return True
+        discard(element)
+    return False
+
+
 def discard(element: Any) -> None:
     """Free an element that has been read. The parser still needs it, but not its elder twin."""
     element.clear()

@@ -1,7 +1,7 @@
 """Reading files of any format as one stream of fixes."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import chain
 
@@ -48,7 +48,7 @@ class Reading:
         self._sources, self._progress, self._extras = sources, progress, extras
         self._answers, self._by_layout = answers or Answers(), by_layout or {}
         self._meter = Meter()
-        self._passed_over: list[tuple[File, NotATrack]] = []
+        self._passed_over: list[tuple[str, NotATrack]] = []
         self._empty: list[str] = []
         self._explained: set[str] = set()
         self._columns_fit = False
@@ -71,13 +71,19 @@ class Reading:
     def _pieces(self, layout: str | None = None) -> Iterator[pl.DataFrame]:
         for file, tables in formats.opened(gather(self._sources, self._meter)):
             self._progress(self._meter.share, f"Reading {file.location.name}")
-            try:
+            with self._passing_over(file.name, file.found):
                 for table in tables:
-                    yield from self._read(table, file, layout)
-            except NotATrack as error:
-                if not file.found:
-                    raise
-                self._passed_over.append((file, error))
+                    with self._passing_over(table.name, table.one_of_several):
+                        yield from self._read(table, file, layout)
+
+    @contextmanager
+    def _passing_over(self, name: str, allowed: bool) -> Iterator[None]:
+        try:
+            yield
+        except NotATrack as error:
+            if not allowed:
+                raise
+            self._passed_over.append((name, error.with_traceback(None)))
 
     def _read(self, table: Table, file: File, only_layout: str | None) -> Iterator[pl.DataFrame]:
         chunks = (chunk for chunk in table.chunks() if len(chunk))
@@ -125,6 +131,8 @@ class Reading:
         if not tally.report.fixes:
             self._empty.append(tally.why_empty())
             return
+        if tally.table.note:
+            self.report.note(f"{tally.table.name} {tally.table.note}.")
         for reason, example in tally.examples.items():
             if reason not in self._explained:
                 self._explained.add(reason)
@@ -144,7 +152,7 @@ class Reading:
             raise InputError(f"No file has all the columns that were named: {missing}.")
         for sentence in self._empty[:NAMED_FILES]:
             self.report.note(sentence)
-        if names := [file.name for file, _ in self._passed_over]:
+        if names := [name for name, _ in self._passed_over]:
             more = f" and {len(names) - NAMED_FILES:,} more" if len(names) > NAMED_FILES else ""
             self.report.note(f"Not read as tracks: {', '.join(names[:NAMED_FILES])}{more}.")
 

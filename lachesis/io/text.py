@@ -3,41 +3,54 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from lachesis.errors import InputError
 from lachesis.io import limits
 from lachesis.io.files import File
 
 BLOCK_BYTES = 8 * limits.MB
+# Tracks hold too few words to tell more encodings apart.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "gb18030"]
+
+
+def pieces(file: File, size: int) -> Iterator[bytes]:
+    """The text in UTF-8, whatever it was saved in."""
+    decoder = None
+    with file.open() as stream:
+        while data := stream.read(size):
+            if not decoder and (not data.isascii() or b"\0" in data[:4]):
+                decoder = codecs.getincrementaldecoder(_encoding(data))(errors="replace")
+            yield decoder.decode(data).removeprefix("\ufeff").encode() if decoder else data
 
 
 def blocks(file: File, size: int | None = None) -> Iterator[bytes]:
     """Every block but the last ends with a line feed."""
-    decoder, rest = None, b""
-    with file.open() as stream:
-        while data := stream.read(size or BLOCK_BYTES):
-            if not decoder and (not data.isascii() or b"\0" in data[:4]):
-                decoder = codecs.getincrementaldecoder(_encoding(data))(errors="replace")
-            if decoder:
-                data = decoder.decode(data).removeprefix("\ufeff").encode()
-            if b"\n" not in data:
-                data = data.replace(b"\r", b"\n")
-            if end := data.rfind(b"\n") + 1:
-                yield b"".join((rest, memoryview(data)[:end]))
-                rest = b""
-            rest += data[end:]
-            if len(rest) > limits.MAX_LINE_BYTES:
-                limit = limits.MAX_LINE_BYTES // limits.MB
-                raise InputError(f"{file.name} has a line longer than the limit of {limit} MB.")
+    rest = b""
+    for data in pieces(file, size or BLOCK_BYTES):
+        if b"\n" not in data:
+            data = data.replace(b"\r", b"\n")
+        if end := data.rfind(b"\n") + 1:
+            yield b"".join((rest, memoryview(data)[:end]))
+            rest = b""
+        rest += data[end:]
+        if len(rest) > limits.MAX_LINE_BYTES:
+            limit = limits.MAX_LINE_BYTES // limits.MB
+            raise InputError(f"{file.name} has a line longer than the limit of {limit} MB.")
     if rest:
         yield rest
 
 
-def lines(file: File) -> Iterator[tuple[int, str]]:
-    """Each line with its number."""
-    each = (line for block in blocks(file) for line in block.splitlines())
-    return enumerate((line.decode() for line in each), 1)
+def lines(file: File, ends: str = "") -> Iterator[tuple[int, str]]:
+    """Lines that are not blank, numbered. One that stops the file must stop with `ends`."""
+    number = 0
+    for block in blocks(file):
+        for line in map(bytes.decode, block.splitlines()):
+            number += 1
+            if not line.strip():
+                continue
+            if not block.endswith(b"\n") and not re.search(rf"({ends})\s*$", line):
+                raise InputError(f"{file.name}, line {number}: the file is cut short in this row.")
+            yield number, line
 
 
 def is_text(head: bytes) -> bool:
@@ -53,9 +66,7 @@ def opening(file: File) -> bytes:
 def _encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Tracks are mostly digits, so only the words say anything about the encoding.
-    words = re.finditer(rb"[A-Za-z ]{0,40}[\x80-\xff][A-Za-z \x80-\xff]*+(?!\Z)", data)
-    wide = b"\0" in data[:100]
-    sample = data[:4096] if wide else b" ".join(word[0] for word in islice(words, 500))
-    best = from_bytes(sample).best()
+    start = found.start() if (found := re.search(rb"[\0\x80-\xff]", data)) else 0
+    sample = data[max(0, start - 200) :][:65_536].rstrip(bytes(range(0x80, 0x100)))
+    best = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1).best()
     return best.encoding if best else "utf-8"

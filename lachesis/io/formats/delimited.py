@@ -12,6 +12,7 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io import limits, text
+from lachesis.io.documents import shows
 from lachesis.io.files import File
 from lachesis.io.formats import LAST_RESORT, reads
 from lachesis.io.tables.header import SEARCHED_ROWS, find_header
@@ -22,7 +23,8 @@ SURPLUS = "\0surplus"
 
 
 def is_delimited(file: File) -> bool:
-    return text.is_text(file.head) and text.opening(file)[:1] not in (b"", b"<", b"{")
+    marked_up = text.opening(file)[:1] in (b"", b"<") or shows(file, b"")
+    return text.is_text(file.head) and not marked_up
 
 
 @reads(is_delimited, LAST_RESORT)
@@ -38,7 +40,7 @@ def read(file: File) -> Iterator[Table]:
         rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
     except csv.Error as error:
         raise NotATrack(f"{file.name} cannot be read as a table: {error}.") from None
-    header = find_header(file.name, list(rows))
+    header = find_header(file.name, rows)
     prose = separator == " " and not re.search(r"\d[.,]\d{3}.* -?\d+[.,]\d{3}", sample[:20_000])
     if len(header.names) < 2 or prose:
         raise NotATrack(f"{file.name} is text, but not a table of times and positions.")

@@ -122,7 +122,7 @@ def _parse(block: bytes, modes: pl.DataFrame | None) -> pl.DataFrame:
 
 def _modes(labels: File) -> pl.DataFrame:
     """The mode `from` each microsecond on. Where labels overlap, the later one holds."""
-    rows = [(number, line.split("\t")) for number, line in text.lines(labels) if line.strip()][1:]
+    rows = [(number, line.split("\t")) for number, line in text.lines(labels)][1:]
     written = pl.Series([cell for _, row in rows for cell in [*row, ""][:2]], dtype=pl.String)
     moments = times.parse(written, None)["local"].to_physical().to_list()
     spans = []

@@ -1,6 +1,7 @@
 """GPX 1.0 and 1.1."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from lachesis.io import markup
 from lachesis.io.files import File
@@ -8,13 +9,13 @@ from lachesis.io.formats import reads
 from lachesis.io.tables.positions import WGS84
 from lachesis.io.tables.table import LINE, PLAIN, Record, Table, chunked
 
-RENAMED = {"speed": "speed_mps", "fix": "fix_type"}
+RENAMED = {"speed": "speed_mps", "fix": "fix_type", "name": "label"}
 
 
 @reads(markup.rooted_at("gpx"))
 def read(file: File) -> Iterator[Table]:
     """Waypoints and routes mark places and plans, so they count only if there is no track."""
-    names = ["trkpt"] if _has_tracks(file) else ["wpt", "rtept"]
+    names = ["trkpt"] if markup.contains(file, "trkpt", "wpt", "rtept") else ["wpt", "rtept"]
     yield Table(
         file.name,
         "GPX",
@@ -25,14 +26,6 @@ def read(file: File) -> Iterator[Table]:
         crs=WGS84,
         when_empty="it has no track points",
     )
-
-
-def _has_tracks(file: File) -> bool:
-    for element in markup.elements(file, "trkpt", "wpt", "rtept"):
-        if markup.local_name(element) == "trkpt":
-            return True
-        markup.discard(element)
-    return False
 
 
 def _points(file: File, names: list[str]) -> Iterator[Record]:
@@ -58,5 +51,6 @@ def _points(file: File, names: list[str]) -> Iterator[Record]:
         markup.discard(point)
 
 
-def _track(element: object) -> Record:
-    return {}
+def _track(track: Any) -> Record:
+    name = None if track is None else track.findtext("{*}name")
+    return {"track": name} if name else {}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lachesis.errors import InputError
@@ -18,9 +19,9 @@ class Header(NamedTuple):
     device: str | None  # if the rows above the header name one
 
 
-def find_header(name: str, rows: list[list[str]]) -> Header:
+def find_header(name: str, top: Sequence[Sequence[str]]) -> Header:
     """Titles and vendors' banners are passed over. Columns with no name are numbered from 1."""
-    rows = [[cell.strip() for cell in row] for row in rows[:SEARCHED_ROWS]]
+    rows = [[cell.strip() for cell in row] for row in top[:SEARCHED_ROWS]]
     if max(map(len, rows), default=0) > limits.MAX_COLUMNS:
         raise InputError(f"{name} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
     at = _header_row(rows)

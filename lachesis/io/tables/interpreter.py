@@ -8,7 +8,7 @@ from lachesis.errors import InputError
 from lachesis.io.questions import Answers, NeedsInput, Question
 from lachesis.io.tables import asking, attributes, cells, columns, motion, positions, times, zones
 from lachesis.io.tables.clock import Clock
-from lachesis.io.tables.table import LINE, NotATrack, Table, columns_of
+from lachesis.io.tables.table import FREE_TEXT, LINE, NotATrack, Table, columns_of
 from lachesis.io.tables.tally import AT_ZERO, ON_EARTH, Tally
 
 LOCATED = ~AT_ZERO & pl.col("lon").is_not_null() & pl.col("lat").is_not_null()
@@ -177,8 +177,10 @@ class Interpreter:
                 role if each == "speed" else each: name for each, name in self.roles.items()
             }
         if nameless and not any(question.key == "columns" for question in self._questions):
-            others = chunk[attributes.unused(chunk, self.roles)]
-            if name := motion.hidden_subject(fixes, others):
+            others = attributes.unused(chunk, self.roles)
+            if self.table.roles:
+                others = [name for name in others if name in FREE_TEXT]
+            if name := motion.hidden_subject(fixes, chunk[others]):
                 text = (
                     f"The column {name!r} seems to tell several subjects apart. Does it name them?"
                 )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from types import NoneType
 from typing import Any
 
 import polars as pl
@@ -19,6 +20,8 @@ X, Y, Z = "geometry x", "geometry y", "geometry z"
 
 # The roles of a format that names its own columns.
 PLAIN = {"time": "time", "lon": "lon", "lat": "lat"}
+# Columns of such a format in which people may have written their subjects' names.
+FREE_TEXT = ("track", "label")
 CHUNK_RECORDS = 50_000
 
 Record = dict[str, Any]
@@ -43,6 +46,8 @@ class Table:
     unit: str = "line"
     locate: Callable[[int], str] | None = None  # for a table that joins several files
     when_empty: str = "it has no rows"
+    note: str | None = None  # completes a sentence that starts with the name
+    one_of_several: bool = False  # such as a workbook's sheets, which need not all be tracks
 
     def place(self, line: int) -> str:
         return self.locate(line) if self.locate else f"{self.name}, {self.unit} {line}"
@@ -54,6 +59,12 @@ class Table:
 
 def columns_of(chunk: pl.DataFrame) -> list[str]:
     return [name for name in chunk.columns if name not in (LINE, SKIP)]
+
+
+def numbered(records: Iterable[Record]) -> Iterator[Record]:
+    for number, record in enumerate(records, 1):
+        record[LINE] = number
+        yield record
 
 
 def chunked(name: str, records: Iterable[Record]) -> Iterator[pl.DataFrame]:
@@ -71,11 +82,10 @@ def chunked(name: str, records: Iterable[Record]) -> Iterator[pl.DataFrame]:
 def _series(name: str, values: list[Any]) -> pl.Series:
     if name == LINE:
         return pl.Series(name, values, pl.Int64)
-    for dtype in (pl.String, pl.Int64, pl.Float64):
-        try:
-            if bool not in set(map(type, values)):
-                return pl.Series(name, values, dtype).cast(pl.String)
-        except (TypeError, OverflowError):
-            continue
+    types = set(map(type, values)) - {NoneType}
+    if types <= {str}:
+        return pl.Series(name, values, pl.String)
+    if types in ({int}, {float}):
+        return pl.Series(name, values, strict=False).cast(pl.String)
     texts = [each if each is None or isinstance(each, str) else json.dumps(each) for each in values]
     return pl.Series(name, texts, pl.String)

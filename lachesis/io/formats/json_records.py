@@ -1,0 +1,27 @@
+"""Any other JSON that is a list of flat records, or has one record on each line."""
+
+from collections.abc import Iterator
+
+from lachesis.io.documents import items, mapped, shows
+from lachesis.io.files import File
+from lachesis.io.formats import LAST_RESORT, reads
+from lachesis.io.tables.table import Table, chunked, numbered
+
+
+def path_of(file: File) -> str:
+    """Where the records are: in the outermost list, or each in a document of its own."""
+    if shows(file, rb"^\["):
+        return "item"
+    inside = shows(file, rb'^\{[^{}]*?"(\w+)"\s*:\s*\[\s*\{')
+    return f"{inside[1].decode()}.item" if inside else ""
+
+
+@reads(lambda file: shows(file, rb"") is not None, LAST_RESORT)
+def read(file: File) -> Iterator[Table]:
+    yield Table(
+        file.name,
+        "JSON",
+        file.stem,
+        lambda: chunked(file.name, numbered(map(mapped, items(file, path_of(file))))),
+        unit="record",
+    )
