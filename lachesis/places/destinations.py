@@ -1,7 +1,5 @@
 """Groups stays into destinations, and says how each one is used."""
 
-from itertools import pairwise
-
 import numpy as np
 import polars as pl
 
@@ -18,10 +16,9 @@ ROUND_SCALES_M = tuple(float(digit * 10**power) for power in range(2, 6) for dig
 TOP_LEVEL_M = 100_000
 MIN_LEVEL_RATIO = 1.5
 
-TOTAL_S = pl.col("duration_us").sum() / 1e6
 USE = {
     "visits": pl.len(),
-    "total_s": TOTAL_S,
+    "total_s": pl.col("duration_us").sum() / 1e6,
     "first_visit": pl.col("start").min(),
     "last_visit": pl.col("end").max(),
 }
@@ -57,11 +54,10 @@ def find_destinations(
     groups = stays["owner"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
     medoids = list(agglomerate(lon, lat, scales_m, groups, place_rows))
 
-    _, firsts, cluster = np.unique(medoids[0], return_index=True, return_inverse=True)
-    first_rows = np.sort(firsts)
-    ids = stable_ids(stays[first_rows])
-    stays = stays.with_columns(destination=ids.gather(first_rows.searchsorted(firsts)[cluster]))
-    levels = _levels(stays, scales_m, medoids)
+    earliest = [_earliest_fellows(rows) for rows in medoids]
+    firsts, cluster = np.unique(earliest[0], return_inverse=True)
+    stays = stays.with_columns(destination=stable_ids(stays[firsts]).gather(cluster))
+    levels = _levels(stays, scales_m, medoids, earliest)
 
     sites = levels.filter(scale_m=scale_m).rename({"cluster": "destination"})
     zones = zones_at(sites["lon"].to_numpy(), sites["lat"].to_numpy())
@@ -117,35 +113,40 @@ def _with_owners(stays: pl.DataFrame, place_rows: Indices, shared: bool) -> pl.D
     return stays.with_columns(owner=pl.when(alone).then("subject"))
 
 
-def _levels(stays: pl.DataFrame, scales_m: list[float], medoids: list[Indices]) -> pl.DataFrame:
-    points = in_space(stays["lon"].to_numpy(), stays["lat"].to_numpy())
-    earliest = pl.col("destination").first().over("medoid")
-    clusters = [stays.with_columns(medoid=rows).select(earliest).to_series() for rows in medoids]
-    no_parent = pl.repeat(None, stays.height, dtype=pl.Int64, eager=True)
-    first_visits = stays["destination"].is_first_distinct()
+def _earliest_fellows(medoids: Indices) -> Indices:
+    """For each stay, the row of the first stay in its cluster."""
+    first = np.full(len(medoids), len(medoids))
+    np.minimum.at(first, medoids, np.arange(len(medoids)))
+    return first[medoids]
+
+
+def _levels(
+    stays: pl.DataFrame, scales_m: list[float], medoids: list[Indices], earliest: list[Indices]
+) -> pl.DataFrame:
+    lon, lat, ids, duration_us = (
+        stays[name].to_numpy() for name in ("lon", "lat", "destination", "duration_us")
+    )
+    points, rows = in_space(lon, lat), np.arange(stays.height)
     levels = []
-    for scale_m, rows, (cluster, parent) in zip(
-        scales_m, medoids, pairwise([*clusters, no_parent]), strict=True
-    ):
-        members = stays.select(
-            "duration_us",
-            scale_m=pl.lit(scale_m, pl.Float64),
-            cluster=cluster,
-            parent=parent,
-            lon=stays["lon"].gather(rows),
-            lat=stays["lat"].gather(rows),
-            subject="owner",
-            radius_m=arcs_m(points, points[rows]),
-            destinations=first_visits,
-        )
-        level = members.group_by("cluster", maintain_order=True).agg(
-            pl.first("scale_m", "parent", "lon", "lat", "subject"),
-            pl.max("radius_m"),
-            pl.sum("destinations"),
-            visits=pl.len(),
-            total_s=TOTAL_S,
-        )
-        levels.append(level.select(LEVELS.names()).cast(LEVELS))
+    for level, (medoid, first) in enumerate(zip(medoids, earliest, strict=True)):
+        heads = np.flatnonzero(first == rows)
+        radius_m = np.zeros(stays.height)
+        np.maximum.at(radius_m, first, arcs_m(points, points[medoid]))
+        columns = {
+            "scale_m": np.full(len(heads), scales_m[level]),
+            "cluster": ids[heads],
+            "parent": ids[earliest[level + 1][heads]]
+            if earliest[level + 1 :]
+            else [None] * len(heads),
+            "lon": lon[medoid[heads]],
+            "lat": lat[medoid[heads]],
+            "subject": stays["owner"].gather(heads),
+            "radius_m": radius_m[heads],
+            "destinations": np.bincount(first[earliest[0] == rows])[heads],
+            "visits": np.bincount(first)[heads],
+            "total_s": np.bincount(first, duration_us)[heads] / 1e6,
+        }
+        levels.append(pl.DataFrame(columns, LEVELS))
     return pl.concat(levels)
 
 

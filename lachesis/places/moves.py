@@ -7,9 +7,10 @@ import polars as pl
 import shapely
 from numba import njit
 
-from lachesis.geodesy import EARTH_RADIUS_M, distance_m
-from lachesis.places.geometry import Floats, Indices, squared_to_segment
+from lachesis.geodesy import EARTH_RADIUS_M
+from lachesis.places.geometry import Floats, Indices
 from lachesis.places.tables import MOVES
+from lachesis.stops.sphere import chord2, to_metres, to_points
 from lachesis.tracks import bounds
 
 MIN_GAP_S = 900
@@ -18,8 +19,8 @@ SLOW_STEP_QUANTILE = 0.9
 SLOW_STEPS_IN_GAP = 3.5
 
 LINE_TOLERANCE_M = 5.0
-# Simplifying is quadratic at worst, so a long line is taken this many fixes at a time.
-LINE_WINDOW = 512
+# Up to about 600 m, a chord is as long as its arc to within a micrometre.
+FLAT_CHORD2 = 1e-8
 MOVING = -1
 
 
@@ -122,55 +123,58 @@ def _lines(
     lon: Floats, lat: Floats, first: Indices, last: Indices
 ) -> tuple[Floats, Floats, Indices]:
     """Each run's length along all its fixes, then the vertices that draw it and their runs."""
-    lengths_m = np.zeros(len(first))
+    lengths_m = np.empty(len(first))
     vertices = np.empty((len(lon) + len(first), 2))
     run_of = np.empty(len(vertices), np.int64)
-    window, flat = np.empty((LINE_WINDOW + 1, 2)), np.empty((LINE_WINDOW + 1, 2))
-    kept = np.empty(LINE_WINDOW + 1, np.int64)
     count = 0
     for run in range(len(first)):
-        window[0, 0], window[0, 1] = lon[first[run]], lat[first[run]]
-        for start in range(first[run], last[run], LINE_WINDOW):
-            steps = min(LINE_WINDOW, last[run] - start)
-            for step in range(steps):
-                fix = start + step + 1
-                lengths_m[run] += distance_m(lon[fix - 1], lat[fix - 1], lon[fix], lat[fix])
-                turns = math.floor((lon[fix] - window[step, 0]) / 360 + 0.5)
-                window[step + 1, 0], window[step + 1, 1] = lon[fix] - 360 * turns, lat[fix]
-            size = _simplify(window[: steps + 1], flat, kept)
-            for row in kept[0 if start == first[run] else 1 : size]:
-                vertices[count, 0], vertices[count, 1] = window[row, 0], window[row, 1]
-                run_of[count] = run
-                count += 1
-            window[0, 0], window[0, 1] = window[steps, 0], window[steps, 1]
+        fixes = slice(first[run], last[run] + 1)
+        lengths_m[run] = _length_m(lon[fixes], lat[fixes])
+        size = _simplify(lon[fixes], lat[fixes], vertices[count:])
+        run_of[count : count + size] = run
+        count += size
     return lengths_m, vertices[:count], run_of[:count]
 
 
 @njit(cache=True, nogil=True)
-def _simplify(line: Floats, flat: Floats, kept: Indices) -> int:
-    """Douglas–Peucker. Puts the rows to keep at the front of `kept`, and returns their number."""
-    nearest_equator = 90.0
-    for row in range(len(line)):
-        nearest_equator = min(nearest_equator, abs(line[row, 1]))
-    squeeze = math.cos(math.radians(nearest_equator))
-    for row in range(len(line)):
-        flat[row, 0], flat[row, 1] = line[row, 0] * squeeze, line[row, 1]
-    squared_tolerance = math.degrees(LINE_TOLERANCE_M / EARTH_RADIUS_M) ** 2
+def _length_m(lon: Floats, lat: Floats) -> float:
+    points, length_m = to_points(lon, lat), 0.0
+    for fix in range(1, len(lon)):
+        step2 = chord2(points, fix - 1, fix)
+        length_m += EARTH_RADIUS_M * math.sqrt(step2) if step2 < FLAT_CHORD2 else to_metres(step2)
+    return length_m
 
-    # The back of `kept` is a stack of the rows that the line must still reach.
-    size, top = 1, len(kept) - 1
-    kept[0], kept[top] = 0, len(line) - 1
-    while top < len(kept):
-        start, end = kept[size - 1], kept[top]
-        worst, farthest = end, squared_tolerance
-        for row in range(start + 1, end):
-            away = squared_to_segment(flat, row, flat, start, end)
-            if away > farthest:
-                worst, farthest = row, away
-        if worst == end:
-            kept[size] = end
-            size, top = size + 1, top + 1
-        else:
-            top -= 1
-            kept[top] = worst
-    return size
+
+@njit(cache=True, nogil=True)
+def _simplify(lon: Floats, lat: Floats, vertices: Floats) -> int:
+    """Write a line that passes near every fix, in one pass, and return its number of vertices.
+
+    From a vertex, each fix narrows the fan of directions that pass near all fixes so far. The next
+    vertex is the last fix before one that falls outside the fan, or that turns back.
+    """
+    near = math.degrees(LINE_TOLERANCE_M / EARTH_RADIUS_M) / math.sqrt(2)
+    size, fix, east = 0, 0, lon[0]
+    while True:
+        vertices[size, 0], vertices[size, 1] = east, lat[fix]
+        size += 1
+        if fix == len(lon) - 1:
+            return size
+        from_east, from_north, squeeze = east, lat[fix], math.cos(math.radians(lat[fix]))
+        left_x = left_y = right_x = right_y = reach = 0.0
+        while fix + 1 < len(lon):
+            next_east = lon[fix + 1]
+            if abs(next_east - east) > 180:
+                next_east -= 360 * np.rint((next_east - east) / 360)
+            x, y = (next_east - from_east) * squeeze, lat[fix + 1] - from_north
+            away = math.sqrt(x * x + y * y)
+            if left_x * y > left_y * x or right_x * y < right_y * x or away < reach - near:
+                break
+            fix, east, reach = fix + 1, next_east, max(reach, away)
+            if away > near:
+                along = math.sqrt(away * away - near * near)
+                edge_x, edge_y = along * x - near * y, along * y + near * x
+                if left_x * edge_y <= left_y * edge_x:
+                    left_x, left_y = edge_x, edge_y
+                edge_x, edge_y = along * x + near * y, along * y - near * x
+                if right_x * edge_y >= right_y * edge_x:
+                    right_x, right_y = edge_x, edge_y

@@ -23,28 +23,46 @@ PERSON_AT = ["subject", "destination"]
 
 def suggest_roles(pieces: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
     """`subject`, `destination` and `role`, from stays on the local clock and where they were."""
-    start, end = pl.col("start"), pl.col("end")
-    days = _by_day(pieces.filter(~_could_be_either(start, end)))
-
-    hours_off = pl.max_horizontal(start - DEAD_OF_NIGHT, DEAD_OF_NIGHT - end, 0)
-    nights = (
-        days.filter(start <= EARLY_MORNING, end >= LATE_EVENING)
-        .filter(hours_off == hours_off.min().over("subject", "day"))
-        .join(_seen_late_and_early(days), PERSON_AT, how="semi")
+    tally = (
+        _count_days(pieces.lazy())
+        .join(sites.lazy().select("destination", "lon", "lat"), "destination")
+        .collect()
     )
-    at_work = pl.min_horizontal(end, WORK_UNTIL) - pl.max_horizontal(start, WORK_FROM)
-    shifts = days.filter((pl.col("day") + EPOCH_HOUR_OF_WEEK // 24) % 7 < 5, at_work > 0).filter(
-        at_work.sum().over(*PERSON_AT, "day") >= MIN_WORK_HOURS
-    )
+    # Without both ends of the night, an early shift or a regular bar would pass for a home.
     # Where working days outnumber nights, the nights were late shifts.
-    offices = (
-        _tally(shifts).join(_tally(nights), PERSON_AT).filter(pl.col("days") > pl.col("days_right"))
-    )
-    homes = _clear_grounds(nights.join(offices, PERSON_AT, how="anti"), sites)
-    works = _clear_grounds(shifts.join(homes, PERSON_AT, how="anti"), sites)
+    beds = tally.filter("seen_late", "seen_early", pl.col("nights") >= pl.col("shifts"))
+    homes = _clear_grounds(beds, pl.col("nights"))
+    works = _clear_grounds(tally.join(homes, PERSON_AT, how="anti"), pl.col("shifts"))
     return pl.concat(
         grounds.filter("leads").select(*PERSON_AT, role=pl.lit(role.value))
         for role, grounds in {Role.HOME: homes, Role.WORK: works}.items()
+    )
+
+
+def _count_days(pieces: pl.LazyFrame) -> pl.LazyFrame:
+    start, end, day = pl.col("start"), pl.col("end"), pl.col("day")
+    late = (start <= DEAD_OF_NIGHT) & (end >= LATE_EVENING)
+    early = (start <= EARLY_MORNING) & (end >= DEAD_OF_NIGHT)
+    off_h = pl.when(late | early).then(
+        pl.max_horizontal(start - DEAD_OF_NIGHT, DEAD_OF_NIGHT - end, 0)
+    )
+    work_h = (pl.min_horizontal(end, WORK_UNTIL) - pl.max_horizontal(start, WORK_FROM)).clip(0)
+    weekday = (day + EPOCH_HOUR_OF_WEEK // 24) % 7 < 5
+    # Each stay is listed under every day that it bears on, with its times as hours of that day.
+    days = pl.int_ranges(start // DAY_US, (end - LATE_EVENING * HOUR_US) // DAY_US + 1)
+    return (
+        pieces.filter(~_could_be_either(start, end))
+        .select(*PERSON_AT, start, end, day=days)
+        .explode("day")
+        .with_columns((pl.col("start", "end") - day * DAY_US) / HOUR_US)
+        .group_by(*PERSON_AT, day)
+        .agg(off_h=off_h.min(), work_h=work_h.sum(), seen_late=late.any(), seen_early=early.any())
+        .with_columns(
+            nights=pl.col("off_h") == pl.min("off_h").over("subject", "day"),
+            shifts=weekday & (pl.col("work_h") >= MIN_WORK_HOURS),
+        )
+        .group_by(PERSON_AT)
+        .agg(pl.sum("nights", "shifts"), pl.any("seen_late", "seen_early"))
     )
 
 
@@ -57,40 +75,12 @@ def _could_be_either(start: pl.Expr, end: pl.Expr) -> pl.Expr:
     return pl.col("mostly_unseen") & spans(DEAD_OF_NIGHT) & spans(AFTERNOON)
 
 
-def _by_day(pieces: pl.DataFrame) -> pl.DataFrame:
-    """Each stay under every day that it bears on, with its times as hours of that day."""
-    last_day = (pl.col("end") - LATE_EVENING * HOUR_US) // DAY_US
-    return (
-        pieces.select(
-            *PERSON_AT, "start", "end", day=pl.int_ranges(pl.col("start") // DAY_US, last_day + 1)
-        )
-        .explode("day")
-        .with_columns((pl.col("start", "end") - pl.col("day") * DAY_US) / HOUR_US)
-    )
-
-
-def _seen_late_and_early(days: pl.DataFrame) -> pl.DataFrame:
-    """Without both, an early shift or a regular bar would pass for a home."""
-    start, end = pl.col("start"), pl.col("end")
-    late = days.filter(start <= DEAD_OF_NIGHT, end >= LATE_EVENING)
-    early = days.filter(start <= EARLY_MORNING, end >= DEAD_OF_NIGHT)
-    return late.join(early, PERSON_AT, how="semi")
-
-
-def _tally(evidence: pl.DataFrame) -> pl.DataFrame:
-    return evidence.group_by(PERSON_AT).agg(days=pl.col("day").n_unique())
-
-
-def _clear_grounds(evidence: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
+def _clear_grounds(tally: pl.DataFrame, days: pl.Expr) -> pl.DataFrame:
     """For each subject with a clear leader: that destination, which `leads`, and those by it."""
-    tally = (
-        _tally(evidence)
-        .join(sites.select("destination", "lon", "lat"), "destination")
-        .sort("days", "destination", descending=True)
-    )
+    tally = tally.sort(days, "destination", descending=True)
     leaders = tally.select(pl.first("lon", "lat").over("subject"))
     away_m = arcs_m(*(in_space(t["lon"].to_numpy(), t["lat"].to_numpy()) for t in (tally, leaders)))
-    days, near = pl.col("days"), pl.col("near")
+    near = pl.col("near")
     support = (days * near).sum().over("subject")
     rival = (days * ~near).max().over("subject")
     return tally.with_columns(

@@ -110,17 +110,17 @@ def test_lines_run_on_past_the_date_line(centre):
     assert np.abs(line(found["trips"].row(0, named=True))[:, 0]).max() > 180
 
 
-@settings(max_examples=15)
-@given(seeds, st.sampled_from([2, 3, 512, 513, 514, 1500]))
-def test_a_simplified_line_keeps_its_ends_and_passes_near_every_fix(seed, count):
-    metres = np.random.default_rng(seed).normal(0, 6, (count, 2)).cumsum(axis=0)
+@settings(max_examples=60)
+@given(seeds, st.sampled_from([2, 3, 40, 600]), st.sampled_from([2, 6, 50]))
+def test_a_simplified_line_keeps_its_ends_and_passes_near_every_fix(seed, count, step_m):
+    metres = np.random.default_rng(seed).normal(0, step_m, (count, 2)).cumsum(axis=0)
     fixes = track_of([(n / 2, *xy) for n, xy in enumerate(metres)], centre=(0, 0))
     trip = trips_of(fixes)["trips"].row(0, named=True)
     degrees = fixes.select("lon", "lat").to_numpy()
     np.testing.assert_array_equal(line(trip)[[0, -1]], degrees[[0, -1]])
     away = shapely.distance(shapely.points(degrees), shapely.from_wkb(trip["geometry"]))
     assert away.max() * 111_194 <= 5
-    assert len(line(trip)) <= 3 + 0.7 * count
+    assert len(line(trip)) <= 3 + count * step_m / 6
     assert trip["distance_m"] == pytest.approx(apart_m(*degrees[:-1].T, *degrees[1:].T).sum())
 
 
