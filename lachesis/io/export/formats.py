@@ -1,6 +1,6 @@
 """The formats on offer, and the one way in to their writers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,8 +9,14 @@ import polars as pl
 
 from lachesis.analyses.declaration import Kind
 from lachesis.errors import InputError
+from lachesis.io.export.columns import flatten
 
 EVERY_KIND = frozenset(Kind)
+MAPPED = EVERY_KIND - {Kind.TABLE}
+FIXES_ONLY = frozenset({Kind.FIXES})
+XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+# Rows swell many times over as text, so a large batch is written a slice at a time.
+SLICE_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,16 @@ class Format:
 
 FORMATS = {
     "csv": Format("CSV", ".csv", "text/csv", EVERY_KIND, "delimited:write_csv"),
+    "xlsx": Format("Excel", ".xlsx", XLSX_TYPE, EVERY_KIND, "xlsx:write"),
+    "geojson": Format("GeoJSON", ".geojson", "application/geo+json", MAPPED, "geojson:write"),
+    "gpkg": Format("GeoPackage", ".gpkg", "application/geopackage+sqlite3", MAPPED, "gpkg:write"),
+    "parquet": Format(
+        "Parquet", ".parquet", "application/vnd.apache.parquet", EVERY_KIND, "parquet:write"
+    ),
+    "gpx": Format("GPX", ".gpx", "application/gpx+xml", MAPPED, "gpx:write"),
+    "kml": Format("KML", ".kml", "application/vnd.google-earth.kml+xml", MAPPED, "kml:write"),
+    "mfjson": Format("MF-JSON", ".json", "application/geo+json", FIXES_ONLY, "mfjson:write"),
+    "movebank": Format("Movebank CSV", ".csv", "text/csv", FIXES_ONLY, "movebank:write"),
 }
 
 
@@ -46,7 +62,13 @@ def write(
     writer = resolve_name(f"{__package__}.{FORMATS[format].writer}")
     path.unlink(missing_ok=True)
     try:
-        writer(iter(batches), kind, path, name)
+        writer(_slices(batches), kind, path, name)
     except BaseException:
         path.unlink(missing_ok=True)
         raise
+
+
+def _slices(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    for batch in batches:
+        for start in range(0, max(batch.height, 1), SLICE_ROWS):
+            yield flatten(batch.slice(start, SLICE_ROWS))
