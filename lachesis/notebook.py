@@ -1,27 +1,25 @@
-"""The functions at the top of the package: read, inspect, analyze and export."""
+"""The functions at the top of the package."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
+from lachesis import loading
 from lachesis.analyses.declaration import Kind
 from lachesis.analyses.engine import Result, run_plan
-from lachesis.analyses.inputs import READERS, input_schema
+from lachesis.analyses.inputs import entered
 from lachesis.analyses.plan import Plan
-from lachesis.deployments import check_deployments, deploy
+from lachesis.cleaning import Rules, flag_fixes
 from lachesis.errors import InputError
 from lachesis.frames import as_fixes
+from lachesis.io.export import FORMATS, with_stop_ids, write
+from lachesis.loading import Paths
 from lachesis.tracks import arrange
 
-if TYPE_CHECKING:
-    from lachesis.io import Reading
-
-__all__ = ["InputError", "analyze", "export", "inspect", "read"]
-
-Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+__all__ = ["InputError", "analyze", "annotate", "export", "inspect", "read"]
 
 
 def read(paths: Paths, *, extras: bool = True, **answers: Any) -> pl.DataFrame:
@@ -31,12 +29,12 @@ def read(paths: Paths, *, extras: bool = True, **answers: Any) -> pl.DataFrame:
     a file raises an `InputError` that says what it needs. `extras=False` leaves out your own
     columns, which is faster.
     """
-    return arrange(gather(_reading(paths, answers, extras=extras)))
+    return loading.tracks(loading.reading(paths, answers, extras=extras))
 
 
 def inspect(paths: Paths, **answers: Any) -> dict[str, Any]:
     """Say how files are read: what they hold, and what is skipped and why."""
-    return summary(_reading(paths, answers, extras=False))
+    return loading.summarise(loading.reading(paths, answers, extras=False))
 
 
 def analyze(
@@ -49,60 +47,30 @@ def analyze(
     the stop detector of a later one. `inputs` are tables or paths, by name.
     """
     plan = Plan.build([name], params)
-    is_table = hasattr(fixes, "columns")
-    tracks = arrange(as_fixes(fixes)) if is_table else read(fixes, extras=False)
-    return run_plan(plan, deployed(tracks), entered(inputs or {}))
+    return run_plan(plan, _tracks(fixes, extras=False), entered(inputs or {}))
+
+
+def annotate(fixes: Any, *, stops: str = "stays", **params: Any) -> pl.DataFrame:
+    """Every fix, with its `flag` from cleaning and the number of its `stop` within its subject.
+
+    `stops` names the detector. `params` are its own and cleaning's.
+    """
+    plan = Plan.build([stops], params)
+    if "stays" not in plan.outputs:
+        raise InputError(f"{stops} does not find stops.")
+    tracks = _tracks(fixes, extras=True)
+    return with_stop_ids(flag_fixes(tracks, plan.params_of(Rules)), run_plan(plan, tracks)["stays"])
 
 
 def export(table: pl.DataFrame, path: str | PathLike[str], format: str | None = None) -> None:
     """Write fixes or a result. The format follows the path's suffix unless it is given."""
-    from lachesis.io.export import FORMATS, write
-
     path = Path(path)
     by_suffix = (name for name, each in FORMATS.items() if each.suffix == path.suffix.lower())
-    format = format or next(by_suffix, path.suffix)
-    write([table], _kind_of(table), format, path, name=path.stem)
+    write([table], _kind_of(table), format or next(by_suffix, path.suffix), path, name=path.stem)
 
 
-def gather(reading: "Reading") -> pl.DataFrame:
-    """All the fixes of a reading, given to their subjects by the deployments read with them."""
-    batches = list(reading)
-    if not reading.report.fixes:
-        raise InputError("There are deployments here but no fixes. Give the track files too.")
-    check_deployments(reading.deployments)
-    fixes = pl.concat(batches, how="diagonal_relaxed")
-    return deploy(fixes, reading.deployments, pl.col("subject") != pl.col("device"))
-
-
-def summary(reading: "Reading") -> dict[str, Any]:
-    fixes = gather(reading)
-    distinct = arrange(fixes)
-    return reading.report.model_dump(mode="json") | {
-        "duplicates": fixes.height - distinct.height,
-        "subjects": distinct["subject"].drop_nulls().n_unique(),
-        "undeployed": distinct["subject"].null_count(),
-    }
-
-
-def deployed(tracks: pl.DataFrame) -> pl.DataFrame:
-    return tracks.drop_nulls("subject") if tracks["subject"].has_nulls() else tracks
-
-
-def entered(inputs: Mapping[str, Any]) -> dict[str, pl.DataFrame]:
-    schemas = {name: input_schema(name) for name in inputs}
-    return {
-        name: READERS[name](Path(given))
-        if isinstance(given, str | PathLike)
-        else pl.DataFrame(given).select(schemas[name].names()).cast(schemas[name])
-        for name, given in inputs.items()
-    }
-
-
-def _reading(paths: Paths, answers: Mapping[str, Any], *, extras: bool) -> "Reading":
-    from lachesis.io import Answers, Reading
-
-    paths = [paths] if isinstance(paths, str | PathLike) else paths
-    return Reading([Path(path) for path in paths], Answers(**answers), extras=extras)
+def _tracks(fixes: Any, *, extras: bool) -> pl.DataFrame:
+    return arrange(as_fixes(fixes)) if hasattr(fixes, "columns") else read(fixes, extras=extras)
 
 
 def _kind_of(table: pl.DataFrame) -> Kind:

@@ -1,6 +1,11 @@
 """Quantities as people write them. A name's suffix gives its unit, as in `roaming_m`."""
 
 SYMBOLS = {"m": "m", "s": "s", "mps": "m/s", "deg": "°"}
+# Each one's symbol, its size, and the least value for which it is used.
+_LARGER_UNITS: dict[str | None, list[tuple[str, int, int]]] = {
+    "s": [("days", 86_400, 172_800), ("h", 3_600, 3_600), ("min", 60, 60)],
+    "m": [("km", 1_000, 1_000)],
+}
 
 
 def unit_of(name: str) -> str | None:
@@ -8,15 +13,15 @@ def unit_of(name: str) -> str | None:
     return SYMBOLS.get(suffix) if stem else None
 
 
-def spell(name: str, value: object) -> str:
-    """Write a value in its largest unit that loses little: 1200 s is "20 min"."""
+def spell(name: str, value: object, digits: int = 4) -> str:
+    """Write a value in the largest unit that suits it: 1200 s is "20 min"."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not isinstance(value, int | float):
         return str(value)
     unit = unit_of(name)
-    larger = {"s": [("days", 86_400, 2), ("h", 3_600, 1), ("min", 60, 1)], "m": [("km", 1_000, 1)]}
-    for symbol, size, least in larger.get(unit or "", []):
-        if value >= size * least:
-            return f"{value / size:.4g} {symbol}"
-    return f"{value:.4g}{'' if unit in (None, '°') else ' '}{unit or ''}"
+    fitting = (each for each in _LARGER_UNITS.get(unit, []) if value >= each[2])
+    symbol, size, _ = next(fitting, (unit, 1, 0))
+    number = value / size
+    text = f"{number:,.0f}" if abs(number) >= 10 ** (digits - 1) else f"{number:.{digits}g}"
+    return f"{text}{'' if symbol in (None, '°') else ' '}{symbol or ''}"

@@ -50,8 +50,13 @@ def run_steps(steps: Iterable[Step], tables: Tables) -> Computed:
 def run_plan(
     plan: Plan, tracks: pl.DataFrame, inputs: Tables | None = None, progress: Progress = silent
 ) -> Result:
-    """Run a plan on arranged tracks. Batches of whole subjects run side by side on threads."""
+    """Run a plan on arranged tracks. Batches of whole subjects run side by side on threads.
+
+    Fixes with no subject take no part.
+    """
     entered = {name: schema.to_frame() for name, schema in INPUTS.items()} | dict(inputs or {})
+    if tracks["subject"].has_nulls():
+        tracks = tracks.drop_nulls("subject")
     steps, later_steps = plan.per_subject, plan.project_wide
     wanted = {name for name, out in plan.outputs.items() if out.stored and not out.internal}
     wanted.update(out.name for out in plan.steps[-1].analysis.gives)

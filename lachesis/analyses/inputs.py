@@ -1,21 +1,32 @@
 """Tables that people enter, as opposed to those that analyses compute."""
 
+from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from lachesis.errors import InputError
+from lachesis.places.tables import PLACES
 
-# Each is empty unless given. `geometry` is WKB in degrees.
-INPUTS = {
-    "places": pl.Schema({"place": pl.String(), "name": pl.String(), "geometry": pl.Binary()}),
-}
+# Each is empty unless given.
+INPUTS = {"places": PLACES}
 
 
-def input_schema(name: str) -> pl.Schema:
-    if name not in INPUTS:
-        raise InputError(f"There is no input called {name!r}. Choose from: {', '.join(INPUTS)}.")
-    return INPUTS[name]
+def entered(given: Mapping[str, Any]) -> dict[str, pl.DataFrame]:
+    """Inputs by name, each from a path or from a polars or pandas table."""
+    tables = {}
+    for name, source in given.items():
+        if name not in INPUTS:
+            raise InputError(
+                f"There is no input called {name!r}. Choose from: {', '.join(INPUTS)}."
+            )
+        if isinstance(source, str | PathLike):
+            tables[name] = _READERS[name](Path(source))
+        else:
+            tables[name] = pl.DataFrame(source).select(INPUTS[name].names()).cast(INPUTS[name])
+    return tables
 
 
 def read_places(path: Path) -> pl.DataFrame:
@@ -42,8 +53,8 @@ def read_places(path: Path) -> pl.DataFrame:
             "name": [str(name) for name in layer[columns["name"]].to_pylist()],
             "geometry": shapely.to_wkb(shapes).tolist(),
         },
-        schema=INPUTS["places"],
+        schema=PLACES,
     )
 
 
-READERS = {"places": read_places}
+_READERS = {"places": read_places}

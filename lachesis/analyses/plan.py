@@ -7,17 +7,9 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from lachesis.analyses import registry
-from lachesis.analyses.declaration import RECORDED, Analysis, Output, Params, Scope
+from lachesis.analyses.declaration import RECORDED, Analysis, Output, P, Params, Scope
 from lachesis.analyses.inputs import INPUTS
-from lachesis.errors import InputError
-
-
-class ParamError(InputError):
-    """Parameters that cannot be used, with what is wrong with each."""
-
-    def __init__(self, problems: Mapping[str, str]) -> None:
-        self.problems = dict(problems)
-        super().__init__(" ".join(f"{key}: {problem}" for key, problem in problems.items()))
+from lachesis.errors import InputError, ParamError
 
 
 @dataclass(frozen=True)
@@ -89,6 +81,10 @@ class Plan:
                 return step
         return None
 
+    def params_of(self, kind: type[P]) -> P:
+        """The parameters of the step that has this kind of them, or else their defaults."""
+        return next((step.params for step in self.steps if isinstance(step.params, kind)), kind())
+
     @property
     def per_subject(self) -> list[Step]:
         """The steps that need nothing from other subjects, even by way of a prerequisite."""
@@ -148,11 +144,4 @@ def _step(analysis: Analysis[Any], values: Mapping[str, Any]) -> Step:
     try:
         return Step(analysis, analysis.params.model_validate(values))
     except ValidationError as invalid:
-        raise ParamError(
-            {
-                ".".join(map(str, [analysis.name, *error["loc"][:1]])): (
-                    error["msg"].removeprefix("Value error, ").rstrip(".") + "."
-                )
-                for error in invalid.errors()
-            }
-        ) from None
+        raise ParamError.explaining(invalid, analysis.name) from None

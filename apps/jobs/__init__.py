@@ -1,0 +1,1 @@
+"""Background work: the job row, its runner and its sweeper."""

@@ -1,0 +1,4 @@
+from apps.jobs import api
+from apps.projects.rest import project_routes
+
+urlpatterns = [project_routes(jobs=api.Jobs)]

@@ -1,0 +1,1 @@
+"""Stays, destinations and trips, and the places that people name."""

@@ -1,0 +1,53 @@
+"""How REST answers are paged, and the one shape of an error."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rest_framework import exceptions, views
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from lachesis.errors import InputError, ParamError
+
+
+class Pages(LimitOffsetPagination):
+    default_limit = 1_000
+    max_limit = 100_000
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """Answer whatever the Accept header says: `?format=` chooses the format of a download."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error is `{"detail": a sentence, "fields": {name: what is wrong with it}}`."""
+    if isinstance(error, ParamError):
+        error = exceptions.ValidationError(error.problems)
+    elif isinstance(error, InputError):
+        error = exceptions.ParseError(str(error))
+    response = views.exception_handler(error, context)
+    if response is None:
+        return None
+    if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, Mapping):
+        fields = {name: _sentence(problem) for name, problem in error.detail.items()}
+        general = fields.pop("non_field_errors", "")
+        detail = " ".join([general, *(f"{name}: {problem}" for name, problem in fields.items())])
+        response.data = {"detail": detail.strip(), "fields": fields}
+    else:
+        response.data = {"detail": _sentence(response.data), "fields": {}}
+    return response
+
+
+def _sentence(problem: Any) -> str:
+    if isinstance(problem, str):
+        return problem
+    return " ".join(map(_sentence, problem.values() if isinstance(problem, Mapping) else problem))

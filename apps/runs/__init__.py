@@ -1,0 +1,1 @@
+"""Runs of analyses, their reusable parts and their outputs."""

@@ -1,0 +1,37 @@
+"""Which runs and parts are kept."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+
+from apps.jobs.models import State
+from apps.projects.models import Project
+from apps.runs.models import Run
+
+# The one before the latest stays, to tell which destinations are new or have grown.
+AUTOMATIC_RUNS_KEPT = 2
+
+
+def latest_results(project: Project) -> Run | None:
+    return Run.objects.done().filter(project=project, expired=False).first()
+
+
+def collect(project: Project) -> None:
+    """Drop superseded automatic runs, and the parts that no run uses. Needs the project's turn."""
+    automatic = Run.objects.filter(project=project, automatic=True)
+    succeeded = automatic.filter(state__in=[State.RUNNING, State.DONE])
+    if oldest_kept := succeeded[AUTOMATIC_RUNS_KEPT - 1 : AUTOMATIC_RUNS_KEPT].first():
+        automatic.filter(created__lt=oldest_kept.created).delete()
+    project.parts.filter(runs=None).only("pk").delete()
+
+
+def expire_runs(project: Project, subjects: Collection[UUID], **_: Any) -> None:
+    """Remove the results that these subjects went into. The runs stay, with their settings."""
+    runs = Run.objects.filter(parts__subject__in=subjects)
+    ids = set(runs.values_list("pk", flat=True).distinct())
+    Run.parts.through.objects.filter(run__in=ids).delete()
+    Run.objects.filter(pk__in=ids).update(expired=True)
+    # The other subjects' own parts stay, for the next run to take up.
+    project.parts.filter(Q(subject__in=subjects) | Q(subject=None, runs=None)).delete()

@@ -1,0 +1,68 @@
+from typing import TYPE_CHECKING
+
+from django.db import models
+
+from apps.jobs.models import Job, State
+from apps.projects.models import Project
+from apps.tracks.models import Subject
+
+if TYPE_CHECKING:
+    from lachesis.analyses.plan import Plan
+
+
+class Part(models.Model):
+    """What one step gave for one subject, or for the project. Never changed, and shared by runs."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="parts")
+    # A digest of all that decides its content.
+    key = models.CharField(max_length=64)
+    analysis = models.CharField(max_length=64)
+    subject = models.ForeignKey(Subject, models.CASCADE, null=True, related_name="parts")
+    # Rows of the parameters that were chosen from the data.
+    resolved = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_part_per_key")]
+
+    def __str__(self) -> str:
+        return f"{self.analysis} {self.key[:8]}"
+
+
+class PartTable(models.Model):
+    """An output with no place on the map. In the database, so that it commits with its part."""
+
+    part = models.ForeignKey(Part, models.CASCADE, related_name="tables")
+    output = models.TextField()
+    parquet = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.output
+
+
+class Run(Job):
+    """A request for analyses, and the parts that answer it."""
+
+    work = "apps.runs.computing.compute_run"
+    route = "runs-detail"
+
+    targets = models.JSONField()  # the analyses asked for; the rest of `steps` are prerequisites
+    params = models.JSONField()  # as they were asked for
+    steps = models.JSONField()
+    # Made to keep the workspace current. The next such run replaces it.
+    automatic = models.BooleanField(default=False)
+    # The project's revision when it ran.
+    revision = models.PositiveIntegerField()
+    parts = models.ManyToManyField(Part, related_name="runs")
+    reused_parts = models.PositiveIntegerField(default=0)
+    # Its results were removed, because fixes or subjects that they came from were.
+    expired = models.BooleanField(default=False)
+
+    @property
+    def plan(self) -> "Plan":
+        from lachesis.analyses.plan import Plan  # not before the workers fork
+
+        return Plan.from_json(self.steps)
+
+    @property
+    def has_results(self) -> bool:
+        return self.state == State.DONE and not self.expired

@@ -1,0 +1,56 @@
+"""A finished run's results, for people to read."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+import polars as pl
+from django.db.models import Q
+from django.http import Http404
+
+from apps.projects.models import Project
+from apps.runs.models import Run
+from apps.runs.storage import load_output
+from lachesis.analyses.declaration import Output
+
+
+def outputs_of(run: Run) -> dict[str, Output]:
+    """What people can fetch from a run."""
+    outputs = run.plan.outputs if run.has_results else {}
+    return {name: out for name, out in outputs.items() if out.stored and not out.internal}
+
+
+def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -> pl.DataFrame:
+    """An output, or its rows for some subjects and for nobody in particular. `subject` is an id."""
+    if name not in (outputs := outputs_of(run)):
+        raise Http404(f"This run has no output called {name}.")
+    step = run.plan.provider(name)
+    parts = run.parts.filter(analysis=step and step.name).order_by("subject__name")
+    if subjects is not None:
+        parts = parts.filter(Q(subject__in=subjects) | Q(subject=None))
+    table = load_output(outputs[name], list(parts.values_list("pk", flat=True)))
+    if subjects is not None and "subject" in table.columns:
+        table = table.filter(pl.col("subject").is_in(list(map(str, subjects))).fill_null(True))
+    return table
+
+
+def subject_names(project: Project) -> dict[str, str]:
+    return {str(pk): name for pk, name in project.subjects.values_list("pk", "name")}
+
+
+def with_names(table: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
+    """Put subjects' names in place of their ids."""
+    if "subject" not in table.columns:
+        return table
+    return table.with_columns(
+        pl.col("subject").replace_strict(names, default=None, return_dtype=pl.String)
+    )
+
+
+def resolved_params(run: Run) -> dict[str, pl.DataFrame]:
+    """By analysis: the parameters that were chosen from the data, for each subject."""
+    rows: defaultdict[str, list[Any]] = defaultdict(list)
+    for analysis, resolved in run.parts.exclude(resolved=[]).values_list("analysis", "resolved"):
+        rows[analysis] += resolved
+    return {name: pl.DataFrame(chosen, infer_schema_length=None) for name, chosen in rows.items()}

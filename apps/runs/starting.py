@@ -1,0 +1,71 @@
+"""Queues runs, with the defaults that suit their project."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from apps.jobs.tasks import wake
+from apps.projects.models import Project, User
+from apps.runs.models import Run
+from lachesis.analyses import registry
+from lachesis.analyses.plan import Plan
+
+# What a project shows without being asked. Its prerequisites are stops and destinations.
+STANDARD_TARGETS = ["trips", "quality"]
+
+
+def plan_for(project: Project, targets: Sequence[str], params: Mapping[str, Any]) -> Plan:
+    defaults = {
+        "stays": "smot" if project.kind == Project.Kind.WILDLIFE else "stays",
+        "suggest_roles": project.kind == Project.Kind.PEOPLE,
+        "timezone": project.timezone or None,
+    }
+    return Plan.build(targets, params, defaults)
+
+
+def start_run(
+    project: Project,
+    author: User | None,
+    targets: Sequence[str],
+    params: Mapping[str, Any],
+    *,
+    automatic: bool = False,
+) -> Run:
+    run = Run.objects.create(
+        project=project,
+        author=author,
+        title="Update results" if automatic else registry.get(targets[0]).question,
+        targets=list(targets),
+        params=dict(params),
+        steps=plan_for(project, targets, params).to_json(),
+        automatic=automatic,
+        revision=project.revision,
+    )
+    wake(project.pk)
+    return run
+
+
+def is_current(project: Project, run: Run | None) -> bool:
+    """Whether a run, whatever came of it, has tried the standard analyses on today's data."""
+    return (
+        run is not None
+        and run.revision == project.revision
+        and not run.expired
+        and {step["analysis"] for step in run.steps}.issuperset(STANDARD_TARGETS)
+    )
+
+
+@transaction.atomic
+def refresh(project: Project, author: User | None) -> Run:
+    """Bring the last results up to date with the same settings, unless a run is doing so."""
+    # Locked, so that two open pages start one run.
+    project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    runs = Run.objects.filter(project=project)
+    for run in (runs.active().first(), last := runs.done().first()):
+        if run and is_current(project, run):
+            return run
+    known = [name for name in last.targets if name in registry.analyses()] if last else []
+    params = last.params if last and known == last.targets else {}
+    targets = list(dict.fromkeys([*known, *STANDARD_TARGETS]))
+    return start_run(project, author, targets, params, automatic=True)

@@ -1,0 +1,1 @@
+"""Uploads, stored fixes, and the subjects and devices that they belong to."""

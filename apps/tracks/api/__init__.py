@@ -1,0 +1,1 @@
+"""REST endpoints for uploads, and for subjects and their devices."""

@@ -1,0 +1,136 @@
+from typing import Any
+
+from django.core.files.base import File
+from django.db import transaction
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from pydantic import ValidationError
+from rest_framework import exceptions, mixins, parsers, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.jobs.api import Jobs, JobSerializer
+from apps.jobs.models import State
+from apps.tracks.editing import withdraw
+from apps.tracks.importing import answers_by_layout, source
+from apps.tracks.models import Upload
+from lachesis.errors import InputError, ParamError
+from lachesis.io import Answers, Preview, preview
+from lachesis.io.limits import MAX_UPLOAD_BYTES
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+    default_detail = f"An upload can be at most {MAX_UPLOAD_BYTES / 1e9:.0f} GB. Split or zip it."
+
+
+class AnswersSerializer(serializers.Serializer[Any]):
+    """What a file leaves open. What the file itself states wins."""
+
+    timezone = serializers.CharField(required=False, help_text="Such as Europe/Rome or +02:00.")
+    crs = serializers.CharField(required=False, help_text="Such as EPSG:32612.")
+    date_order = serializers.ChoiceField(["dmy", "mdy"], required=False)
+    columns = serializers.JSONField(required=False, help_text='Such as {"lon": "X", "lat": "Y"}.')
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        try:
+            Answers(**{key: value for key, value in attrs.items() if key != "file"})
+        except ValidationError as invalid:
+            raise ParamError.explaining(invalid) from None
+        return attrs
+
+
+class NewUploadSerializer(AnswersSerializer):
+    file = serializers.FileField(max_length=255)
+
+
+class UploadSerializer(JobSerializer):
+    request = serializers.JSONField(
+        read_only=True, allow_null=True, help_text="In state needs_input: its `questions`."
+    )
+    report = serializers.JSONField(
+        read_only=True, allow_null=True, help_text="Once done: rows = new + duplicates + skipped."
+    )
+
+    class Meta:
+        model = Upload
+        fields = [*JobSerializer.Meta.fields, "size", "request", "report"]
+        read_only_fields = fields
+
+
+class Uploads(Jobs, mixins.DestroyModelMixin):
+    """Track files. Each is stored whole or not at all. Deleting one withdraws its fixes."""
+
+    queryset = Upload.objects.select_related("author")
+    serializer_class = UploadSerializer
+    parser_classes = [parsers.MultiPartParser, parsers.JSONParser, parsers.FormParser]
+
+    @extend_schema(
+        request={"multipart/form-data": NewUploadSerializer}, responses={202: UploadSerializer}
+    )
+    def create(self, request: Request, **_: Any) -> Response:
+        """Send a file, or an archive of them. Poll the answer's `url` until it has been read."""
+        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_UPLOAD_BYTES:
+            raise TooLarge
+        if len(request.FILES.getlist("file")) > 1:
+            raise InputError("Send one file at a time, or many in a zip.")
+        answers = self.valid(NewUploadSerializer)
+        file: File[bytes] = answers.pop("file")
+        with transaction.atomic():
+            upload = Upload.objects.create(
+                project=self.project,
+                author=request.user,
+                title=file.name,
+                file=file,
+                size=file.size,
+                answers=answers,
+            )
+        return self.accepted(upload)
+
+    @extend_schema(request=AnswersSerializer, responses={202: UploadSerializer})
+    @action(detail=True, methods=["post"])
+    def answers(self, request: Request, **_: Any) -> Response:
+        """Answer an upload's questions. The project remembers them for files of that layout."""
+        upload = self._answered()
+        with transaction.atomic():
+            if not upload.move(
+                [State.NEEDS_INPUT], State.QUEUED, request=None, attempts=0, note=""
+            ):
+                raise InputError("Someone else has just answered or cancelled this upload.")
+            upload.save(update_fields=["layout_answers"])
+        return self.accepted(upload)
+
+    @extend_schema(request=AnswersSerializer, responses=Preview)
+    @action(detail=True, methods=["post"])
+    def preview(self, request: Request, **_: Any) -> Response:
+        """See how the file would be read with these answers, without giving them."""
+        upload = self._answered()
+        answers, layout = Answers(**upload.answers), upload.request["layout"]
+        seen = preview([source(upload)], answers, answers_by_layout(upload), layout)
+        return Response(seen.model_dump(mode="json"))
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def original(self, request: Request, **_: Any) -> FileResponse:
+        """The file, byte for byte as it was sent."""
+        upload = self.get_object()
+        return FileResponse(
+            upload.file.open(),
+            as_attachment=True,
+            filename=upload.title,
+            content_type="application/octet-stream",
+        )
+
+    def perform_destroy(self, instance: Upload) -> None:
+        withdraw(instance)
+
+    def _answered(self) -> Any:
+        """The upload with the request's answers added, and not yet saved."""
+        upload = self.get_object()
+        if upload.state != State.NEEDS_INPUT:
+            raise InputError("This upload has no open question.")
+        answers = upload.layout_answers.setdefault(upload.request["layout"], {})
+        answers.update(self.valid(AnswersSerializer))
+        return upload

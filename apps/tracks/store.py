@@ -1,0 +1,141 @@
+"""The one reader of stored fixes: it merges uploads, applies deployments and drops duplicates."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+from uuid import UUID
+
+import polars as pl
+from django.db.models import QuerySet
+
+from apps.projects.models import Project
+from apps.tracks.chunks import read_chunks
+from apps.tracks.models import Chunk, Series
+from lachesis.deployments import DEPLOYMENTS, deploy
+from lachesis.fixes import TIME
+from lachesis.marks import MARKS, apply_marks
+from lachesis.tracks import arrange
+
+BATCH_FIXES = 1_000_000
+
+_SERIES = pl.Schema(
+    {"series": pl.Int64(), "device": pl.String(), "subject": pl.String(), "name": pl.String()}
+)
+_CHUNKS = pl.Schema(
+    {"id": pl.Int64(), "series": pl.Int64(), "start": TIME, "end": TIME, "fixes": pl.Int64()}
+)
+
+
+def table(rows: QuerySet[Any], schema: pl.Schema, **sources: str) -> pl.DataFrame:
+    """Query a few thousand rows into a table. A column's field has its name unless given."""
+    values = rows.values_list(*(sources.get(name, name) for name in schema))
+    plain = [[str(cell) if isinstance(cell, UUID) else cell for cell in row] for row in values]
+    return pl.DataFrame(plain, schema, orient="row")
+
+
+def deployments_of(project: Project, subject: str = "subject") -> pl.DataFrame:
+    return table(project.deployments.all(), DEPLOYMENTS, device="device__name", subject=subject)
+
+
+class FixStore:
+    """A project's fixes as arranged tracks, in which `subject` is the subject's id, as text.
+
+    Where two uploads hold the same fix, the later one's flag and other columns count.
+    """
+
+    def __init__(self, project: Project, *, extras: bool = False) -> None:
+        self.project, self.extras = project, extras
+        self.deployments = deployments_of(project)
+        self.marks = table(project.marks.all(), MARKS)
+        series = Series.objects.filter(device__project=project)
+        self.series = table(series, _SERIES, series="id", device="device__name")
+        # The series that may hold each subject's fixes. Null stands for the undeployed.
+        self.sources = pl.concat(
+            [
+                self.series.select("subject", "series"),
+                self.deployments.join(self.series.drop("subject"), "device")["subject", "series"],
+            ]
+        ).unique()
+
+    def read(
+        self,
+        subjects: Collection[UUID | str | None],
+        start: datetime | None = None,
+        end: datetime | None = None,
+    ) -> pl.DataFrame:
+        """All the subjects' fixes from `start` up to, but not at, `end`."""
+        return self._read(_among(subjects), self._chunks(subjects), start, end)
+
+    def batches(self, subjects: Collection[UUID | str | None]) -> Iterator[list[str | None]]:
+        """Group subjects, in order. A group has a modest number of fixes, or one subject."""
+        sizes = dict(
+            self.sources.join(self._chunks(subjects), "series")
+            .group_by("subject")
+            .agg(pl.sum("fixes"))
+            .iter_rows()
+        )
+        batch: list[str | None] = []
+        total = 0
+        for subject in _texts(subjects):
+            size = sizes.get(subject, 0)
+            if batch and total + size > BATCH_FIXES:
+                yield batch
+                batch, total = [], 0
+            batch.append(subject)
+            total += size
+        if batch:
+            yield batch
+
+    def stream(self, subjects: Collection[UUID | str | None]) -> Iterator[pl.DataFrame]:
+        """Like `read`, in pieces of bounded size, even where one subject is larger than that."""
+        for batch in self.batches(subjects):
+            chunks = self._chunks(batch)
+            by_start = chunks.sort("start").with_columns(
+                piece=pl.col("fixes").cum_sum() // BATCH_FIXES
+            )
+            cuts = by_start.filter(pl.col("piece").diff() > 0)["start"] if len(batch) == 1 else []
+            for start, end in pairwise([None, *cuts, None]):
+                yield self._read(_among(batch), chunks, start, end)
+
+    def columns(self) -> pl.Schema:
+        """Every column that any of the project's fixes has."""
+        chunks = Chunk.objects.filter(series__device__project=self.project)
+        samples = chunks.order_by("layout", "id").distinct("layout")
+        return self._read(pl.lit(False), table(samples, _CHUNKS), None, None).schema
+
+    def _chunks(self, subjects: Collection[UUID | str | None]) -> pl.DataFrame:
+        series = self.sources.filter(_among(subjects))["series"].unique().to_list()
+        chunks = Chunk.objects.filter(series__in=series).order_by("-upload__created", "id")
+        return table(chunks, _CHUNKS)
+
+    def _read(
+        self, wanted: pl.Expr, chunks: pl.DataFrame, start: datetime | None, end: datetime | None
+    ) -> pl.DataFrame:
+        if start:
+            chunks, wanted = (
+                chunks.filter(pl.col("end") >= start),
+                wanted & (pl.col("time") >= start),
+            )
+        if end:
+            chunks, wanted = chunks.filter(pl.col("start") < end), wanted & (pl.col("time") < end)
+        fixes = read_chunks(chunks["id"].to_list(), extras=self.extras)
+        labels = self.series.sort("series").select(
+            "series",
+            pl.col("subject", "device").cast(pl.Categorical),
+            named=(pl.col("name") != "") & (pl.col("name") != pl.col("device")),
+        )
+        labels = labels.drop("series")[labels["series"].search_sorted(fixes["series"])]
+        fixes = pl.DataFrame([labels["subject"], *fixes.drop("series"), labels["device"]])
+        fixes = deploy(fixes, self.deployments, pl.lit(labels["named"]))
+        return apply_marks(arrange(fixes.filter(wanted)), self.marks)
+
+
+def _texts(subjects: Iterable[UUID | str | None]) -> list[str | None]:
+    return [None if subject is None else str(subject) for subject in subjects]
+
+
+def _among(subjects: Iterable[UUID | str | None]) -> pl.Expr:
+    return pl.col("subject").is_in(
+        pl.Series(_texts(subjects), dtype=pl.String).implode(), nulls_equal=True
+    )

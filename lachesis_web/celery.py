@@ -1,0 +1,31 @@
+"""The Celery app of the workers and the scheduler."""
+
+import os
+
+from celery import Celery
+from celery.signals import worker_init, worker_process_init
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lachesis_web.settings")
+# Django's checks would import every view, and polars with them, before the workers fork.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+app = Celery("lachesis")
+app.set_default()  # for every thread of the web server, and not this one alone
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()
+
+
+@worker_init.connect
+def share_cores(**_: object) -> None:
+    """Libraries read these once, on import, and would otherwise each take every core."""
+    threads = max(2, (os.cpu_count() or 1) // int(os.environ.get("LACHESIS_WORKERS", "2")))
+    for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, str(threads))
+
+
+@worker_process_init.connect
+def load_analyses(**_: object) -> None:
+    """Import in each child: a thread pool started before the fork would hang after it."""
+    from lachesis.analyses import registry
+
+    registry.analyses()

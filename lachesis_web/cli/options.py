@@ -1,0 +1,44 @@
+"""The arguments that the commands on track files share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lachesis.errors import InputError
+
+_OPEN = "What a file leaves open (what it states wins)"
+
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", exists=True, help="Files, archives or folders.")
+]
+Timezone = Annotated[
+    str | None, typer.Option(help="Such as Europe/Rome, UTC or +02:00.", rich_help_panel=_OPEN)
+]
+Crs = Annotated[str | None, typer.Option(help="Such as EPSG:32612.", rich_help_panel=_OPEN)]
+DateOrder = Annotated[
+    str | None, typer.Option(metavar="dmy|mdy", help="Day or month first.", rich_help_panel=_OPEN)
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="ROLE=NAME", help="Such as lon=X.", rich_help_panel=_OPEN),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A parameter. `lachesis analyses` lists them."),
+]
+
+
+def pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
+    if wrong := [each for each in given or [] if "=" not in each]:
+        raise InputError(f"{option} takes KEY=VALUE, not {wrong[0]!r}.")
+    return dict(each.split("=", 1) for each in given or [])
+
+
+def answers(
+    timezone: str | None, crs: str | None, date_order: str | None, columns: Sequence[str] | None
+) -> dict[str, Any]:
+    given = {"timezone": timezone, "crs": crs, "date_order": date_order}
+    given_columns = {"columns": pairs("--column", columns)}
+    return {key: value for key, value in (given | given_columns).items() if value}

@@ -1,0 +1,141 @@
+"""The commands that work on files, with no server."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lachesis.errors import InputError
+from lachesis.progress import portion
+from lachesis_web.cli import options
+from lachesis_web.cli.options import Columns, Crs, DateOrder, Paths, Settings, Timezone
+from lachesis_web.cli.progress import showing_progress
+
+FILES_DESCRIBED = 10
+
+
+def inspect(
+    paths: Paths,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    timezone: Timezone = None,
+    crs: Crs = None,
+    date_order: DateOrder = None,
+    columns: Columns = None,
+) -> None:
+    """Say how files would be read."""
+    from lachesis import loading
+
+    answers = options.answers(timezone, crs, date_order, columns)
+    with showing_progress() as progress:
+        summary = loading.summarise(loading.reading(paths, answers, progress, extras=False))
+    typer.echo(json.dumps(summary, indent=2) if as_json else "\n".join(_describe(summary)))
+
+
+def analyze(
+    name: Annotated[str, typer.Argument(help="An analysis. `lachesis analyses` lists them.")],
+    paths: Paths,
+    out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write.")],
+    settings: Settings = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", metavar="NAME=PATH", help="A further table, such as places."),
+    ] = None,
+    format: Annotated[
+        str, typer.Option(help="Such as gpkg or xlsx. Tables that do not fit it stay CSV.")
+    ] = "csv",
+    timezone: Timezone = None,
+    crs: Crs = None,
+    date_order: DateOrder = None,
+    columns: Columns = None,
+) -> None:
+    """Run an analysis, and write each of its tables to a folder."""
+    from lachesis import loading
+    from lachesis.analyses.engine import run_plan
+    from lachesis.analyses.inputs import entered
+    from lachesis.analyses.plan import Plan
+    from lachesis.io.export import FORMATS, formats_for, write
+
+    plan = Plan.build([name], options.pairs("--set", settings))
+    tables = entered(options.pairs("--input", inputs))
+    if format not in FORMATS:
+        raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
+    answers = options.answers(timezone, crs, date_order, columns)
+    with showing_progress() as progress:
+        reading = loading.reading(paths, answers, portion(progress, 0, 0.7), extras=False)
+        tracks = loading.tracks(reading)
+        result = run_plan(plan, tracks, tables, portion(progress, 0.7, 1))
+
+    out.mkdir(parents=True, exist_ok=True)
+    typer.echo(f"{tracks.height:,} distinct fixes", err=True)
+    for line in _losses(reading.report.model_dump()):
+        typer.echo(line, err=True)
+    for output, table in result.items():
+        kind = plan.outputs[output].kind
+        fitting = format if format in formats_for(kind) else "csv"
+        path = out / f"{output}{FORMATS[fitting].suffix}"
+        write([table], kind, fitting, path, name=output)
+        typer.echo(f"{path}: {table.height:,} rows")
+    (out / "methods.txt").write_text(result.methods + "\n", encoding="utf-8")
+
+
+def analyses() -> None:
+    """List the analyses and their parameters."""
+    from lachesis.analyses import registry
+
+    for analysis in registry.offered():
+        typer.secho(f"{analysis.name}: {analysis.question}", bold=True)
+        for name, field in analysis.params.model_fields.items():
+            default = "from the data" if field.default is None else str(field.default).lower()
+            typer.echo(f"  {name} ({default}): {field.description or field.title or ''}")
+        typer.echo()
+
+
+def export(
+    paths: Paths,
+    out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to write.")],
+    format: Annotated[str | None, typer.Option(help="If the suffix does not say.")] = None,
+    stops: Annotated[str, typer.Option(help="The detector that numbers the stops.")] = "stays",
+    settings: Settings = None,
+    timezone: Timezone = None,
+    crs: Crs = None,
+    date_order: DateOrder = None,
+    columns: Columns = None,
+) -> None:
+    """Write all the fixes in another format, each with its flag and the number of its stop."""
+    from lachesis import loading, notebook
+
+    answers = options.answers(timezone, crs, date_order, columns)
+    with showing_progress() as progress:
+        fixes = loading.tracks(loading.reading(paths, answers, progress))
+        fixes = notebook.annotate(fixes, stops=stops, **options.pairs("--set", settings))
+        notebook.export(fixes, out, format)
+    typer.echo(f"{out}: {fixes.height:,} fixes")
+
+
+def _describe(summary: dict[str, Any]) -> list[str]:
+    lines = []
+    for file in summary["files"][:FILES_DESCRIBED]:
+        lines.append(f"{file['name']}: {file['format']}, {file['fixes']:,} fixes")
+        how = file["columns"] | {key: file[key] for key in ("timezone", "crs", "date_order")}
+        lines += [f"  {key}: {value}" for key, value in how.items() if value]
+    if len(summary["files"]) > FILES_DESCRIBED:
+        lines.append("… and more files")
+    lines += [
+        "",
+        f"Rows        {summary['rows']:,}",
+        f"Fixes       {summary['fixes']:,} ({summary['duplicates']:,} duplicates)",
+        f"Subjects    {summary['subjects']:,}",
+        f"From        {summary['first']}",
+        f"To          {summary['last']}",
+    ]
+    if summary["undeployed"]:
+        lines.append(f"Undeployed  {summary['undeployed']:,} fixes have no subject")
+    return lines + _losses(summary)
+
+
+def _losses(report: dict[str, Any]) -> list[str]:
+    skipped = [
+        f"{count:,} {reason.replace('_', ' ')}" for reason, count in report["skipped"].items()
+    ]
+    return [f"Skipped     {', '.join(skipped)}"] * bool(skipped) + report["notes"]

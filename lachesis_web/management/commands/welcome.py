@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.management.base import BaseCommand
+
+from apps.projects.accounts import FIRST_USER, find_user, sign_in_path
+
+
+class Command(BaseCommand):
+    help = "Print the path of a one-time sign-in link for the first user, who is made if need be."
+    requires_system_checks = []  # they would import every view, and people are waiting
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="Lead to a simulated project.")
+
+    def handle(self, *_: Any, demo: bool, **__: Any) -> None:
+        user = find_user(FIRST_USER, create=True)
+        path = sign_in_path(user)
+        if demo:
+            from apps.runs.demo import demo_project
+
+            path += "?" + urlencode({"next": demo_project(user).get_absolute_url()}, safe="/")
+        self.stdout.write(path)

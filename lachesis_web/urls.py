@@ -1,0 +1,23 @@
+from csp.constants import SELF, UNSAFE_INLINE
+from csp.decorators import csp_update
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from lachesis_web.health import healthz
+
+# Swagger UI sets styles inline.
+api_page = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
+    SpectacularSwaggerSplitView.as_view(url_name="api-schema")
+)
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("api/", api_page, name="api-docs"),
+    path("api/v1/openapi.json", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("", include("apps.projects.urls")),
+    path("", include("apps.jobs.urls")),
+    path("", include("apps.tracks.urls")),
+    path("", include("apps.places.urls")),
+    path("", include("apps.runs.urls")),
+    path("", include("apps.explorer.urls")),
+]

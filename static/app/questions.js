@@ -1,0 +1,60 @@
+// A file's open questions, with a preview of where and when each answer would put its fixes.
+
+import { api } from "./api.js";
+import { createMap } from "./basemap.js";
+import { showError } from "./forms.js";
+
+const form = document.getElementById("answers");
+const outcome = document.getElementById("outcome");
+const map = createMap(document.querySelector(".preview-map"));
+const dots = L.featureGroup().addTo(map);
+const utc = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeStyle: "short", timeZone: "UTC" });
+let previewing;
+
+function answers() {
+  const given = {};
+  for (const [name, value] of new FormData(form)) {
+    const [key, role] = name.split(".");
+    if (role) (given[key] ??= {})[role] = value;
+    else if (value) given[key] = value;
+  }
+  return given;
+}
+
+async function preview() {
+  previewing?.abort();
+  const { signal } = (previewing = new AbortController());
+  const seen = await api(form.dataset.preview, { method: "POST", body: answers(), signal }).catch(
+    (error) => ({ problem: Object.values(error.fields ?? {})[0] ?? error.message, points: [] }),
+  );
+  if (signal.aborted) return;
+  outcome.className = seen.problem ? "notice warning" : "";
+  outcome.textContent =
+    seen.problem ?? `From ${utc.format(new Date(seen.first))} to ${utc.format(new Date(seen.last))} (UTC)`;
+  dots.clearLayers();
+  const style = { radius: 3, stroke: false, fillColor: "#0b5c6b", fillOpacity: 0.8, interactive: false };
+  for (const [lon, lat] of seen.points) L.circleMarker([lat, lon], style).addTo(dots);
+  if (seen.points.length) map.fitBounds(dots.getBounds().pad(0.3), { maxZoom: 9, animate: false });
+}
+
+form.addEventListener("change", ({ target }) => {
+  // Typing an answer unticks the offered ones, and ticking one clears what was typed.
+  for (const other of form.querySelectorAll(`input[name="${target.name}"]`)) {
+    if (other === target) continue;
+    if (other.type === "radio") other.checked = false;
+    else other.value = "";
+  }
+  preview();
+});
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  try {
+    await api(form.dataset.answers, { method: "POST", body: answers() });
+    location.assign(form.dataset.workspace);
+  } catch (error) {
+    showError(form, error);
+  }
+});
+
+preview();
