@@ -1,9 +1,12 @@
 import os
 import tempfile
+from pathlib import Path
 
 import django
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.services import running_services
 
 # The first example of a kernel's test may compile it, so examples have no deadline.
 settings.register_profile(
@@ -11,24 +14,26 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Django is set up on import, since the other conftest files import models.
+HOME = tempfile.TemporaryDirectory(prefix="lachesis-tests-")
+os.environ |= {
+    "LACHESIS_HOME": HOME.name,
+    "DJANGO_SETTINGS_MODULE": "lachesis_web.settings",
+    "LACHESIS_ANALYSES": "tests.toy_analysis",
+    "PYTHONPATH": str(Path(__file__).parent.parent),
+}
+django.setup()
 
-def pytest_configure(config):
-    """Point Django at a temporary home. Its servers start when a test first needs them."""
-    home = tempfile.TemporaryDirectory(prefix="lachesis-tests-")
-    config.add_cleanup(home.cleanup)
-    os.environ["LACHESIS_HOME"] = home.name
-    os.environ["DJANGO_SETTINGS_MODULE"] = "lachesis_web.settings"
-    os.environ["LACHESIS_ANALYSES"] = "tests.toy_analysis"
-    os.environ["PYTHONPATH"] = str(config.rootpath)
-    django.setup()
+
+def pytest_unconfigure():
+    HOME.cleanup()
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
-    from tests.services import running_services
-
+    """Starts the home's servers when a test first needs the database."""
     if {"DATABASE_URL", "REDIS_URL"} <= os.environ.keys():
         yield
     else:
-        with running_services(os.environ["LACHESIS_HOME"]):
+        with running_services(HOME.name):
             yield
