@@ -10,7 +10,8 @@ from numba import njit
 from lachesis.fixes import TIME
 from lachesis.stops import defaults
 from lachesis.stops.medoid import medoid
-from lachesis.stops.sphere import Floats, Integers, scatter, to_points
+from lachesis.stops.selection import scatter, select
+from lachesis.stops.sphere import Floats, Integers, to_points
 from lachesis.tracks import bounds
 
 US_PER_S = 1e6
@@ -98,15 +99,17 @@ def _array(column: pl.Series) -> np.ndarray:
 @njit(cache=True, nogil=True)
 def _median_steps_s(starts: Integers, time_us: Integers) -> Floats:
     medians = np.zeros(len(starts) - 1)
-    sample = np.empty(SAMPLED_STEPS, np.int64)
+    sample = np.empty(SAMPLED_STEPS)
     for track in range(len(medians)):
         steps, taken = starts[track + 1] - starts[track] - 1, 0
         for turn in range(min(steps, SAMPLED_STEPS)):
             fix = starts[track] + scatter(turn, steps)
-            sample[taken] = time_us[fix + 1] - time_us[fix]
+            sample[taken] = (time_us[fix + 1] - time_us[fix]) / US_PER_S
             taken += sample[taken] > 0
         if taken:
-            medians[track] = np.median(sample[:taken]) / US_PER_S
+            order, middle = np.arange(taken), (taken - 1) // 2
+            select(order, sample, middle)
+            medians[track] = sample[order[middle]]
     return medians
 
 

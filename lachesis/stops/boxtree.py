@@ -11,12 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from lachesis.stops.sphere import Floats, Integers, Points, chord2, scatter
+from lachesis.stops.selection import select
+from lachesis.stops.sphere import Floats, Integers, Points, chord2
 
 LEAF = 16
 # A subtree is regrouped once searches have read it this many times over.
 PATIENCE = 32
 _NEVER_AGAIN = -(2**62)
+
+# Searches allocate nothing, and counting references to the tree's arrays would double their cost.
+searching_kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
 
 
 class BoxTree(NamedTuple):
@@ -47,7 +51,7 @@ def plant(points: Points) -> BoxTree:
     return tree
 
 
-@njit(cache=True, nogil=True)
+@searching_kernel
 def latest_beyond(tree: BoxTree, fix: int, limit2: float, first: int, end: int) -> int:
     """The last fix in `range(first, end)` whose squared chord to `fix` is over the limit.
 
@@ -132,27 +136,7 @@ def _regroup(tree: BoxTree, first_leaf: int, width: int) -> None:
             for axis in range(1, 3):
                 if box[axis + 3] - box[axis] > box[longest + 3] - box[longest]:
                     longest = axis
-            _halve(tree.order[leaf * LEAF : (leaf + span) * LEAF], tree.points[longest])
+            fixes = tree.order[leaf * LEAF : (leaf + span) * LEAF]
+            select(fixes, tree.points[longest], len(fixes) // 2)
         _fit_boxes(tree, start, width)
         span //= 2
-
-
-@njit(cache=True, nogil=True)
-def _halve(fixes: Integers, key: Floats) -> None:
-    """Move the half of the fixes with the lowest keys to the front (Hoare's selection)."""
-    low, high, middle = 0, len(fixes) - 1, len(fixes) // 2
-    while low < high:
-        pivot = key[fixes[low + scatter(low + 1, high - low + 1)]]
-        left, right = low, high
-        while left <= right:
-            while key[fixes[left]] < pivot:
-                left += 1
-            while key[fixes[right]] > pivot:
-                right -= 1
-            if left <= right:
-                fixes[left], fixes[right] = fixes[right], fixes[left]
-                left, right = left + 1, right - 1
-        if right < middle:
-            low = left
-        if middle < left:
-            high = right

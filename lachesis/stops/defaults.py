@@ -12,13 +12,13 @@ def usual_interval_s(median_step_s: Floats, steps: Integers) -> Floats:
     """The schedule behind a median step. Rounding keeps thresholds still as new fixes arrive."""
     unit_s = np.select([median_step_s < MINUTE_S, median_step_s < 30 * MINUTE_S], [1, 60], 600)
     interval_s = np.maximum(np.rint(median_step_s / unit_s) * unit_s, 1)
-    # A few steps show no schedule: two fixes a year apart are not a yearly tracker.
-    return np.where(steps < 5, np.minimum(interval_s, MINUTE_S), np.minimum(interval_s, DAY_S))
+    # One or two steps show no schedule: two fixes a year apart are not a yearly tracker.
+    return np.where(steps < 3, np.minimum(interval_s, MINUTE_S), np.minimum(interval_s, DAY_S))
 
 
 def longest_observed_step_s(interval_s: Floats) -> Floats:
-    """Longer steps are gaps, whose time is assumed. One missed fix is not yet a gap."""
-    return np.maximum(2.5 * interval_s, 5 * MINUTE_S)
+    """Longer steps are gaps. One missed fix is not one, nor is a tracker dozing while at rest."""
+    return np.maximum(2.5 * interval_s, 15 * MINUTE_S)
 
 
 def for_stays(interval_s: Floats, *, as_radius: bool) -> dict[str, Floats]:

@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from numba import njit
+from numba import int64, njit
 
 from lachesis.stops.boxtree import latest_beyond, plant
-from lachesis.stops.sphere import TIE_M, Floats, Points, chord2, scatter, to_chord2, to_metres
+from lachesis.stops.selection import scatter
+from lachesis.stops.sphere import TIE_M, Floats, Points, chord2, to_chord2, to_metres
 
 # Real stops settle in a handful of rounds. A ring would need one for every other fix.
 ROUNDS = 24
@@ -37,7 +38,7 @@ def medoid(points: Points) -> tuple[int, float]:
     return _medoid_by_search(points, floors2, reach2)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, locals={"start": int64, "best": int64})
 def _medoid_by_search(points: Points, floors2: Floats, reach2: float) -> tuple[int, float]:
     """Ask of each fix whether it beats the best so far. In a scattered order, few do."""
     count, tree, start = len(floors2), plant(points), 0

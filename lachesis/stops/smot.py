@@ -14,7 +14,8 @@ from lachesis.stops.sphere import TIE_M, Floats, Integers, Points, chord2, to_ch
 Variant = Literal["ddb", "db"]
 
 MIN_TURN_DEG = 90.0
-_TIE_DEG = 1e-6
+# Rounding must not decide a turn that is exactly at the limit.
+_TIE_COSINE = 1e-9
 
 
 def find_smot_stops(
@@ -50,7 +51,7 @@ def find_smot_stops(
         batch.time_us,
         batch.lon,
         batch.lat,
-        math.cos(math.radians(min_turn_deg - _TIE_DEG)) if min_turn_deg else math.inf,
+        math.cos(math.radians(min_turn_deg)) + _TIE_COSINE,
         limits["max_step_m"],
         limits["max_straight_fixes"],
         microseconds(limits["min_duration_s"]),

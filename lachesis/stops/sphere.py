@@ -21,8 +21,8 @@ Integers = NDArray[np.int64]
 TIE_M = 1e-6
 
 # Taylor series, highest power first. Up to a right angle they are exact to the last digit or two.
-_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(11)))
-_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(11)))
+_SINE = np.array([(-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(11))])
+_COSINE = np.array([(-1) ** k / math.factorial(2 * k) for k in reversed(range(11))])
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
@@ -57,16 +57,11 @@ def chord2(points: Points, a: int, b: int) -> float:
 
 @njit(cache=True, nogil=True)
 def to_chord2(metres: float) -> float:
+    """The squared chord of a distance, or more than any can be if it is half the globe or more."""
     angle = max(metres, 0.0) / EARTH_RADIUS_M
-    return (2 * math.sin(angle / 2)) ** 2 if angle < math.pi else math.inf
+    return (2 * math.sin(angle / 2)) ** 2 if angle < math.pi else 5.0
 
 
 @njit(cache=True, nogil=True)
 def to_metres(squared_chord: float) -> float:
     return 2 * EARTH_RADIUS_M * math.asin(min(math.sqrt(squared_chord) / 2, 1.0))
-
-
-@njit(cache=True, nogil=True)
-def scatter(turn: int, count: int) -> int:
-    """Visit `range(count)` in a fixed order that follows no pattern a track could have."""
-    return turn * 2_654_435_761 % count  # a prime, so each number comes up once

@@ -1,14 +1,15 @@
 """Stays: runs of fixes that keep within a distance for long enough."""
 
+import math
 from typing import Literal
 
 import numpy as np
 import polars as pl
-from numba import njit
+from numba import int64, njit
 
 from lachesis.stops import defaults
 from lachesis.stops.batch import Batch, Stops, microseconds
-from lachesis.stops.boxtree import latest_beyond, plant
+from lachesis.stops.boxtree import BoxTree, latest_beyond, plant, searching_kernel
 from lachesis.stops.sphere import TIE_M, Floats, Integers, Points, chord2, to_chord2, to_points
 
 Rule = Literal["diameter", "radius"]
@@ -83,7 +84,7 @@ def _scan(
     return runs[:count].copy()
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, locals={"first": int64})
 def _by_diameter(
     points: Points, time_us: Integers, roaming_m: float, min_duration_us: float, runs: Integers
 ) -> int:
@@ -91,33 +92,55 @@ def _by_diameter(
 
     The fixes in `range(first, end)` always lie within the diameter. When the next one does not
     fit and they have not lasted, no run that starts up to the last fix it conflicts with can last
-    either. So both ends only move forward, and each fix is searched for once.
+    either. So both ends only move forward.
     """
     limit2, tree = to_chord2(roaming_m + TIE_M), plant(points)
     first = end = due = count = 0
     while first < len(time_us):
-        # A stay from `first` would hold the fix at which its time is up. That rules out most.
         due = max(due, first)
         while due < len(time_us) and time_us[due] - time_us[first] < min_duration_us:
             due += 1
         if due == len(time_us):
             break
-        if chord2(points, first, due) > limit2:
-            first += 1
+        # A stay from `first` would hold the fix at which its time is up. On the move, a few probes
+        # back from that one find a conflict, and rule out every start before it.
+        probe = due
+        while probe > first and chord2(points, probe, due) <= limit2:
+            probe = max(first, 2 * probe - due - 4)
+        if chord2(points, probe, due) > limit2:
+            first = probe + 1
             continue
 
-        end, conflict = max(end, first + 1), first - 1
-        while end < len(time_us):
-            conflict = latest_beyond(tree, end, limit2, first, end)
-            if conflict >= first:
-                break
-            end += 1
+        end, conflict = _extend(tree, limit2, first, max(end, first + 1))
         if end > due:
             runs[count, 0], runs[count, 1] = first, end - 1
             first, count = end, count + 1
         else:
             first, end = conflict + 1, end + 1
     return count
+
+
+@searching_kernel
+def _extend(tree: BoxTree, limit2: float, first: int, end: int) -> tuple[int, int]:
+    """The first fix from `end` on that does not fit the run, and the last one it conflicts with.
+
+    If a fix fits with room to spare, so do those after it that stay within that room. The room
+    asked for grows while it is there, so that one search admits many fixes.
+    """
+    points, limit = tree.points, math.sqrt(limit2)
+    room, conflict = limit / 16, first - 1
+    while end < points.shape[1]:
+        conflict = latest_beyond(tree, end, limit2 - room * (2 * limit - room), first, end)
+        if conflict < first:
+            searched, end = end, end + 1
+            while end < points.shape[1] and chord2(points, searched, end) <= room * room:
+                end += 1
+            room = min(max(1.5 * room, limit / 256), limit / 2)
+        elif chord2(points, end, conflict) > limit2:
+            break
+        else:
+            room = room / 4 if room > limit / 256 else 0.0
+    return end, conflict
 
 
 @njit(cache=True, nogil=True)

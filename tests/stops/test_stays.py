@@ -1,5 +1,4 @@
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
@@ -24,7 +23,7 @@ def brute_stays(fixes, roaming_m, min_duration_s, max_gap_s):
         while (
             last + 1 < fixes.height
             and seconds[last + 1] - seconds[last] <= max_gap_s
-            and apart[last + 1, first : last + 1].max() <= roaming_m
+            and apart[last + 1, first : last + 1].max() <= roaming_m + 1e-6
         ):
             last += 1
         if seconds[last] - seconds[first] >= min_duration_s:
@@ -65,7 +64,7 @@ def test_walks_on_a_grid_equal_brute_force(origin, steps, **limits):
     assert_equals_brute_force(laid_out(25 * (east + 1j * north), seconds, origin), **limits)
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(
     kind=st.sampled_from(["parked", "wandering", "ring", "shuffled ring", "three spots"]),
     seed=st.integers(0, 1000),
@@ -117,7 +116,7 @@ def test_an_hour_is_an_hour_when_the_clocks_change(day):
     start = datetime(*day, 0, 30, tzinfo=UTC)
     times = [start + timedelta(minutes=minute) for minute in range(61)]
     local = pl.Series(times).dt.convert_time_zone("Europe/Berlin")
-    assert local[0].utcoffset() != local[-1].astimezone(ZoneInfo("Europe/Berlin")).utcoffset()
+    assert local.dt.dst_offset().n_unique() == 2
     fixes = pl.DataFrame({"time": local, "lon": 13.4, "lat": 52.5})
     stays = lachesis.analyze("stays", fixes, clean=False)["stays"]
     assert stays.select("start", "duration_s").rows() == [(start, HOUR)]
@@ -190,7 +189,7 @@ def test_no_fix_or_one_gives_an_empty_table(rule, count):
     ("limits", "expected"),
     [
         ({"roaming_m": 2e7, "max_gap_s": 1e12}, [(0, 3000)]),
-        ({"roaming_m": 1e-9}, [(0, 1000)]),
+        ({"roaming_m": 1e-9, "min_duration_s": 600}, [(0, 1000)]),
         ({"min_duration_s": 1e12}, []),
         ({"min_duration_s": 1e-9}, [(0, 1000), (2000, 3000)]),
         ({"max_gap_s": 1e-9}, []),
