@@ -1,11 +1,14 @@
 """Stays on the local clock: their time zones, and the hours of the week that they fill."""
 
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 import tzfpy
 from numba import njit
 
 from lachesis.fixes import TIME
+from lachesis.io.tables.zones import offset_of
 from lachesis.places.geometry import Floats, Indices
 
 MINUTE_US = 60_000_000
@@ -50,6 +53,8 @@ def _in_zone(stays: pl.DataFrame, zone: str) -> pl.DataFrame:
 
 
 def _offsets(times_us: Indices, zone: str) -> Indices:
+    if (fixed := offset_of(zone)) is not None:
+        return np.full(len(times_us), fixed // timedelta(microseconds=1))
     local = pl.Series(times_us).cast(TIME).dt.convert_time_zone(zone).dt.replace_time_zone(None)
     return local.dt.epoch("us").to_numpy() - times_us
 

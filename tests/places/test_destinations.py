@@ -216,6 +216,11 @@ def test_a_time_zone_is_read_in_any_case_and_an_unknown_one_is_refused():
         destinations_of(random_stays(0), timezone="Mars")
 
 
+def test_a_time_zone_can_be_an_offset():
+    hours = destinations_of(stays_of([("a", 0, 1, *HOME)]), timezone="UTC-3:30")["hours"]
+    assert hours.select("hour_of_week", "duration_s").rows() == [(164, 1800), (165, 1800)]
+
+
 def fortnight(subject, *daily, days=range(14)):
     return [
         (subject, 24 * day + start, 24 * day + end, *where)

@@ -26,8 +26,8 @@ class DestinationParams(Params):
         None,
         max_length=64,
         title="Time zone",
-        description="The clock for nights and hours of the week, such as Europe/Rome. Left empty, "
-        "each destination keeps the time of where it is.",
+        description="The clock for nights and hours of the week, such as Europe/Rome or +02:00. "
+        "Left empty, each destination keeps the time of where it is.",
     )
     suggest_roles: bool = Field(
         True,
@@ -41,13 +41,9 @@ class DestinationParams(Params):
     def _known_zone(cls, name: str | None) -> str | None:
         if name is None:
             return None
-        from zoneinfo import available_timezones
+        from lachesis.io.tables.zones import zone_named
 
-        # The system lists a few files, such as "localtime", that are not zones.
-        zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
-        if (zone := zones.get(name.strip().lower())) is None:
-            raise ValueError(f"{name!r} is not a time zone. Give a name such as Europe/Rome.")
-        return zone
+        return zone_named(name.strip())
 
 
 def compute(params: DestinationParams, tables: Tables) -> Tables:
