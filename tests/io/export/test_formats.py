@@ -55,7 +55,9 @@ class TestMappedFormats:
         if format == "gpx":
             names = read_gdal(path, "tracks")[0]["name"]
             assert names.gather(table["track_fid"]).to_list() == FIXES["subject"].to_list()
-            table = table.with_columns(altitude_m="ele", satellites="sat")
+            # GDAL drops line breaks from GPX.
+            note = pl.col("note").replace("twolines", "two\nlines")
+            table = table.with_columns(note, altitude_m="ele", satellites="sat")
         assert instants(table["time"]) == TIMES
         for name in ("subject", "altitude_m", "speed_mps", "satellites", "flag", "note"):
             assert table[name].to_list() == FIXES[name].to_list()
