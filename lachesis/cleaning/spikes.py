@@ -71,9 +71,12 @@ def _is_abrupt(
         return False
     # The calmer side sets the pace, since the other may hold the next spike.
     pace = np.inf
-    for fix in (first - 1, back + 1):
-        if start < fix < stop:
-            pace = min(pace, fixes.step_m[fix] / (time_s[fix] - time_s[fix - 1]))
+    for nearest, next_nearest in ((first - 1, first - 2), (back + 1, back + 2)):
+        if start < nearest < stop:
+            side = 0.0
+            for fix in (nearest, min(max(next_nearest, start + 1), stop - 1)):
+                side = max(side, fixes.step_m[fix] / (time_s[fix] - time_s[fix - 1]))
+            pace = min(pace, side)
     return pace == np.inf or leg_m / duration > STANDS_OUT * pace
 
 

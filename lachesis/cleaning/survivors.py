@@ -65,7 +65,7 @@ class Survivors(NamedTuple):
         return _distances_m(self.lon, self.lat, a, b)
 
     def around_m(self, origin: int, others: slice) -> Floats:
-        fixes = np.arange(others.start, others.stop)
+        fixes = np.r_[others]
         return self.between_m(np.full_like(fixes, origin), fixes)
 
     def subjects_at(self, fixes: Indices) -> Indices:

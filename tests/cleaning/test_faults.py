@@ -139,6 +139,10 @@ def test_factory_tests_in_several_places_and_a_return_for_repair(origin):
     assert not flags(tracks, flag_far_off_ends=False)
 
 
+def test_factory_tests_that_outnumber_a_fresh_deployment():
+    assert flags(joined(bench(0, 100, 7e5), deer(count=40))) == each(range(100), Flag.FAR_OFF_END)
+
+
 def test_a_factory_test_before_a_long_migration():
     north = np.linspace(0, 4e6, 500)
     stork = track(30 * DAY + np.arange(500) * HOUR, 0.0, north)

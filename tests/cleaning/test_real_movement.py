@@ -90,6 +90,12 @@ def test_a_car_that_holds_its_position_and_is_parked_when_the_track_ends():
     assert not flags(track(np.arange(len(east)) * 60, east))
 
 
+def test_a_long_time_at_home_and_then_a_journey_unseen():
+    home = track(np.arange(500) * HOUR, *noise(500, 20))
+    east, north = wander(100, 300)
+    assert not flags(joined(home, track(30 * DAY + np.arange(100) * HOUR, east + 5e5, north)))
+
+
 def test_a_jump_with_a_long_track_on_each_side():
     east, north = wander(1000, 2)
     east[500:] += 1e6
