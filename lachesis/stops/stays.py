@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numba import int64, njit
 
+from lachesis.geodesy import EARTH_RADIUS_M
 from lachesis.stops import defaults
 from lachesis.stops.batch import Batch, Stops, microseconds
 from lachesis.stops.boxtree import BoxTree, latest_beyond, plant, searching_kernel
@@ -66,21 +67,33 @@ def _scan(
     max_gap_us: Floats,
     as_radius: bool,
 ) -> Integers:
-    """Cut tracks at their gaps, and apply the rule to each stretch between."""
+    """Cut tracks into stretches that no stay can cross, and apply the rule to each.
+
+    Gaps cut, and so does a step whose latitude alone exceeds a diameter. That changes no result,
+    but short stretches need no search, and the rest fit the processor's cache.
+    """
     runs, count = np.empty((len(time_us), 2), np.int64), 0
     for track in range(len(bounds) - 1):
-        start = bounds[track]
-        while start < bounds[track + 1]:
-            end = start + 1
-            while end < bounds[track + 1] and time_us[end] - time_us[end - 1] <= max_gap_us[track]:
+        too_far_m = math.inf if as_radius else roaming_m[track] + 1
+        max_step_deg = math.degrees(too_far_m / EARTH_RADIUS_M)
+        end = bounds[track]
+        while end < bounds[track + 1]:
+            start, end = end, end + 1
+            while (
+                end < bounds[track + 1]
+                and time_us[end] - time_us[end - 1] <= max_gap_us[track]
+                and abs(lat[end] - lat[end - 1]) <= max_step_deg
+            ):
                 end += 1
+            if time_us[end - 1] - time_us[start] < min_duration_us[track]:
+                continue
             points, times = to_points(lon[start:end], lat[start:end]), time_us[start:end]
             stretch = (points, times, roaming_m[track], min_duration_us[track], runs[count:])
             found = _by_radius(*stretch) if as_radius else _by_diameter(*stretch)
             for run in range(count, count + found):
                 runs[run, 0] += start
                 runs[run, 1] += start
-            start, count = end, count + found
+            count += found
     return runs[:count].copy()
 
 
