@@ -30,8 +30,11 @@ def for_smot(interval_s: Floats) -> dict[str, Floats]:
     return _times(interval_s) | {
         # Slower than walking, but no less than GPS error and no more than the source's 500 m.
         "max_step_m": np.clip(0.5 * interval_s, 30, 500),
-        # A receiver at rest can drift one way for a minute.
-        "max_straight_fixes": np.maximum(MINUTE_S // interval_s, 1),
+        # A receiver at rest can drift one way for a minute, and among hundreds of fixes a few line
+        # up by chance. Sparse tracks get the source's 1: there, two straight steps are a journey.
+        "max_straight_fixes": np.where(
+            interval_s <= 5 * MINUTE_S, np.maximum(MINUTE_S // interval_s, 4), 1
+        ),
     }
 
 

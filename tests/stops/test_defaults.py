@@ -58,3 +58,8 @@ def test_every_buffalo_both_stops_and_moves(analysis):
     stays = lachesis.analyze(analysis, fixes)["stays"]
     assert stays["subject"].n_unique() == 6
     assert 0.2 < stays["fixes"].sum() / fixes.height < 0.8
+
+
+def test_chance_alignments_do_not_cut_a_night_at_home_into_pieces():
+    night = laid_out(shape("parked", 150) / 4, np.arange(150) * 240)
+    assert find_smot_stops(night).stays.height == 1

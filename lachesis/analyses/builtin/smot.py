@@ -34,7 +34,7 @@ class SmotParams(Params):
         None,
         title="Straight fixes allowed",
         description="How many fixes in a row may lack a turn inside a stop. Left empty, it is a "
-        "minute's worth, and at least one.",
+        "minute's worth and at least four, or one if fixes are over five minutes apart.",
         ge=0,
         le=1_000_000,
     )
