@@ -36,7 +36,7 @@ def items(file: File, path: str) -> Iterator[Any]:
             error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
         )
         raise InputError(
-            f"{file.name}, after record {count:,}: the JSON is cut short or damaged "
+            f"{file.name}, record {count + 1:,}: the JSON is cut short or damaged "
             f"({str(cause).splitlines()[0].rstrip('.')})."
         ) from None
 

@@ -1,6 +1,6 @@
 """The files inside what a user gives: folders, zip archives and gzip, opened within the limits."""
 
-import gzip
+import errno
 import os
 import shutil
 import tempfile
@@ -15,11 +15,22 @@ from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from isal import igzip, isal_zlib
+
 from lachesis.errors import InputError
 from lachesis.io import limits
 
 HEAD_BYTES = 16_384
-DAMAGE = (EOFError, zlib.error, LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
+DAMAGE: tuple[Any, ...] = (
+    UnicodeDecodeError,
+    NotImplementedError,
+    EOFError,
+    zlib.error,
+    LZMAError,
+    zipfile.BadZipFile,
+    igzip.BadGzipFile,
+    isal_zlib.error,
+)
 
 
 class Source(NamedTuple):
@@ -65,6 +76,11 @@ class Stream:
         self.position += len(data)
         self.moved(self.position)
         return data
+
+    def readinto(self, buffer: memoryview, /) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 @dataclass
@@ -129,8 +145,10 @@ def explained(name: str) -> Iterator[None]:
         yield
     except DAMAGE as error:
         raise InputError(f"{name} is cut short or damaged ({error}).") from error
-    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
-        raise InputError(f"{name} cannot be opened: {error.strerror}.") from error
+    except OSError as error:
+        if error.errno == errno.ENOSPC:  # which is no fault of the file
+            raise
+        raise InputError(f"{name} cannot be opened: {error.strerror or error}.") from error
 
 
 def gather(sources: Sources, meter: Meter) -> list[File]:
@@ -149,6 +167,8 @@ def gather(sources: Sources, meter: Meter) -> list[File]:
             label = str(PurePosixPath(name, inner)) if found else name
             with explained(label):
                 size = each.stat().st_size
+            if not each.is_file():
+                raise InputError(f"{label} is a pipe or a device. Save it as a file first.")
             opener = partial(each.open, "rb")
             files.append(File(label, location / inner, size, opener, meter, each, found))
     allowed = limits.MAX_PACKING_RATIO * sum(file.size for file in files)
@@ -190,7 +210,7 @@ def gunzipped(file: File) -> File:
 
     @contextmanager
     def opener() -> Iterator[Stream]:
-        with file.open() as packed, gzip.GzipFile(fileobj=packed, mode="rb") as raw:  # type: ignore[call-overload]
+        with file.open() as packed, igzip.IGzipFile(fileobj=packed, mode="rb") as raw:
             yield Stream(raw, charge)
 
     location = file.location.with_suffix("") if file.suffix == ".gz" else file.location
@@ -199,11 +219,15 @@ def gunzipped(file: File) -> File:
 
 def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> Any:
     try:
-        return archive.open(entry)
+        stream: Any = archive.open(entry)
     except NotImplementedError:
         raise InputError(f"{name} is packed in an unusual way. Zip it again.") from None
     except RuntimeError:
         raise InputError(f"{name} has a password. Zip it again without one.") from None
+    if entry.compress_type == zipfile.ZIP_DEFLATED:
+        # Twice as fast. Should zipfile rename this attribute, it just keeps to zlib.
+        stream._decompressor = isal_zlib.decompressobj(-15)
+    return stream
 
 
 def _walk(folder: Path) -> Iterator[Path]:

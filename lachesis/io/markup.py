@@ -1,7 +1,8 @@
 """XML, streamed, with no entities and no network."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from lachesis.errors import InputError
@@ -18,33 +19,21 @@ def rooted_at(*names: str) -> Callable[[File], object]:
 
 def elements(file: File, *names: str) -> Iterator[Any]:
     """Each complete element with one of these names, in any namespace. See also `discard`."""
-    from lxml import etree
+    return chain.from_iterable(_parse(file, "end", names))
 
-    if b"<!ENTITY" in text.opening(file):
-        raise InputError(f"{file.name} declares XML entities, which are never read.")
-    parser = etree.XMLPullParser(
-        tag=[f"{{*}}{name}" for name in names],
-        resolve_entities=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        remove_blank_text=True,
-        collect_ids=False,
-    )
-    try:
-        with file.open() as stream:
-            data = stream.read(FEED_BYTES).lstrip()
-            while data:
-                parser.feed(data)
-                for _, element in parser.read_events():
-                    yield element
-                data = stream.read(FEED_BYTES)
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        cause = re.sub(r",? line \d+.*", "", error.msg, flags=re.DOTALL).strip()
-        raise InputError(
-            f"{file.name}, line {error.lineno}: the XML is cut short or damaged ({cause})."
-        ) from None
+
+def growing(file: File, name: str) -> Iterator[tuple[Any, bool]]:
+    """The root as more and more is read, and whether it is complete.
+
+    Until then the last child at each level may be unfinished. The others may be deleted.
+    """
+    root = None
+    for started in _parse(file, "start", [name]):
+        root = next(iter(started), None) if root is None else root
+        if root is not None:
+            yield root, False
+    if root is not None:
+        yield root, True
 
 
 def contains(file: File, name: str, *others: str) -> bool:
@@ -71,3 +60,33 @@ def local_name(element: Any) -> str:
 def leaves(element: Any) -> dict[str, str]:
     """The text of everything inside an element, by name."""
     return {local_name(each): each.text for each in element.iterdescendants("{*}*") if each.text}
+
+
+def _parse(file: File, event: str, names: Iterable[str]) -> Iterator[list[Any]]:
+    from lxml import etree
+
+    if b"<!ENTITY" in text.opening(file):
+        raise InputError(f"{file.name} declares XML entities, which are never read.")
+    parser = etree.XMLPullParser(
+        [event],
+        tag=[f"{{*}}{name}" for name in names],
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        remove_blank_text=True,
+        collect_ids=False,
+    )
+    try:
+        with file.open() as stream:
+            data = stream.read(FEED_BYTES).lstrip()
+            while data:
+                parser.feed(data)
+                yield [element for _, element in parser.read_events()]
+                data = stream.read(FEED_BYTES)
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r",? line \d+.*", "", error.msg, flags=re.DOTALL).strip()
+        raise InputError(
+            f"{file.name}, line {error.lineno}: the XML is cut short or damaged ({cause})."
+        ) from None

@@ -86,7 +86,7 @@ class Reading:
             self._passed_over.append((name, error.with_traceback(None)))
 
     def _read(self, table: Table, file: File, only_layout: str | None) -> Iterator[pl.DataFrame]:
-        chunks = (chunk for chunk in table.chunks() if len(chunk))
+        chunks = table.read()
         if (first := next(chunks, None)) is None:
             self._account(Tally(table))
             return

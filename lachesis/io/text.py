@@ -10,7 +10,7 @@ from lachesis.io.files import File
 
 BLOCK_BYTES = 8 * limits.MB
 # Tracks hold too few words to tell more encodings apart.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "gb18030"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030"]
 
 
 def pieces(file: File, size: int) -> Iterator[bytes]:
@@ -64,9 +64,8 @@ def opening(file: File) -> bytes:
 
 
 def _encoding(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
     start = found.start() if (found := re.search(rb"[\0\x80-\xff]", data)) else 0
-    sample = data[max(0, start - 200) :][:65_536].rstrip(bytes(range(0x80, 0x100)))
-    best = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1).best()
-    return best.encoding if best else "utf-8"
+    sample = data[max(0, start - 200) : start + 65_536]
+    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"

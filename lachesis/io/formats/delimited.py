@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 import polars as pl
 
@@ -22,8 +23,16 @@ SAMPLE_BYTES = 128 * 1024
 SURPLUS = "\0surplus"
 
 
+class Dialect(NamedTuple):
+    names: list[str]
+    separator: str
+    skipped: int  # lines before the first row
+    plain: bool  # with no padding before quotes
+    even: bool  # rows have all their cells, so a short last one was cut
+
+
 def is_delimited(file: File) -> bool:
-    marked_up = text.opening(file)[:1] in (b"", b"<") or shows(file, b"")
+    marked_up = text.opening(file)[:1] in (b"", b"<") or "json" in file.suffix or shows(file, b"")
     return text.is_text(file.head) and not marked_up
 
 
@@ -50,8 +59,9 @@ def read(file: File) -> Iterator[Table]:
             "decimals. Save it with semicolons, or with decimal points."
         )
     plain = separator != " " and f'{separator} "' not in sample
+    even = all(len(row) >= len(header.names) for row in rows[header.start : -2] if any(row))
     skipped = ends[header.start - 1] if header.start else 0
-    chunks = partial(_chunks, file, header.names, separator, skipped, plain)
+    chunks = partial(_chunks, file, Dialect(header.names, separator, skipped, plain, even))
     yield Table(file.name, "CSV", header.device or file.stem, chunks, has_header=header.found)
 
 
@@ -76,9 +86,8 @@ def _splits_decimals(rows: tuple[list[str], ...]) -> bool:
     )
 
 
-def _chunks(
-    file: File, names: list[str], separator: str, skipped: int, plain: bool
-) -> Iterator[pl.DataFrame]:
+def _chunks(file: File, dialect: Dialect) -> Iterator[pl.DataFrame]:
+    names, separator, skipped, plain, even = dialect
     line, rest, width = skipped + 1, b"", len(names)
     for block in text.blocks(file):
         while skipped and block:
@@ -92,7 +101,7 @@ def _chunks(
             line, rest = line + len(rows), b""
         else:
             rows, line, rest = _parse_carefully(file, block, width, separator, line)
-        if not block.endswith(b"\n") and not rest and _is_cut(block, separator, width):
+        if even and not block.endswith(b"\n") and not rest and _is_cut(block, separator, width):
             raise InputError(f"{file.name}, line {line - 1}: the file is cut short in this row.")
         rows.columns = [*names, SURPLUS, LINE]
         if rows[SURPLUS].count():

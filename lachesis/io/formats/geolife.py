@@ -107,9 +107,8 @@ def _parse(block: bytes, modes: pl.DataFrame | None) -> pl.DataFrame:
         quote_char=None,
         ignore_errors=True,
         truncate_ragged_lines=True,
-        encoding="utf8-lossy",
     )
-    written = rows["date"] + " " + rows["clock"]
+    written = rows.select(pl.concat_str("date", "clock", separator=" ")).to_series()
     time = times.parse(written, None)["local"].dt.replace_time_zone("UTC")
     rows = rows.select(
         "lon", "lat", pl.col("altitude_ft").replace(UNKNOWN_ALTITUDE, None), time=time

@@ -1,11 +1,12 @@
-"""Any other JSON that is a list of flat records, or has one record on each line."""
+"""Any other JSON that is a list of records, or has one record on each line."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from lachesis.io.documents import items, mapped, shows
 from lachesis.io.files import File
 from lachesis.io.formats import LAST_RESORT, reads
-from lachesis.io.tables.table import Table, chunked, numbered
+from lachesis.io.tables.table import Record, Table, chunked, numbered
 
 
 def path_of(file: File) -> str:
@@ -22,6 +23,15 @@ def read(file: File) -> Iterator[Table]:
         file.name,
         "JSON",
         file.stem,
-        lambda: chunked(file.name, numbered(map(mapped, items(file, path_of(file))))),
+        lambda: chunked(file.name, numbered(map(_flat, items(file, path_of(file))))),
         unit="record",
     )
+
+
+def _flat(item: Any, prefix: str = "") -> Record:
+    record: Record = {}
+    for key, value in mapped(item).items():
+        record |= (
+            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return record

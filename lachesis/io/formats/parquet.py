@@ -33,7 +33,7 @@ def read(file: File) -> Iterator[Table]:
                 done += len(rows)
                 file.reached(done / parquet.metadata.num_rows)
                 yield with_points(rows, geometry) if geometry in rows else rows
-        except (pa.ArrowException, OSError, pl.exceptions.PolarsError) as error:
+        except (pa.ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError) as error:
             raise damaged(error) from error
 
     with file.on_disk() as path, path.open("rb") as stream:
@@ -42,7 +42,14 @@ def read(file: File) -> Iterator[Table]:
                 stream, pre_buffer=False, buffer_size=1 << 20, arrow_extensions_enabled=False
             )
             geometry, crs = _geometry(file, parquet.metadata.metadata or {})
-        except (pa.ArrowException, OSError, KeyError, TypeError, json.JSONDecodeError) as error:
+        except (
+            pa.ArrowException,
+            OSError,
+            KeyError,
+            TypeError,
+            UnicodeError,
+            json.JSONDecodeError,
+        ) as error:
             raise damaged(error) from error
         name = "GeoParquet" if geometry else "Parquet"
         yield Table(file.name, name, file.stem, chunks, crs=crs, unit="row")

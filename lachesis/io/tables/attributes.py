@@ -26,19 +26,19 @@ KEPT_ROLES = ("speed", "status", "sensor", "utm_zone")
 
 
 def optional(chunk: pl.DataFrame, roles: Mapping[str, str], decimal_comma: bool) -> list[pl.Series]:
-    found = []
+    found = {}
     for role, (name, factor, low, high) in MEASURES.items():
         if role in roles:
             values = cells.numbers(chunk[roles[role]], decimal_comma)
             values = values if factor == 1 else values * factor
             if not (known := values.is_between(low, high)).all():
                 values = values.clone().scatter((~known).arg_true(), None)
-            found.append(values.cast(OPTIONAL[name]).alias(name))
+            found[name] = values.cast(OPTIONAL[name])
     if "mode" in roles:
-        found.append(cells.names(chunk[roles["mode"]]).alias("mode"))
+        found["mode"] = cells.names(chunk[roles["mode"]])
     if (flags := _flags(chunk, roles)) is not None:
-        found.append(flags)
-    return found
+        found["flag"] = flags
+    return [values.alias(name) for name, values in found.items()]
 
 
 def unused(chunk: pl.DataFrame, roles: Mapping[str, str]) -> list[str]:

@@ -9,7 +9,7 @@ import polars as pl
 from lachesis.io.tables.spellings import BLANKS
 
 # Exports put an apostrophe before text that a spreadsheet would run.
-GUARDED = r"^'('*[=+\-@\t\r])"
+GUARDED = r"^'(\s*[-+=@]|[\t\r])"
 
 
 @lru_cache(maxsize=4096)
@@ -48,9 +48,8 @@ def filled(cells: pl.Series, count: int = 50) -> list[str]:
 def names(cells: pl.Series) -> pl.Series:
     """Categories, tidied once for each distinct value."""
     distinct = cells.rle().struct.field("value").unique().drop_nulls()
-    tidied = tidy(distinct).str.replace(GUARDED, "$1")
-    if cells.dtype.is_float():
-        tidied = tidied.str.strip_suffix(".0")
+    tidied = tidy(distinct).str.normalize("NFC").str.replace_all("\0", "", literal=True)
+    tidied = tidied.str.replace(GUARDED, "$1").str.replace(r"^(\d+)\.0$", "$1")
     if tidied.equals(distinct):
         return cells.cast(pl.Categorical)
     return cells.replace_strict(distinct, tidied, default=None, return_dtype=pl.Categorical)
@@ -67,11 +66,21 @@ def numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
         return cells.cast(pl.Float64 if cells.dtype.is_numeric() else pl.String).cast(
             pl.Float64, strict=False
         )
-    if not decimal_comma:
-        values = cells.cast(pl.Float64, strict=False)
-        if values.null_count() == cells.null_count():
-            return values
-    text = pl.first().str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
+    plain = cells.str.replace_many([",", "."], [".", "_"]) if decimal_comma else cells
+    values = plain.cast(pl.Float64, strict=False)
+    if values.null_count() > cells.null_count():
+        rows = (values.is_null() & cells.is_not_null()).arg_true()
+        values.scatter(rows, _dressed_numbers(cells[rows], decimal_comma))
+    return values
+
+
+def _dressed_numbers(cells: pl.Series, decimal_comma: bool) -> pl.Series:
+    text = (
+        pl.first()
+        .str.normalize("NFKC")
+        .str.replace_all(r"[\s'’]", "")
+        .str.replace("−", "-", literal=True)
+    )
     mark = r"\." if decimal_comma else ","
     grouped = text.str.contains(rf"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+([.,]\d*)?$")
     text = pl.when(grouped).then(text.str.replace_all(mark, "")).otherwise(text)

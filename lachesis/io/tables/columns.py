@@ -7,8 +7,8 @@ from functools import lru_cache
 import polars as pl
 
 from lachesis.fixes import Flag
-from lachesis.io.tables import cells, spellings, times
-from lachesis.io.tables.table import columns_of
+from lachesis.io.tables import cells, positions, spellings, times
+from lachesis.io.tables.table import X, columns_of
 from lachesis.io.tables.zones import zone_in_header
 
 Roles = dict[str, str]
@@ -42,6 +42,7 @@ def named(header: Iterable[str], role: str) -> list[str]:
 
 def recognise(chunk: pl.DataFrame, chosen: Mapping[str, str]) -> Roles:
     """Columns by role. `chosen` roles are taken as they are, and "" leaves one empty."""
+    chosen = _our_own(chunk, chosen) | dict(chosen)
     free = [name for name in columns_of(chunk) if name not in chosen.values()]
     roles = {}
     for role in spellings.SPELLINGS:
@@ -60,8 +61,10 @@ def recognise(chunk: pl.DataFrame, chosen: Mapping[str, str]) -> Roles:
     if "subject" not in roles and (subject := _repeating_id(chunk, free, roles)):
         roles["subject"] = subject
     roles = {role: name for role, name in roles.items() if name}
-    if "date" not in roles and "time" in chosen and _is_clock(chunk, roles):
-        roles = _time(chunk, columns_of(chunk)) | roles
+    parts = [role for role in times.TIME_ROLES if role in roles]
+    if len(parts) == 1 and times.kind_of(chunk[roles[parts[0]]]) in ("date", "clock"):
+        pair = _time(chunk, columns_of(chunk))  # One half was chosen, and the other is plain.
+        roles = pair | roles if pair.get(parts[0]) == roles[parts[0]] else roles
     return roles
 
 
@@ -114,13 +117,15 @@ def _without_zone(name: str) -> str:
 def _fits(role: str, column: pl.Series) -> bool:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
         return False
+    if role in ("subject", "device") and column.name != role and len(column) >= 20:
+        return column.head(20).n_unique() < 20 or column.n_unique() < len(column)  # or row numbers
     if role == "flag":
         return set(cells.filled(column)) <= set(Flag)
     if role == "point":
         return any(value.upper().startswith(("POINT", "SRID")) for value in cells.filled(column, 5))
     if role in ("heading", "altitude", "speed", "accuracy", "satellites"):
         values = cells.filled(column, 5)
-        return not values or any(re.fullmatch(r"[-+−\d.,'\se]+", value) for value in values)
+        return not values or any(re.fullmatch(r"[-+−\d.,'\seE]+", value) for value in values)
     return True
 
 
@@ -198,8 +203,15 @@ def _states_zone(column: pl.Series) -> bool:
     return bool(zone_in_header(column.name)) or any(map(times.has_zone, cells.filled(column, 1)))
 
 
-def _is_clock(chunk: pl.DataFrame, roles: Roles) -> bool:
-    return "time" in roles and times.kind_of(chunk[roles["time"]]) == "clock"
+def _our_own(chunk: pl.DataFrame, chosen: Mapping[str, str]) -> Roles:
+    """In a table of fixes, its own columns outrank any of the user's that came along."""
+    if not ("subject" in chunk and "time" in chunk and _states_zone(chunk["time"])):
+        return {}
+    own = {"time": "time", "lon": "lon", "lat": "lat"} if X not in chunk else {"time": "time"}
+    own |= {"altitude": "altitude_m", "speed_mps": "speed_mps", "heading": "heading_deg"}
+    if any(chosen.get(role) not in (None, own.get(role)) for group in RIVALS for role in group):
+        return {}
+    return {role: name for role, name in own.items() if name in chunk}
 
 
 def _is_precise(column: pl.Series) -> bool:
@@ -207,8 +219,9 @@ def _is_precise(column: pl.Series) -> bool:
     values = cells.filled(column)
     precise = r"[-−]?(\d{1,3}[.,]\d{3,}|\d{5,7}([.,]\d+)?)"
     count = sum(bool(re.fullmatch(precise, value)) for value in values)
-    whole_and_fixed = len(set(values)) == 1 and values[0].isdigit()
-    return 2 * count > len(values) and not whole_and_fixed
+    if 2 * count <= len(values) or (len(set(values)) == 1 and values[0].isdigit()):
+        return False
+    return not positions.wobbles(cells.numbers(column))
 
 
 def _repeating_id(chunk: pl.DataFrame, free: list[str], roles: Roles) -> str | None:
@@ -221,5 +234,5 @@ def _repeats(chunk: pl.DataFrame, name: str, roles: Roles) -> bool:
     if not cells.filled(chunk[name], 1):
         return False
     when = [roles[role] for role in times.TIME_ROLES if roles.get(role)]
-    rows = chunk.select(name, *when).head(100_000).drop_nulls(name)
+    rows = chunk[list({name, *when})].head(100_000).drop_nulls(name)
     return rows[name].n_unique() <= 0.75 * (rows.n_unique() if when else len(rows))

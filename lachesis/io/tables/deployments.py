@@ -22,13 +22,15 @@ def recognise(chunk: pl.DataFrame) -> columns.Roles | None:
             roles.setdefault("subject", name)
     dated = "start" in roles or "end" in roles
     movebank = any(cells.spelling(name) in ("deploymentid", "animaltaxon") for name in header)
-    if {"device", "subject"} <= roles.keys() and (dated or movebank):
-        return None if columns.named(header, "time") else roles
-    return None
+    if not ({"device", "subject"} <= roles.keys() and (dated or movebank)):
+        return None
+    # Fixes may carry their deployment on every row.
+    rows = chunk[list(set(roles.values()))].drop_nulls(roles["device"])
+    return None if columns.named(header, "time") or 2 * rows.n_unique() < len(rows) else roles
 
 
 def read(table: Table, roles: columns.Roles, answers: Answers, layout: str) -> pl.DataFrame:
-    rows = pl.concat(table.chunks(), how="diagonal_relaxed")
+    rows = pl.concat(table.read(), how="diagonal_relaxed")
     names = {role: cells.names(rows[roles[role]]).cast(pl.String) for role in ("device", "subject")}
     named = names["device"].is_not_null() & names["subject"].is_not_null()
     rows, found = rows.filter(named), pl.DataFrame(names).filter(named)

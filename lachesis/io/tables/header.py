@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lachesis.errors import InputError
-from lachesis.io import limits
 from lachesis.io.tables import cells, columns, spellings, times
+from lachesis.io.tables.table import check_width
 
 SEARCHED_ROWS = 200
 
@@ -22,8 +21,7 @@ class Header(NamedTuple):
 def find_header(name: str, top: Sequence[Sequence[str]]) -> Header:
     """Titles and vendors' banners are passed over. Columns with no name are numbered from 1."""
     rows = [[cell.strip() for cell in row] for row in top[:SEARCHED_ROWS]]
-    if max(map(len, rows), default=0) > limits.MAX_COLUMNS:
-        raise InputError(f"{name} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
+    check_width(name, max(rows, key=len, default=[]))
     at = _header_row(rows)
     if at is None:
         start = next((index for index, row in enumerate(rows) if _is_data(row)), 0)

@@ -182,11 +182,12 @@ class Interpreter:
                 others = [name for name in others if name in FREE_TEXT]
             if name := motion.hidden_subject(fixes, chunk[others]):
                 text = (
-                    f"The column {name!r} seems to tell several subjects apart. Does it name them?"
+                    f"The column {name!r} seems to tell several subjects apart. If it does not, "
+                    "leave the subject's column empty."
                 )
                 self._questions.insert(
                     0, asking.which_columns(text, chunk, self.roles | {"subject": name})
                 )
 
     def _all_times(self) -> Iterator[pl.Series]:
-        return (times.joined(chunk, self.roles) for chunk in self.table.chunks())
+        return (times.joined(chunk, self.roles) for chunk in self.table.read())

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from lachesis.io.tables import cells, spellings
+from lachesis.io.tables.table import X, Y
 
 WGS84 = "EPSG:4326"
 POINT = r"(?i)^\s*(?:SRID=\d+;)?POINT\s*Z?M?\s*\(\s*(?<x>\S+)\s+(?<y>[^\s)]+)"
@@ -23,7 +24,7 @@ def written(chunk: pl.DataFrame, roles: Mapping[str, str]) -> tuple[pl.Series, p
     if "lon" in roles and "lat" in roles:
         return chunk[roles["lon"]], chunk[roles["lat"]]
     parts = chunk[roles["point"]].cast(pl.String).str.extract_groups(POINT).struct
-    return parts.field("x"), parts.field("y")
+    return parts.field("x").alias(X), parts.field("y").alias(Y)
 
 
 def has_decimal_comma(column: pl.Series) -> bool:
@@ -43,13 +44,19 @@ def coordinates(chunk: pl.DataFrame, roles: Mapping[str, str]) -> tuple[pl.Serie
 def are_degrees(x: pl.Series, y: pl.Series) -> bool:
     """Whether the file shows that its coordinates are longitudes and latitudes."""
     name = cells.spelling(x.name)
-    if name in spellings.EASTING:
+    if name in spellings.EASTING or (name == "x" and wobbles(x) and wobbles(y)):
         return False
     # Degrees that are swapped or wild are refused as such. Nobody's grid is that small.
     limit = 1000 if name in spellings.LON else 90
     sizes = y.abs().filter(y != 0).head(10_000)
     wild = int((sizes > limit).sum()) + int((x.head(10_000).abs() > 4 * limit).sum())
     return 2 * wild <= len(sizes)
+
+
+def wobbles(values: pl.Series) -> bool:
+    """Whether values hover about zero, as accelerations and local metres do and few tracks."""
+    some = values.filter(values != 0).head(1000)
+    return bool((some < 0).any() and (some > 0).any())
 
 
 def to_degrees(

@@ -72,14 +72,14 @@ SPELLINGS = {
     "subject": [
         "subject",
         *_named("subject individual animal person participant user vehicle taxi truck bus car"),
-        *_each("uid aid indiv ind mmsi vin plate licenseplate tier"),
+        *_each("uid aid indiv indident ind mmsi vin plate licenseplate tier"),
         *_each(_SPECIES, "id name no", "id"),
         "devicename",
     ],
     "device": [
         "device",
         *_named("tag collar device logger tracker transmitter phone"),
-        *_each("devicetag gpssensorsid sensorid unitid imei ctn ptt productid"),
+        *_each("taglocal tagident devicetag gpssensorsid sensorid unitid imei ctn ptt productid"),
         *_each("serial", "number no", "device deviceinfo collar tag"),
     ],
     "lon": ["geometryx", *LON, *EASTING, *_each("x", "m coord coordinate", "point pos coords")],
@@ -121,7 +121,10 @@ SPELLINGS = {
 # These name a subject only if their values repeat. Otherwise they number the rows.
 MAYBE_SUBJECT = _each("id objectid name identifier burst trackid trajid trajectoryid")
 # These never name one, however much they look like it.
-NEVER_SUBJECT = r"trip|stop|stay|seg|event|fix|sat|study|project|place|cell|zone|type|status|taxon"
+NEVER_SUBJECT = (
+    "trip|stop|stay|seg|event|fix|sat|study|project|place|cell|zone|type|status|taxon|species|"
+    "activity|session|route|street|road|location|poi|city|country|file|provider|source|dgps"
+)
 
 # Compared after words for the zone have been taken out. The values decide which is which.
 TIMES = _each(

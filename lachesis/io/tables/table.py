@@ -1,7 +1,8 @@
 """Rows as a format holds them, before anything is known of what they mean."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
 from itertools import islice
 from types import NoneType
@@ -52,13 +53,25 @@ class Table:
     def place(self, line: int) -> str:
         return self.locate(line) if self.locate else f"{self.name}, {self.unit} {line}"
 
+    def read(self) -> Iterator[pl.DataFrame]:
+        """The chunks that hold anything, with no name that polars would take for a pattern."""
+        for chunk in self.chunks():
+            if len(chunk) and columns_of(chunk):
+                chunk.columns = [re.sub(r"^(\*|\^.*\$)$", r"(\1)", name) for name in chunk.columns]
+                yield chunk
+
     def column(self, name: str) -> Iterator[pl.Series]:
         """One column of the whole table, piece by piece."""
-        return (chunk[name] for chunk in self.chunks() if name in chunk)
+        return (chunk[name] for chunk in self.read() if name in chunk)
 
 
 def columns_of(chunk: pl.DataFrame) -> list[str]:
     return [name for name in chunk.columns if name not in (LINE, SKIP)]
+
+
+def check_width(name: str, columns: Sized) -> None:
+    if len(columns) > limits.MAX_COLUMNS:
+        raise InputError(f"{name} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
 
 
 def numbered(records: Iterable[Record]) -> Iterator[Record]:
@@ -74,8 +87,7 @@ def chunked(name: str, records: Iterable[Record]) -> Iterator[pl.DataFrame]:
     while some := list(islice(records, CHUNK_RECORDS)):
         for record in some:
             names.update(record)
-        if len(names) > limits.MAX_COLUMNS:
-            raise InputError(f"{name} has more than the limit of {limits.MAX_COLUMNS:,} fields.")
+        check_width(name, names)
         yield pl.DataFrame([_series(key, [each.get(key) for each in some]) for key in names])
 
 

@@ -57,7 +57,8 @@ class Tally:
         if not skipped:
             return f"{self.table.name} has no usable fixes: {self.table.when_empty}."
         example = self.examples[max(skipped, key=skipped.__getitem__)]
-        return f"{self.table.name} has no usable fixes in its {self.report.rows:,} rows. {example}"
+        example = example.removeprefix(f"{self.table.name}, ")
+        return f"{self.table.name} has no usable fixes in {self.report.rows:,} rows: {example}"
 
     def _explain(
         self, chunk: pl.DataFrame, fixes: pl.DataFrame, roles: Mapping[str, str], zone: str | None

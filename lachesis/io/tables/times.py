@@ -53,11 +53,11 @@ def kind_of(column: pl.Series) -> Kind | None:
     """What most of a column's values are, if they say anything about time."""
     values = cells.filled(column, 20)
     kinds = Counter(map(kind_of_value, values))
-    if kinds["datetime"] and not all(re.search(MIDNIGHT, each) for each in values):
+    if kinds["datetime"]:
         kinds["datetime"] += kinds.pop("date", 0)  # R leaves the time out at midnight.
-    elif kinds["datetime"]:
-        return "date"
-    return kinds.most_common(1)[0][0] if values else None
+    kind = kinds.most_common(1)[0][0] if values else None
+    whole_days = all(re.search(rf"{MIDNIGHT}|^\d{{5}}(\.0)?$", value) for value in values)
+    return "date" if kind and whole_days else kind
 
 
 def kind_of_value(value: str) -> Kind | None:
@@ -89,12 +89,16 @@ def joined(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
     part = {role: text[role].str.strip_suffix(".0").str.zfill(2) for role in PARTS if role in text}
     if "date" in text:
         date = text["date"].str.replace(MIDNIGHT, "")
+        if _numeric_kind(date):
+            date = parse(date, None)["local"].dt.strftime("%F")
     else:
         year = part["year"].str.replace(r"^(\d\d)$", "20$1")
         date = year + "-" + part["month"] + "-" + part["day"]
     if "time" in text:
         clock = text["time"]
-        if kind_of(clock) != "clock":  # 93005 is 09:30:05, unless no value has seconds
+        if clock.str.contains(r"^0[.,]\d+$").any():  # a spreadsheet's share of the day
+            clock = _from_days(cells.numbers(clock).clip(0, 1 - 1e-5)).dt.strftime("%T")
+        elif kind_of(clock) != "clock":  # 93005 is 09:30:05, unless no value has seconds
             clock = clock.str.zfill(4 if (clock.str.len_bytes().max() or 0) == 4 else 6)
     else:
         clock = part["hour"] + ":" + part.get("minute", "00") + ":" + part.get("second", "00")
@@ -108,11 +112,10 @@ def parse(column: pl.Series, order: str | None) -> pl.DataFrame:
         utc = column.dt.cast_time_unit("us").to_physical().cast(LOCAL)
     elif column.dtype in (pl.Datetime, pl.Date):
         local = column.cast(LOCAL)
-    elif (kind := kind_of(column)) == "epoch":
+    elif (kind := _numeric_kind(column)) == "epoch":
         utc = _from_epoch(cells.numbers(column))
     elif kind == "serial":
-        seconds = ((cells.numbers(column) - EXCEL_EPOCH_DAYS) * 86_400).round()
-        local = (seconds * 1e6).cast(pl.Int64, strict=False).cast(LOCAL)
+        local = _from_days(cells.numbers(column) - EXCEL_EPOCH_DAYS)
     else:
         utc, local = _from_text(column.cast(pl.String), order, utc)
     return pl.DataFrame(
@@ -142,6 +145,16 @@ def order_shown(columns: Iterable[pl.Series]) -> tuple[str | None, bool]:
             return "dmy" if day_first >= month_first else "mdy", True
         matters |= (a.is_between(1, 12) & b.is_between(1, 12) & (a != b)).any()
     return None, matters
+
+
+def _numeric_kind(column: pl.Series) -> Kind | None:
+    kinds = Counter(map(kind_of_value, cells.filled(column, 20)))
+    usual = kinds.most_common(1)[0][0] if kinds else None
+    return usual if usual in ("epoch", "serial") else None
+
+
+def _from_days(days: pl.Series) -> pl.Series:
+    return ((days * 86_400).round() * 1e6).cast(pl.Int64, strict=False).cast(LOCAL)
 
 
 def _from_epoch(values: pl.Series) -> pl.Series:
