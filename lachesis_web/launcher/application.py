@@ -16,14 +16,14 @@ USUAL_PORTS = range(8000, 8100)
 
 def web(port: int) -> Service:
     # No access log: it would hold sign-in links.
+    # No preloading: importing the views starts polars' threads, and it would hang after the fork.
     command = python_module(
         "gunicorn",
         "lachesis_web.wsgi",
         f"--bind={HOST}:{port}",
         "--worker-class=gthread",
-        f"--workers={min(_cores(), 4)}",
+        "--workers=2",
         "--threads=8",
-        "--preload",
         "--timeout=0",  # a transfer of several gigabytes takes as long as it takes
         "--graceful-timeout=1",
         "--no-control-socket",
@@ -88,7 +88,7 @@ def is_healthy(port: int) -> bool:
 
 def _celery(command: str, *options: str) -> list[str]:
     application = "--app=lachesis_web.celery:app"
-    return python_module("celery", application, "--quiet", command, "--loglevel=INFO", *options)
+    return python_module("celery", application, "--quiet", command, *options)
 
 
 def _cores() -> int:
