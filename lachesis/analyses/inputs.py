@@ -7,14 +7,17 @@ from typing import Any
 
 import polars as pl
 
+from lachesis.activities.tables import CATEGORIES, CHECKS, POIS
 from lachesis.errors import InputError
 from lachesis.places.tables import PLACES
 
 # Each is empty unless given.
-INPUTS = {"places": PLACES}
+INPUTS = {"places": PLACES, "pois": POIS, "categories": CATEGORIES, "checks": CHECKS}
 
 
-def entered(given: Mapping[str, Any]) -> dict[str, pl.DataFrame]:
+def entered(
+    given: Mapping[str, Any], answers: Mapping[str, Any] | None = None
+) -> dict[str, pl.DataFrame]:
     """Inputs by name, each from a path or from a polars or pandas table."""
     tables = {}
     for name, source in given.items():

@@ -1,0 +1,1 @@
+"""What subjects did at their stops, from points of interest (POIs) and from field checks."""
