@@ -120,7 +120,7 @@ def log_of(home: Home, name: str) -> Path:
 
 def failure(home: Home, name: str, complaint: str) -> SetupError:
     log = log_of(home, name)
-    last_lines = log.read_text(errors="replace").strip().splitlines()[-8:]
+    last_lines = log.read_text(errors="replace").strip().splitlines()[-12:]
     quoted = "".join(f"\n  {line}" for line in last_lines)
     return SetupError(f"The {name} process {complaint}. The end of {log}:{quoted}")
 
