@@ -1,0 +1,1 @@
+"""The workspace: a project's map, timeline and tables."""

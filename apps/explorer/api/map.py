@@ -1,0 +1,70 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.utils.cache import patch_cache_control
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from apps.explorer.api.queries import ChoiceQuery, ScreenQuery, WorkspaceView
+from apps.explorer.drawing import draw_layer, draw_tracks
+from apps.explorer.fixes import atlas_of
+from apps.explorer.tables import chosen_rows
+from apps.explorer.wire import answer
+from lachesis.analyses.declaration import Kind
+from lachesis.maps.density import MAX_LEVEL, RAMPS, Shading, render_tile
+
+
+class Extent(WorkspaceView):
+    def get(self, request: Request, **_: Any) -> HttpResponse:
+        atlas = atlas_of(self.project)
+        extent = atlas.extent(self.choice)
+        times = extent and {"start": extent.start // 1_000, "end": extent.end // 1_000 + 1}
+        return answer(
+            {"extent": extent and times and asdict(extent) | times, "labels": atlas.labels}
+        )
+
+
+class TileQuery(ChoiceQuery):
+    by = serializers.ChoiceField(list(RAMPS), default="count")
+    low = serializers.FloatField(default=0, min_value=-1e18, max_value=1e18)
+    high = serializers.FloatField(default=1, min_value=-1e18, max_value=1e18)
+
+
+class Tile(WorkspaceView):
+    query_class = TileQuery
+
+    def get(self, request: Request, level: int, x: int, y: int, **_: Any) -> HttpResponse:
+        if level > MAX_LEVEL or max(x, y) >= 2**level:
+            raise Http404("There is no such tile.")
+        unit = 1_000 if self.query["by"] == "time" else 1
+        shading = Shading(self.query["by"], self.query["low"] * unit, self.query["high"] * unit)
+        png = render_tile(atlas_of(self.project), self.choice, level, x, y, shading)
+        response = HttpResponse(png, content_type="image/png")
+        # A tile shows homes and dens, so it must not outlast the right to see it.
+        patch_cache_control(response, private=True, no_store=True)
+        return response
+
+
+class Tracks(WorkspaceView):
+    query_class = ScreenQuery
+
+    def get(self, request: Request, **_: Any) -> HttpResponse:
+        return answer(draw_tracks(atlas_of(self.project), self.run(), self.choice, self.screen))
+
+
+class LayerQuery(ScreenQuery):
+    scale_m = serializers.FloatField(default=None)
+
+
+class Layer(WorkspaceView):
+    query_class = LayerQuery
+
+    def get(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        run, output = self.output(name)
+        rows, kind = chosen_rows(run, name, self.choice), output.kind
+        if "_placed" not in rows.columns:
+            raise Http404("This output has no place on the map.")
+        if name == "levels" and self.query["scale_m"]:
+            rows, kind = rows.filter(scale_m=self.query["scale_m"]), Kind.DESTINATIONS
+        return answer(draw_layer(rows, kind, self.screen))

@@ -1,0 +1,74 @@
+from typing import Any
+
+import polars as pl
+from django.http import HttpResponse
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from apps.explorer import destinations
+from apps.explorer.api.queries import ChoiceQuery, WorkspaceView
+from apps.explorer.charts import charts
+from apps.explorer.drawing import vertices
+from apps.explorer.tables import chosen_rows, table_of
+from apps.explorer.wire import answer
+from apps.runs.results import subject_names
+
+PAGE_ROWS = 50
+
+
+class PageQuery(ChoiceQuery):
+    sort = serializers.CharField(default="", help_text="A column, after a minus if descending.")
+    offset = serializers.IntegerField(min_value=0, default=0)
+    key = serializers.CharField(default="", help_text="Turn to this row's page, if it has one.")
+
+
+class Page(WorkspaceView):
+    query_class = PageQuery
+
+    def get(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        run, _output = self.output(name)
+        rows = destinations.readable(chosen_rows(run, name, self.choice))
+        if name == "destinations":
+            rows = destinations.with_changes(run, rows)
+        if (column := self.query["sort"].removeprefix("-")) in rows.columns:
+            order = pl.col(column)
+            if column == "subject":
+                order = order.replace(subject_names(self.project))
+            descending = column != self.query["sort"]
+            rows = rows.sort(order, descending=descending, nulls_last=True, maintain_order=True)
+        at = rows["_key"].index_of(self.query["key"]) if self.query["key"] else None
+        at = min(self.query["offset"], max(rows.height - 1, 0)) if at is None else at
+        offset = at - at % PAGE_ROWS
+        page = rows.slice(offset, PAGE_ROWS)
+        return answer({"rows": page, "offset": offset, "size": PAGE_ROWS, "total": rows.height})
+
+
+class RowQuery(ChoiceQuery):
+    key = serializers.CharField()
+
+
+class Row(WorkspaceView):
+    query_class = RowQuery
+
+    def get(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        """One row with its shape and its relatives. Another run may well not have it."""
+        run, _output = self.output(name)
+        row = table_of(run, name).filter(_key=self.query["key"])
+        if row.is_empty():
+            return answer({"row": None})
+        if name == "destinations":
+            row = destinations.with_changes(run, row)
+        return answer(
+            {
+                "row": row.drop(pl.selectors.binary()),
+                "vertices": vertices(row) if "geometry" in row.columns else None,
+                "related": destinations.related(run, name, row),
+            }
+        )
+
+
+class Charts(WorkspaceView):
+    def get(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        run, output = self.output(name)
+        rows = chosen_rows(run, name, self.choice)
+        return answer({"charts": charts(output, rows, self.project.timezone or "UTC")})

@@ -1,0 +1,44 @@
+"""The folder of what the workspace derives from a project. Deleting it loses nothing."""
+
+import fcntl
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import UUID
+
+from django.conf import settings
+
+from lachesis import __version__
+
+# Subjects are spread over this many files of fixes. A change to one subject rewrites one file.
+SHARDS = 16
+
+
+def shard_of(subject: UUID) -> int:
+    return subject.int % SHARDS
+
+
+@contextmanager
+def locked(project_id: UUID, section: str) -> Iterator[Path]:
+    """A section's folder, with no other thread or process at work in it."""
+    root = _root(project_id)
+    (root / section).mkdir(parents=True, exist_ok=True)
+    with (root / f"{section}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        # Another release may lay its files out differently.
+        if not (folder := root / section / __version__).exists():
+            shutil.rmtree(root / section, ignore_errors=True)
+            folder.mkdir(parents=True)
+        yield folder
+
+
+def forget(project_id: UUID, section: str, pattern: str) -> None:
+    if _root(project_id).exists():
+        with locked(project_id, section) as folder:
+            for file in folder.glob(pattern):
+                file.unlink()
+
+
+def _root(project_id: UUID) -> Path:
+    return Path(settings.CACHE_ROOT, str(project_id), "workspace")

@@ -1,0 +1,89 @@
+"""What the map draws in one view: thinned tracks, and the weightiest marks of each layer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+import shapely
+
+from apps.explorer.tables import intervals
+from apps.runs.models import Run
+from lachesis.analyses.declaration import Kind
+from lachesis.fixes import TIME
+from lachesis.maps.atlas import Atlas, Choice
+from lachesis.maps.plane import Window, project
+from lachesis.maps.thinning import thin
+from lachesis.maps.timeline import holding
+
+TRACK_VERTICES = 50_000
+LAYER_VERTICES = 25_000
+MOST_MARKS = {Kind.DESTINATIONS: 250, Kind.TRIPS: 1_000, Kind.LINES: 400}
+MOST_POINTS = 2_500
+# The first of these that an output has decides the size of its marks, and which are drawn.
+WEIGHTS = ("total_s", "trips", "duration_s")
+# What marks are coloured and labelled by.
+_TELLING = ("subject", "start", "time", "speed_mps", "name", "role", "flag")
+
+
+@dataclass(frozen=True)
+class Screen:
+    window: Window
+    pixel: int  # in the plane's units
+
+
+def draw_tracks(
+    atlas: Atlas, run: Run | None, choice: Choice, screen: Screen
+) -> dict[str, pl.DataFrame]:
+    tracks = atlas.chosen(choice)
+    lines = [(track.x, track.y, track.time, track.gap) for track in tracks.values()]
+    thinned = thin(lines, screen.window, screen.pixel, TRACK_VERTICES)
+    stops = intervals(run, "stays", list(tracks))
+    drawn = {}
+    for (subject, track), (rows, joined) in zip(tracks.items(), thinned, strict=True):
+        labels = np.array([-1, *np.searchsorted(atlas.labels, track.labels)], np.int32)
+        starts, ends = stops[subject]
+        drawn[subject] = pl.DataFrame(
+            {
+                "x": track.x[rows],
+                "y": track.y[rows],
+                "joined": joined.view(np.uint8),
+                "time": pl.Series(track.time[rows]).cast(TIME),
+                "speed": track.speed[rows].round(3),
+                "label": labels[track.label[rows]],
+                "stopped": holding(starts, ends, track.time[rows]).view(np.uint8),
+            }
+        )
+    return drawn
+
+
+def draw_layer(table: pl.DataFrame, kind: Kind, screen: Screen) -> dict[str, Any]:
+    """`marks` are the rows in view, heaviest first. Lines have `vertices`, each of a `mark`."""
+    weight = next((pl.col(name) for name in WEIGHTS if name in table.columns), pl.lit(None))
+    table = table.with_columns(weight=weight.cast(pl.Float64))
+    boxes = (table[name] for name in ("_x", "_y", "_width", "_height"))
+    seen = table.filter(table["_placed"] & pl.Series(screen.window.touches(*boxes)))
+    named = [pl.col("name").is_not_null()] if kind is Kind.DESTINATIONS and "name" in seen else []
+    marks = seen.top_k(MOST_MARKS.get(kind, MOST_POINTS), by=[*named, "weight"])
+    marks = marks.sort(*named, "weight", "_key", descending=True, nulls_last=True)
+    telling = (name for name in _TELLING if name in marks.columns)
+    return {
+        "chosen": table.height,
+        "in_view": seen.height,
+        "heaviest": table["weight"].fill_nan(None).max(),
+        "marks": marks.select(*telling, "weight", key="_key", x="_x", y="_y"),
+        "vertices": vertices(marks, screen) if "geometry" in marks.columns else None,
+    }
+
+
+def vertices(lines: pl.DataFrame, screen: Screen | None = None) -> pl.DataFrame:
+    points, mark = shapely.get_coordinates(
+        shapely.from_wkb(lines["geometry"].to_numpy()), return_index=True
+    )
+    x, y = project(*points.T)
+    rows, joined = np.arange(len(x)), np.diff(mark, prepend=-1) == 0
+    if screen:
+        [(rows, joined)] = thin([(x, y, mark, 0)], screen.window, screen.pixel, LAYER_VERTICES)
+    return pl.DataFrame(
+        {"x": x[rows], "y": y[rows], "joined": joined.view(np.uint8), "mark": mark[rows]}
+    )

@@ -1,0 +1,97 @@
+"""How a project stands: all that the page needs before it asks for anything to draw."""
+
+from typing import Any
+
+import polars as pl
+
+from apps.explorer import destinations
+from apps.explorer.catalogue import catalogue
+from apps.explorer.columns import describe
+from apps.explorer.tables import is_drawn, optional_table, table_of
+from apps.jobs.models import State
+from apps.projects.models import Project
+from apps.runs.history import latest_results
+from apps.runs.models import Run
+from apps.runs.results import outputs_of
+from apps.runs.starting import is_current
+from apps.tracks.store import table
+from lachesis.fixes import TIME
+from lachesis.io.export import formats_for
+
+_SUBJECTS = pl.Schema(
+    {
+        "id": pl.String(),
+        "name": pl.String(),
+        "simulated": pl.Boolean(),
+        "fixes": pl.Int64(),
+        "first": TIME,
+        "last": TIME,
+    }
+)
+
+
+def overview(project: Project, run: Run | None) -> dict[str, Any]:
+    latest = latest_results(project)
+    finished = Run.objects.done().filter(project=project, expired=False)
+    attempt = Run.objects.filter(project=project).first()
+    stalled = attempt is not None and attempt.state in (State.FAILED, State.CANCELLED)
+    return {
+        "revision": project.revision,
+        "timezone": project.timezone or "UTC",
+        "subjects": table(project.subjects.tracked(), _SUBJECTS),
+        "analyses": catalogue(project),
+        "run": run and _describe_run(run),
+        "latest": latest and latest.pk,
+        "comparable": list(finished.values_list("pk", flat=True)),
+        "current": is_current(project, latest),
+        # Trying again unasked would only fail again, or overrule whoever cancelled.
+        "stalled": {"state": attempt.state, "error": attempt.error}
+        if attempt and stalled and is_current(project, attempt)
+        else None,
+        "unmatched_places": _unmatched_places(project, run),
+    }
+
+
+def _describe_run(run: Run) -> dict[str, Any]:
+    outputs = {}
+    for name, output in outputs_of(run).items():
+        outputs[name] = {
+            "title": output.title,
+            "kind": output.kind,
+            "drawn": is_drawn(output),
+            "rows": table_of(run, name).height,
+            "columns": describe(output),
+            "formats": formats_for(output.kind),
+        }
+    changes, scales = {}, []
+    if (found := optional_table(run, "destinations")) is not None:
+        counts = destinations.with_changes(run, found)["change"].drop_nulls().value_counts()
+        if changes := dict(counts.iter_rows()):
+            column = {"name": "change", "title": "Since last run", "type": "text"}
+            outputs["destinations"]["columns"].insert(1, column)  # type: ignore[attr-defined]
+    if (levels := optional_table(run, "levels")) is not None:
+        scales = levels["scale_m"].unique().sort().to_list()
+    return {
+        "id": run.pk,
+        "created": run.created.timestamp() * 1e3,
+        "params": run.params,
+        "steps": [step | {"gives": _gives(run, step["analysis"])} for step in run.steps],
+        "outputs": outputs,
+        "names": destinations.names(run),
+        "changes": changes,
+        "scales": scales,
+    }
+
+
+def _gives(run: Run, analysis: str) -> list[str]:
+    return [
+        out.name for step in run.plan.steps if step.name == analysis for out in step.analysis.gives
+    ]
+
+
+def _unmatched_places(project: Project, run: Run | None) -> list[dict[str, Any]]:
+    if run is None or (found := optional_table(run, "destinations")) is None:
+        return []
+    matched = found["place"].drop_nulls().to_list()
+    places = project.places.filter(created__lt=run.created).exclude(pk__in=matched)
+    return [{"id": pk, "name": name} for pk, name in places.values_list("pk", "name")]

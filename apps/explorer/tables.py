@@ -1,0 +1,130 @@
+"""A run's outputs, ready to filter and draw. Columns that start with `_` are added here."""
+
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+import shapely
+
+from apps.explorer.cache import locked
+from apps.runs.models import Run
+from apps.runs.results import outputs_of, read_output
+from lachesis.analyses.declaration import Kind, Output
+from lachesis.maps.atlas import Choice
+from lachesis.maps.plane import project
+
+# Columns that name a row in a way that outlasts the run, so that links and selections do too.
+_IDENTITIES = (
+    ("subject", "start"),
+    ("subject", "time"),
+    ("path",),
+    ("origin", "destination"),
+    ("scale_m", "cluster"),
+    ("destination",),
+)
+
+
+def is_drawn(output: Output) -> bool:
+    return output.kind is not Kind.TABLE or output.name == "flags"
+
+
+@lru_cache(maxsize=48)
+def table_of(run: Run, name: str) -> pl.DataFrame:
+    return load_table(run, name)
+
+
+def load_table(run: Run, name: str) -> pl.DataFrame:
+    with locked(run.project_id, "results") as folder:
+        path = folder / f"{run.pk}.{name}.arrow"
+        if not path.exists():
+            run.refresh_from_db()  # Its fixes may have been withdrawn while this waited.
+            draft = path.with_suffix(".draft")
+            prepared(read_output(run, name)).rechunk().write_ipc(draft)
+            draft.replace(path)
+        return pl.read_ipc(path)
+
+
+def optional_table(run: Run | None, name: str) -> pl.DataFrame | None:
+    return table_of(run, name) if run and name in outputs_of(run) else None
+
+
+def prepared(table: pl.DataFrame) -> pl.DataFrame:
+    """Add each row's `_key`, and its box on the plane if it has a place."""
+    return table.with_columns(_key(table), *_box(table))
+
+
+def _key(table: pl.DataFrame) -> pl.Expr:
+    for names in _IDENTITIES:
+        if set(names) <= set(table.columns) and table.n_unique(names) == table.height:
+            parts = (pl.col(name).to_physical().cast(pl.String).fill_null("") for name in names)
+            return pl.concat_str(parts, separator="_").alias("_key")
+    return pl.int_range(pl.len()).cast(pl.String).alias("_key")
+
+
+def _box(table: pl.DataFrame) -> list[pl.Series]:
+    if "geometry" in table.columns:
+        west, south, east, north = shapely.bounds(shapely.from_wkb(table["geometry"].to_numpy())).T
+    elif {"lon", "lat"} <= set(table.columns):
+        west = east = table["lon"].cast(pl.Float64).to_numpy()
+        north = south = table["lat"].cast(pl.Float64).to_numpy()
+    else:
+        return []
+    placed = np.isfinite(west + north)
+    (x, y), (right, bottom) = (
+        project(np.where(placed, lon, 0), np.where(placed, lat, 0))
+        for lon, lat in ((west, north), (east, south))
+    )
+    width = np.where(east - west < 360, right - x, np.iinfo(np.uint32).max)
+    box = {"_placed": placed, "_x": x, "_y": y, "_width": width, "_height": bottom - y}
+    return [pl.Series(name, values) for name, values in box.items()]
+
+
+def chosen_rows(run: Run, name: str, choice: Choice) -> pl.DataFrame:
+    """An output's rows for the chosen subjects and times.
+
+    Rows that sum up many visits or trips are kept, unchanged, if one of those is chosen.
+    """
+    table = matching(table_of(run, name), choice)
+    has = set(table.columns)
+    if choice == Choice() or "start" in has or "time" in has:
+        return table
+    if "cluster" in has and "destinations" in outputs_of(run):
+        return _clusters_of(table_of(run, name), chosen_rows(run, "destinations", choice))
+    for source, shared in (
+        ("trips", ["path"]),
+        ("trips", ["origin", "destination"]),
+        ("visits", ["destination"]),
+    ):
+        if has.issuperset(shared) and (events := optional_table(run, source)) is not None:
+            return table.join(matching(events, choice), shared, "semi", maintain_order="left")
+    return table
+
+
+def matching(table: pl.DataFrame, choice: Choice) -> pl.DataFrame:
+    tests = []
+    if choice.subjects is not None and "subject" in table.columns:
+        tests.append(pl.col("subject").is_in(choice.subjects).fill_null(True))
+    for first, last in (("start", "end"), ("time", "time")):
+        if choice.is_timed and table.schema.get(first) == table.schema.get(last) == pl.Datetime:
+            tests.append(pl.col(first).dt.epoch("us") < choice.end)
+            tests.append(pl.col(last).dt.epoch("us") >= choice.start)
+    return table.filter(*tests) if tests else table
+
+
+def _clusters_of(levels: pl.DataFrame, destinations: pl.DataFrame) -> pl.DataFrame:
+    ids, found = destinations["destination"], [levels.clear()]
+    for level in levels.sort("scale_m", maintain_order=True).partition_by("scale_m"):
+        found.append(level.filter(pl.col("cluster").is_in(ids.implode())))
+        ids = found[-1]["parent"]
+    return pl.concat(found)
+
+
+def intervals(run: Run | None, name: str, subjects: list[str]) -> dict[str, np.ndarray]:
+    """For each subject, the starts and the ends of its rows in an output, in microseconds."""
+    found = dict.fromkeys(subjects, np.empty((2, 0), np.int64))
+    if (table := optional_table(run, name)) is not None:
+        spans = table.select("subject", pl.col("start", "end").dt.epoch("us"))
+        spans = spans.filter(pl.col("subject").is_in(subjects)).sort("start")
+        for (subject,), rows in spans.partition_by("subject", as_dict=True).items():
+            found[str(subject)] = np.array([rows["start"], rows["end"]])
+    return found

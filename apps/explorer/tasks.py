@@ -1,0 +1,20 @@
+from celery import shared_task
+
+from apps.projects.models import Project
+
+
+@shared_task
+def prepare_workspace(project_id: str) -> None:
+    """Fill a project's caches, so that nobody who opens its page has to wait for them."""
+    # Imported after the fork: see lachesis_web.celery.
+    from apps.explorer.fixes import update_atlas
+    from apps.explorer.tables import load_table
+    from apps.runs.downloads import rules_of
+    from apps.runs.history import latest_results
+    from apps.runs.results import outputs_of
+
+    project = Project.objects.filter(pk=project_id).first()
+    if project and (run := latest_results(project)):
+        for name in outputs_of(run):
+            load_table(run, name)
+        update_atlas(project, rules_of(run))

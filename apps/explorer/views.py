@@ -1,0 +1,35 @@
+from uuid import UUID
+from zoneinfo import available_timezones
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from apps.explorer.api.queries import MOST_SUBJECTS
+from apps.explorer.basemaps import shows_map
+from apps.projects.access import project_for
+from lachesis.analyses.declaration import Kind
+from lachesis.cleaning.rules import REASONS
+from lachesis.io.export import FORMATS, formats_for
+from lachesis.maps.density import RAMPS
+
+
+@require_safe
+@shows_map
+def workspace(request: HttpRequest, project: UUID) -> HttpResponse:
+    found = project_for(request.user, project)
+    constants = {
+        "api": reverse("projects-detail", args=[found.pk]),
+        "data": reverse("workspace-overview", args=[found.pk]),
+        "uploadPage": reverse("uploads", args=[found.pk]),
+        "canEdit": found.can_edit,
+        "mostSubjects": MOST_SUBJECTS,
+        "formats": {name: each.label for name, each in FORMATS.items()},
+        "fixFormats": formats_for(Kind.FIXES),
+        "reasons": REASONS,
+        "ramps": RAMPS,
+    }
+    zones = sorted(available_timezones()) if found.can_manage else []
+    context = {"project": found, "constants": constants, "zones": zones}
+    return render(request, "explorer/workspace.html", context)

@@ -1,0 +1,110 @@
+// What colour stands for.
+
+import { date, dateTime, DAY } from "./clock.js";
+import { constants, state } from "./state.js";
+import { speed } from "./words.js";
+
+// From the palettes of Okabe and Ito and of Paul Tol, which suit colour-blind readers.
+const DISTINCT = [
+  "#0072b2",
+  "#d55e00",
+  "#009e73",
+  "#cc79a7",
+  "#e69f00",
+  "#332288",
+  "#56b4e9",
+  "#882255",
+  "#999933",
+  "#117733",
+];
+export const [INK, MUTED, GREY, LINE, ACCENT, ALERT] = [
+  "#17242b",
+  "#56666e",
+  "#8797a0",
+  "#dbe2e5",
+  "#0b5c6b",
+  "#a82319",
+];
+const [MOVING, STOPPED, CROWD] = ["#0072b2", "#d55e00", "#d55e00"];
+const SHADES = 24;
+export const FEW_SUBJECTS = 30;
+
+const distinct = (index) => DISTINCT[index % DISTINCT.length];
+
+/** Among few subjects, each keeps its colour. Among many, only the chosen have their own. */
+export function subjectColour(id) {
+  const { subjects } = state.project;
+  if (subjects.size <= FEW_SUBJECTS)
+    return subjects.has(id) ? distinct(subjects.get(id).index) : INK;
+  return state.subjects.includes(id) ? distinct(state.subjects.indexOf(id)) : CROWD;
+}
+
+/** The ends of the ramp, where colour stands for a quantity. */
+export function domain() {
+  const { colour, extent } = state;
+  if (!extent) return null;
+  if (colour === "time") return { by: colour, low: extent.start, high: extent.end };
+  return colour === "speed" ? { by: colour, low: 0, high: Math.max(extent.brisk_mps, 0.01) } : null;
+}
+
+/** A function from any of `{ subject, time, speed, label, stopped }` to a colour. */
+export function colouring() {
+  const ramp = domain();
+  if (ramp) {
+    const shades = blend(constants.ramps[ramp.by]);
+    return ({ [ramp.by]: value }) =>
+      value == null
+        ? MUTED
+        : shades[
+            Math.max(
+              0,
+              Math.min(
+                Math.floor(((value - ramp.low) / (ramp.high - ramp.low)) * SHADES),
+                SHADES - 1,
+              ),
+            )
+          ];
+  }
+  if (state.colour === "stopped") return ({ stopped }) => (stopped ? STOPPED : MOVING);
+  if (state.colour === "label") return ({ label }) => (label >= 0 ? distinct(label) : GREY);
+  const known = new Map();
+  return ({ subject }) =>
+    known.get(subject) ?? known.set(subject, subjectColour(subject)).get(subject);
+}
+
+/** Either `{ ramp, ends }` or `{ swatches }`. The list of subjects is its own legend. */
+export function legend() {
+  const ramp = domain();
+  if (ramp?.by === "speed")
+    return { ramp: constants.ramps.speed, ends: ["0", `${speed(ramp.high)} or more`] };
+  if (ramp)
+    return {
+      ramp: constants.ramps.time,
+      ends: [ramp.low, ramp.high].map((time) =>
+        ramp.high - ramp.low > 3 * DAY ? date(time) : dateTime(time),
+      ),
+    };
+  if (state.colour === "stopped")
+    return {
+      swatches: [
+        ["Stopped", STOPPED],
+        ["Moving", MOVING],
+      ],
+    };
+  if (state.colour !== "label") return { swatches: [] };
+  return {
+    swatches: [
+      ...(state.labels ?? []).map((label, index) => [label, distinct(index)]),
+      ["No label", GREY],
+    ],
+  };
+}
+
+function blend(stops) {
+  const channels = stops.map((stop) => stop.match(/\w\w/g).map((pair) => parseInt(pair, 16)));
+  return Array.from({ length: SHADES }, (_, shade) => {
+    const along = ((shade + 0.5) / SHADES) * (stops.length - 1);
+    const [from, to] = channels.slice(Math.floor(along));
+    return `rgb(${from.map((value, at) => Math.round(value + (to[at] - value) * (along % 1)))})`;
+  });
+}

@@ -1,0 +1,85 @@
+// What changes often, on a canvas of its own: the selection, and subjects as they move.
+
+import { INK, subjectColour } from "../colours.js";
+import { sharpContext } from "../dom.js";
+import { get, toRows } from "../server.js";
+import { set, state, watch } from "../state.js";
+import { subjectName } from "../words.js";
+import { toCanvas, toPolyline } from "./frames.js";
+import { circle, label, strokeLine } from "./pen.js";
+
+const HIGHLIGHT = "#ffd23f";
+const MOST_NAMED = 12;
+
+export function mountOverlay(view) {
+  const sheet = view.addSheet("overlay");
+
+  watch(["merging"], async (signal) => {
+    const answers = (state.merging ?? []).map((key) =>
+      get("tables/destinations/row/", { key }, signal),
+    );
+    set({ mergingRows: (await Promise.all(answers)).flatMap(({ row }) => toRows(row)) });
+  });
+
+  watch(["frame", "picked", "heads", "mergingRows"], () => {
+    const { frame, picked, heads, mergingRows = [] } = state;
+    if (!frame) return;
+    const context = sharpContext(
+      sheet.canvas,
+      frame.width / frame.pixel,
+      frame.height / frame.pixel,
+    );
+    Object.assign(context, { lineCap: "round", lineJoin: "round" });
+    sheet.place(frame);
+    sheet.canvas.parentElement.classList.toggle("playing", Boolean(heads));
+    if (picked?.vertices) drawLine(context, frame, picked.vertices);
+    else if (picked && (picked.row._placed ?? "_x" in picked.row))
+      drawSpot(context, frame, picked.row);
+    for (const row of mergingRows) drawSpot(context, frame, row);
+    if (heads) drawHeads(context, frame, heads);
+  });
+}
+
+function drawLine(context, frame, vertices) {
+  const line = toPolyline(frame, vertices);
+  for (const [colour, width] of [
+    [INK, 6.5],
+    [HIGHLIGHT, 3.5],
+  ]) {
+    context.lineWidth = width;
+    strokeLine(context, line, 0, line.left.length, () => colour);
+  }
+  circle(context, line.left[0], line.top[0], 5, { fill: "#fff", stroke: INK, width: 2 });
+  circle(context, line.left.at(-1), line.top.at(-1), 5, { fill: INK, stroke: "#fff", width: 2 });
+}
+
+function drawSpot(context, frame, { _x, _y, lat, radius_m }) {
+  const [left, top] = toCanvas(frame)(_x, _y);
+  const metresPerPixel = (frame.pixel / 2 ** 32) * 40_030_000 * Math.cos((lat * Math.PI) / 180);
+  if (radius_m / metresPerPixel > 14)
+    circle(context, left, top, radius_m / metresPerPixel, {
+      fill: "rgb(255 210 63 / 18%)",
+      stroke: INK,
+      width: 0.75,
+    });
+  circle(context, left, top, 10, { stroke: INK, width: 6 });
+  circle(context, left, top, 10, { stroke: HIGHLIGHT, width: 3.5 });
+}
+
+/** Each head has a `subject`, and a trail of `x` and `y` that ends where it is. */
+function drawHeads(context, frame, heads) {
+  const areFew = heads.length <= MOST_NAMED;
+  for (const { subject, x, y } of heads) {
+    const colour = subjectColour(subject);
+    const line = toPolyline(frame, { x, y, joined: x.map((_, at) => at > 0) });
+    const [left, top] = [line.left.at(-1), line.top.at(-1)];
+    context.lineWidth = areFew ? 3 : 1;
+    strokeLine(context, line, 0, x.length, () => colour);
+    circle(context, left, top, areFew ? 7 : 2.5, {
+      fill: colour,
+      stroke: areFew && "#fff",
+      width: 2,
+    });
+    if (areFew) label(context, subjectName(subject), left + 11, top);
+  }
+}

@@ -1,0 +1,133 @@
+// Everything on the map that holds still: fetched for the frame, and painted on one canvas.
+
+import { sharpContext } from "../dom.js";
+import { LAYERING, layers } from "../layers.js";
+import { CHOICE, get } from "../server.js";
+import { set, state, watch } from "../state.js";
+import { frameQuery } from "./frames.js";
+import { describeMark, drawGhosts, PAINTERS, placeMarks } from "./marks.js";
+import { drawTracks } from "./tracks.js";
+
+const ORDER = Object.keys(PAINTERS);
+
+/** Returns a function that says what is drawn at a position on the plane. */
+export function mountScene(view) {
+  const sheet = view.addSheet("scene");
+  let answers = new Map();
+  let finders = [];
+  let painted;
+
+  /** Asks again only for what the last scene lacked, so that switching a layer costs that layer. */
+  function fetchAll(requests, signal) {
+    const earlier = answers;
+    answers = new Map();
+    return Promise.all(
+      requests.map(async ({ layer, path, query }) => {
+        const key = JSON.stringify([
+          path,
+          query,
+          state.project.revision,
+          state.project.run?.id,
+          state.subjects,
+          state.start,
+          state.end,
+        ]);
+        const [kept, data] = [answers, earlier.get(key) ?? (await get(path, query, signal))];
+        kept.set(key, data);
+        return { ...layer, data };
+      }),
+    );
+  }
+
+  watch([...CHOICE, ...LAYERING, "frame", "scale", "versus"], async (signal) => {
+    const { frame } = state;
+    if (frame)
+      set({ scene: { frame, layers: await fetchAll(requests(frameQuery(frame)), signal) } });
+  });
+
+  watch(["scene", "colour", "extent", "preview"], () => {
+    if (!state.scene) return;
+    const { frame } = state.scene;
+    const context = sharpContext(
+      sheet.canvas,
+      frame.width / frame.pixel,
+      frame.height / frame.pixel,
+    );
+    sheet.place(frame);
+    painted = frame;
+    finders = withPreview(state.scene.layers)
+      .sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind))
+      .map((layer) => {
+        context.save();
+        const find = paint(context, frame, layer);
+        context.restore();
+        return { layer, find };
+      })
+      .filter(({ find, layer }) => find && !layer.isPreview)
+      .reverse();
+  });
+
+  return ({ x, y }) => {
+    const of = (...kinds) => finders.filter(({ layer }) => kinds.includes(layer.kind));
+    const rings = of("destinations").map((finder) => ({ ...finder, isLastResort: true }));
+    const marks = of("flags", "destinations", "points", "stays");
+    const order = state.merging ? rings : [...marks, ...rings, ...of("lines", "tracks", "trips")];
+    for (const { layer, find, isLastResort } of order) {
+      const found = find(
+        (x - painted.west) / painted.pixel,
+        (y - painted.north) / painted.pixel,
+        isLastResort,
+      );
+      if (found) return { pick: found.pick, words: found.words ?? describeMark(layer, found) };
+    }
+    return null;
+  };
+}
+
+function requests(query) {
+  const { scale, versus, project } = state;
+  const wanted = layers().filter(({ on, kind }) => on && kind !== "density");
+  const found = wanted.map((layer) => {
+    if (layer.kind === "tracks") return { layer, path: "tracks/", query };
+    if (layer.name !== "destinations" || !project.run.scales.includes(scale))
+      return { layer, path: `layers/${layer.name}/`, query };
+    return {
+      layer: { ...layer, name: "levels" },
+      path: "layers/levels/",
+      query: { ...query, scale_m: scale },
+    };
+  });
+  const stays = found.find(({ layer }) => layer.name === "stays");
+  if (stays && versus)
+    found.unshift({
+      ...stays,
+      layer: { ...stays.layer, isGhost: true },
+      query: { ...query, run: versus },
+    });
+  return found;
+}
+
+/** A preview takes its output's place, which stays as a ghost, and hides what would follow from it. */
+function withPreview(shown) {
+  const { preview } = state;
+  if (!preview) return [...shown];
+  const { output: name, kind, layer: data } = preview;
+  const ghosts = shown.filter((layer) => layer.name === name && !layer.isGhost && !data.vertices);
+  return [
+    ...shown.filter((layer) => layer.kind === "tracks"),
+    ...ghosts.map((layer) => ({ ...layer, isGhost: true })),
+    { name, kind: name === "flags" ? name : kind, data, isPreview: true },
+  ];
+}
+
+function paint(context, frame, layer) {
+  if (layer.kind === "tracks") return drawTracks(context, frame, layer.data);
+  const painter = layer.isGhost ? drawGhosts : PAINTERS[layer.kind];
+  return painter(
+    context,
+    placeMarks(frame, layer, layer.data),
+    frame,
+    layer.data.vertices,
+    layer.kind,
+  );
+}

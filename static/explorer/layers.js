@@ -1,0 +1,66 @@
+// Which layers there are, and which of them are on.
+
+import { FEW_SUBJECTS } from "./colours.js";
+import { set, state } from "./state.js";
+
+/** The keys of the state that decide which layers are on. */
+export const LAYERING = ["layers", "stage", "project", "subjects"];
+
+const FEW_FIXES = 500_000;
+const FEW_FLAGS = 500;
+
+/** Whether the tracks of all who are shown can be told apart. */
+export const areFew = () =>
+  state.subjects.length > 0 || state.project.subjects.size <= FEW_SUBJECTS;
+
+/** Each has a `name`, a `title`, a `kind` and whether it is `on`. */
+export function layers() {
+  const { project, subjects, stage } = state;
+  const legible = subjects.length > 0 || (areFew() && project.fixes <= FEW_FIXES);
+  const usual = {
+    ":density": !legible,
+    ":tracks": legible,
+    trips: legible,
+    paths: false,
+    flows: false,
+  };
+  const staged = {
+    before: (name) => usual[name] && name.startsWith(":"),
+    after: (name) => ["stays", "destinations", "trips"].includes(name),
+  }[stage];
+  const switched = switches();
+  const outputs = Object.entries(project.run?.outputs ?? {}).filter(([, output]) => output.drawn);
+  return [
+    { name: ":density", title: "Density of fixes", kind: "density" },
+    { name: ":tracks", title: "Tracks", kind: "tracks" },
+    ...outputs.map(([name, output]) => ({
+      ...output,
+      name,
+      kind: name === "flags" ? name : output.kind,
+    })),
+  ].map((layer) => {
+    const byDefault =
+      layer.kind === "flags" ? layer.rows <= FEW_FLAGS : (usual[layer.name] ?? true);
+    const on = staged ? Boolean(staged(layer.name)) : (switched[layer.name] ?? byDefault);
+    return { ...layer, on: on && (layer.kind !== "tracks" || areFew()) };
+  });
+}
+
+export const isOn = (name) => layers().some((layer) => layer.name === name && layer.on);
+
+export function switchLayer(name, on) {
+  const staged = state.stage === "both" ? [] : layers().map((layer) => [layer.name, layer.on]);
+  const all = { ...switches(), ...Object.fromEntries(staged), [name]: on };
+  set({
+    stage: "both",
+    layers: Object.entries(all)
+      .map(([each, isShown]) => (isShown ? "" : "-") + each)
+      .join("."),
+  });
+}
+
+function switches() {
+  return Object.fromEntries(
+    (state.layers?.split(".") ?? []).map((word) => [word.replace(/^-/, ""), !word.startsWith("-")]),
+  );
+}

@@ -1,0 +1,58 @@
+// The map itself: background layers, their switch and a scale bar.
+
+import { outlines } from "./outlines.js";
+
+const MAX_ZOOM = 20;
+const settings = JSON.parse(document.getElementById("basemaps").textContent);
+
+/** The map fires `basemap`, with a `name`, when the user chooses another background. */
+export function createMap(element, basemap) {
+  const map = L.map(element, { center: [20, 0], zoom: 2, minZoom: 1, maxZoom: MAX_ZOOM });
+  map.attributionControl.setPrefix(false);
+  L.control.scale({ imperial: false }).addTo(map);
+  // Always underneath, so that they show wherever a tile fails to come.
+  outlines(settings.outlines, MAX_ZOOM).addTo(map);
+  if (Object.keys(settings.layers).length) addSwitch(map, basemap);
+  return map;
+}
+
+function addSwitch(map, chosen) {
+  const select = Object.assign(document.createElement("select"), {
+    ariaLabel: "Background map",
+    className: "basemap-switch",
+  });
+  for (const [name, { title }] of Object.entries(settings.layers))
+    select.add(new Option(title, name));
+  select.add(new Option("Outlines only", "outlines"));
+  select.value = chosen;
+  select.value ||= settings.opening;
+
+  let shown;
+  function show() {
+    shown?.remove();
+    const layer = settings.layers[select.value];
+    shown = layer && tiles(select.value, layer).addTo(map);
+  }
+  show();
+  select.addEventListener("change", () => {
+    show();
+    map.fire("basemap", { name: select.value });
+  });
+  addControl(map, select, "bottomleft");
+}
+
+function tiles(name, { url, credit, max_zoom }) {
+  return L.tileLayer(url, {
+    attribution: credit,
+    className: `basemap-${name}`,
+    maxNativeZoom: max_zoom,
+    maxZoom: MAX_ZOOM,
+    // OpenStreetMap refuses requests with no Referer. This one does not name the project.
+    referrerPolicy: "origin",
+  });
+}
+
+export function addControl(map, element, position) {
+  L.DomEvent.disableClickPropagation(element);
+  Object.assign(L.control({ position }), { onAdd: () => element }).addTo(map);
+}

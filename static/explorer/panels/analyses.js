@@ -1,0 +1,133 @@
+// The analyses on offer, and the form that runs one.
+
+import { button, byId, fill, h } from "../dom.js";
+import { attend } from "../project.js";
+import { send } from "../server.js";
+import { busy, constants, set, state, watch } from "../state.js";
+import { createControl } from "./controls.js";
+import { showPart } from "./panel.js";
+import { createPreview, mountPreview } from "./preview.js";
+
+const stepOf = (name) => state.project.run?.steps.find((step) => step.analysis === name);
+
+export function mountAnalyses() {
+  let opened = null;
+  mountPreview();
+
+  watch(["project", "form"], () => {
+    fill(byId("analysis-list"), state.project.analyses.map(entry));
+    const analysis = state.project.analyses.find(({ name }) => name === state.form);
+    // A reload must not wipe what is being typed.
+    if (opened === (analysis?.name ?? null)) return;
+    opened = analysis?.name ?? null;
+    set({ trial: null });
+    showPart("analysis", analysis && { title: analysis.question, body: form(analysis) });
+    if (byId("analysis-list").contains(document.activeElement))
+      byId("analysis").querySelector("h2")?.focus();
+  });
+}
+
+function entry({ name, question }) {
+  const words = [
+    h("span.name", null, question),
+    h("span.amount", null, stepOf(name) ? `${name} · in use` : name),
+  ];
+  return button(
+    ".analysis",
+    words,
+    () => set({ form: state.form === name ? null : name, merging: null, menu: false }),
+    { ariaExpanded: state.form === name, dataset: { key: name } },
+  );
+}
+
+/** The steps of the run on show that can run beside an analysis: those that give other tables. */
+function companions(analysis) {
+  return (state.project.run?.steps ?? []).filter(
+    (step) => !step.gives.some((table) => analysis.gives.includes(table)),
+  );
+}
+
+/** What was asked of those steps, and not merely their defaults, which go on following the project. */
+function carriedParams(analysis) {
+  const asked = state.project.run?.params;
+  const pairs = companions(analysis).flatMap(({ analysis: step, params }) =>
+    Object.entries(params)
+      .filter(([name]) => name in asked || `${step}.${name}` in asked)
+      .map(([name, value]) => [`${step}.${name}`, value]),
+  );
+  return Object.fromEntries(pairs);
+}
+
+function form(analysis) {
+  const controls = new Map(
+    analysis.controls.map((control) => [control, createControl(control, () => changed(control))]),
+  );
+  const problem = h("p.notice.error", { role: "alert", hidden: true });
+  const used = stepOf(analysis.name)?.params ?? {};
+  for (const [{ name, default: initial }, { write }] of controls)
+    write(name in used ? used[name] : initial);
+
+  function params() {
+    const own = [...controls].filter(([control, { read }]) => read() !== control.default);
+    return {
+      ...carriedParams(analysis),
+      ...Object.fromEntries(
+        own.map(([{ name }, { read }]) => [`${analysis.name}.${name}`, read()]),
+      ),
+    };
+  }
+
+  function complain(error) {
+    const messages = [...controls].map(([{ name }, control]) => [
+      control,
+      error?.fields?.[`${analysis.name}.${name}`],
+    ]);
+    for (const [control, message] of messages) control.complain(message);
+    problem.hidden = !error || messages.some(([, message]) => message);
+    problem.textContent = error?.message;
+  }
+
+  const preview = analysis.previews && createPreview(analysis, controls, params, complain);
+  const changed = (control) => (preview ? preview.update(control) : complain(null));
+
+  async function run(event) {
+    event.preventDefault();
+    try {
+      const also = companions(analysis).map((step) => step.analysis);
+      const job = await busy(
+        send("POST", "runs/", { analysis: analysis.name, also, params: params() }),
+      );
+      set({ form: null, run: null, stage: "both" });
+      attend(job);
+    } catch (error) {
+      complain(error);
+    }
+  }
+
+  function reset() {
+    for (const [control, { write }] of controls) write(control.default);
+    changed();
+  }
+
+  const method = h(
+    "details.method",
+    null,
+    h("summary", null, "Method"),
+    h("p", null, analysis.method),
+  );
+  const action = constants.canEdit
+    ? h("button.primary", null, "Run for all subjects")
+    : h("span.hint", null, "Only editors can run it.");
+  return h(
+    "form",
+    { onsubmit: run, noValidate: true },
+    preview?.element,
+    h(
+      "div.body",
+      null,
+      [...controls.values()].map(({ element }) => element),
+      method,
+    ),
+    h("footer", null, problem, controls.size > 0 && button(".quiet", "Reset", reset), action),
+  );
+}

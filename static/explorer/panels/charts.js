@@ -1,0 +1,34 @@
+// How the values in an output's columns are spread, for the chosen subjects and times.
+
+import { byId, fill, h } from "../dom.js";
+import { CHOICE, get } from "../server.js";
+import { state, watch } from "../state.js";
+import { spell } from "../words.js";
+import { bars } from "./bars.js";
+import { tableName } from "./dock.js";
+
+export function mountCharts() {
+  watch([...CHOICE, "table", "tab"], async (signal) => {
+    if (state.tab !== "charts") return;
+    const { charts = [] } = tableName()
+      ? await get(`tables/${tableName()}/charts/`, {}, signal)
+      : {};
+    fill(
+      byId("charts-tab"),
+      charts.length
+        ? charts.map(chart)
+        : h("p.nothing", null, "Nothing to chart for these subjects and times."),
+    );
+  });
+}
+
+function chart({ title, type, bounds, counts }) {
+  const words = (value) =>
+    type === "clock" ? `${String(value).padStart(2, "0")}:00` : spell(type, value);
+  const entries = counts.map((amount, at) => ({
+    label: words(bounds[at]),
+    words: `From ${words(bounds[at])}`,
+    amount,
+  }));
+  return bars(type === "clock" ? `${title}, by time of day` : title, entries);
+}

@@ -1,0 +1,74 @@
+// The list of subjects, which filters everything else and is the legend of their colours.
+
+import { FEW_SUBJECTS, subjectColour } from "../colours.js";
+import { button, byId, fill, h } from "../dom.js";
+import { flash } from "../notices.js";
+import { constants, set, state, watch } from "../state.js";
+import { compact, count, number } from "../words.js";
+
+const MOST_LISTED = 100;
+const SEARCH_FROM = 9;
+
+export function mountSubjects() {
+  const search = byId("subject-search");
+  search.oninput = () => set({ search: search.value.trim().toLowerCase() });
+  byId("all-subjects").onclick = () => set({ subjects: [] });
+
+  watch(["project", "subjects", "search", "colour"], () => {
+    const { project, subjects: chosen } = state;
+    const all = [...project.subjects.values()];
+    const matches = all.filter(({ name }) => name.toLowerCase().includes(state.search ?? ""));
+    const listed = matches.filter(({ id }, at) => at < MOST_LISTED || chosen.includes(id));
+    const canTickAll =
+      state.search && matches.length > 1 && matches.length <= constants.mostSubjects;
+    search.hidden = all.length < SEARCH_FROM;
+    byId("all-subjects").hidden = !chosen.length;
+    byId("subject-count").textContent = chosen.length
+      ? `${chosen.length} of ${number(all.length)}`
+      : `${number(all.length)} · ${count(project.fixes, "fix", "fixes")}`;
+    byId("simulated").hidden = !all.some(({ simulated }) => simulated);
+    fill(
+      byId("subject-list"),
+      canTickAll &&
+        button(".link", `Show these ${matches.length}`, () =>
+          set({ subjects: matches.map(({ id }) => id) }),
+        ),
+      listed.map(row),
+      !matches.length && h("p.hint", null, "No subject has that in its name."),
+      listed.length < matches.length &&
+        h("p.hint", null, `Search to find the other ${number(matches.length - listed.length)}.`),
+    );
+  });
+}
+
+function row({ id, name, fixes, simulated }) {
+  const { subjects: chosen, project } = state;
+  const checked = chosen.includes(id);
+  const hasColour = checked || project.subjects.size <= FEW_SUBJECTS;
+  return h(
+    `label.item${chosen.length && !checked ? ".off" : ""}`,
+    { title: `${name}: ${count(fixes, "fix", "fixes")}` },
+    h("input", {
+      type: "checkbox",
+      checked,
+      dataset: { key: id },
+      onchange: (event) => toggle(id, event.target),
+    }),
+    hasColour && h("span.swatch", { style: { "--colour": subjectColour(id) } }),
+    h("span.name", null, name),
+    simulated && h("span.badge.warning", null, "simulated"),
+    !simulated && h("span.amount", null, compact(fixes)),
+  );
+}
+
+function toggle(id, box) {
+  if (box.checked && state.subjects.length >= constants.mostSubjects) {
+    box.checked = false;
+    flash(`Choose up to ${constants.mostSubjects} subjects, or none to show them all.`);
+  } else
+    set({
+      subjects: box.checked
+        ? [...state.subjects, id]
+        : state.subjects.filter((other) => other !== id),
+    });
+}

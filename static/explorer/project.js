@@ -1,0 +1,137 @@
+// Loads the project, follows its jobs, and keeps its results up to date.
+
+import { api, follow } from "../app/api.js";
+import { button, h } from "./dom.js";
+import { dismiss, notice, report } from "./notices.js";
+import { get, send, toRows } from "./server.js";
+import { busy, constants, set, state } from "./state.js";
+
+const followed = new Map();
+let loads = 0;
+let loaded;
+let refreshedAt;
+
+/** Call it after any change. It redraws only if something differs. */
+export function reload() {
+  return busy(load().catch((error) => report(error, reload)));
+}
+
+async function load() {
+  const turn = ++loads;
+  const [overview, jobs] = await Promise.all([
+    get("", { run: state.run, subject: null }),
+    api(`${constants.api}jobs/?state=queued&state=running&state=needs_input`),
+  ]);
+  if (turn !== loads) return;
+  const text = JSON.stringify(overview);
+  if (text !== loaded) adopt(overview);
+  loaded = text;
+  for (const job of jobs.results) {
+    if (job.state === "needs_input") askFor(job);
+    else attend(job);
+  }
+  keepCurrent(overview);
+}
+
+function adopt(overview) {
+  const rows = toRows(overview.subjects);
+  const subjects = new Map(rows.map((subject, index) => [subject.id, { ...subject, index }]));
+  const chosen = state.subjects.filter((id) => subjects.has(id));
+  set({
+    project: {
+      ...overview,
+      subjects,
+      fixes: rows.reduce((sum, subject) => sum + subject.fixes, 0),
+    },
+    subjects: chosen,
+    run: overview.run?.id === state.run ? state.run : null,
+  });
+}
+
+function keepCurrent({ current, stalled, subjects, revision }) {
+  dismiss("stale");
+  if (current || !subjects.id.length || followed.size || state.sending) return;
+  const update = constants.canEdit && button("", stalled ? "Try again" : "Update", refresh);
+  if (stalled?.state === "failed") {
+    notice("stale", {
+      text: "The results could not be updated",
+      detail: stalled.error,
+      tone: "error",
+      actions: [update],
+      closable: true,
+    });
+  } else if (constants.canEdit && !stalled && refreshedAt !== revision) {
+    refreshedAt = revision;
+    refresh();
+  } else {
+    const detail = constants.canEdit ? null : "They update when an editor opens this page.";
+    notice("stale", {
+      text: "Results are out of date",
+      detail,
+      tone: "warning",
+      actions: [update],
+      closable: true,
+    });
+  }
+}
+
+function refresh() {
+  dismiss("stale");
+  return busy(send("POST", "runs/refresh/").then(attend, report));
+}
+
+/** Shows a job's progress until it ends, and resolves to how it ended. */
+export function attend(job) {
+  if (!followed.has(job.id)) followed.set(job.id, busy(see(job)));
+  return followed.get(job.id);
+}
+
+async function see(job) {
+  const text =
+    job.kind === "upload"
+      ? `Reading ${job.title}`
+      : job.title.replace(/^Update results$/, "Finding stops, places and trips");
+  const cancel = () => api(`${job.url}cancel/`, { method: "POST" }).catch(report);
+  const actions = [constants.canEdit && button(".quiet", "Cancel", cancel)];
+  const show = ({ progress, note, state }) =>
+    notice(job.id, {
+      text,
+      progress,
+      actions,
+      detail: state === "queued" ? "Waiting its turn" : note,
+    });
+  show(job);
+  set({ jobs: followed.size + 1 });
+  // Someone may delete the job meanwhile.
+  const ended = await follow(job.url, show).catch(() => ({ ...job, state: "cancelled" }));
+  dismiss(job.id);
+  if (ended.state === "failed" && !ended.automatic) {
+    const what = job.kind === "upload" ? `${job.title} could not be read` : "The analysis failed";
+    notice(`failed ${job.id}`, { text: what, detail: ended.error, tone: "error", closable: true });
+  }
+  followed.delete(job.id);
+  await reload();
+  set({ jobs: followed.size });
+  return ended;
+}
+
+export const questionsPage = (job) => `${constants.uploadPage}${job.id}/`;
+
+function askFor(job) {
+  const answer = constants.canEdit && h("a.button.primary", { href: questionsPage(job) }, "Answer");
+  notice(job.id, {
+    text: `${job.title} needs an answer`,
+    detail: job.note,
+    tone: "warning",
+    actions: [answer],
+    closable: true,
+  });
+}
+
+/** Makes a change through the REST API, and brings the results up to date with it. */
+export async function edit(method, path, body) {
+  const answer = await busy(send(method, path, body));
+  set({ run: null });
+  reload();
+  return answer;
+}

@@ -1,0 +1,72 @@
+// Files that are dropped on the page, and the invitation to drop one.
+
+import { upload } from "../app/api.js";
+import { onFiles } from "../app/dropping.js";
+import { byId } from "./dom.js";
+import { dismiss, notice } from "./notices.js";
+import { attend, questionsPage, reload } from "./project.js";
+import { busy, constants, set, state, watch } from "./state.js";
+import { count } from "./words.js";
+
+export function mountUploading() {
+  watch(["project", "jobs", "sending"], () => {
+    const isEmpty = !state.project.subjects.size;
+    byId("workspace").dataset.state = isEmpty ? "empty" : "ready";
+    byId("welcome").hidden = !isEmpty || state.jobs > 0 || state.sending > 0;
+  });
+  if (!constants.canEdit) return;
+  for (const opener of document.querySelectorAll("[data-picks-files]"))
+    opener.onclick = () => byId("files").click();
+  onFiles(byId("files"), (files) => busy(receive(files)));
+}
+
+async function receive(files) {
+  set({ sending: (state.sending ?? 0) + 1 });
+  const reading = [];
+  for (const file of files) {
+    const name = Symbol();
+    const show = (progress) => notice(name, { text: `Sending ${file.name}`, progress });
+    show(0);
+    try {
+      reading.push(attend(await upload(`${constants.api}uploads/`, file, show)));
+    } catch (error) {
+      notice(Symbol(), {
+        text: `${file.name} was not accepted`,
+        detail: error.message,
+        tone: "error",
+        closable: true,
+      });
+    }
+    dismiss(name);
+  }
+  const jobs = await Promise.all(reading);
+  set({ sending: state.sending - 1 });
+  const asking = jobs.find((job) => job.state === "needs_input");
+  if (asking && !state.sending) return location.assign(questionsPage(asking));
+  account(jobs.filter((job) => job.state === "done"));
+  await reload();
+}
+
+/** Says what became of the rows, unless all of them are now on the map. */
+function account(jobs) {
+  const total = (amount) => jobs.reduce((sum, { report }) => sum + amount(report), 0);
+  const skipped = total((report) =>
+    Object.values(report.skipped).reduce((sum, rows) => sum + rows, 0),
+  );
+  const duplicates = total((report) => report.duplicates);
+  const left = [
+    duplicates && count(duplicates, "duplicate"),
+    skipped && count(skipped, "unusable row"),
+  ].filter(Boolean);
+  if (!left.length) return;
+  const text = `Added ${count(
+    total((report) => report.new),
+    "fix",
+    "fixes",
+  )}`;
+  notice("account", {
+    text,
+    detail: `Left out ${left.join(" and ")}. The Files page says why.`,
+    closable: true,
+  });
+}
