@@ -6,7 +6,7 @@ from itertools import chain
 import polars as pl
 
 from lachesis.io.questions import Answers, Question
-from lachesis.io.tables import asking, cells, spellings, times, zones
+from lachesis.io.tables import asking, cells, columns, times, zones
 from lachesis.io.tables.table import Table
 
 
@@ -17,14 +17,14 @@ class Clock:
         self,
         table: Table,
         header: Iterable[str],
-        columns: Iterable[str],
+        time_columns: list[str],
         answers: Answers,
         whole: Callable[[], Iterator[pl.Series]],
     ) -> None:
-        columns = list(columns)
-        stated = [table.zone, *map(zones.zone_in_header, reversed(columns))]
-        local = any({"local", "lmt"} & set(cells.words(name)) for name in columns)
-        if spellings.MOVEBANK & set(map(cells.spelling, header)) and not local:
+
+        stated = [table.zone, *map(zones.zone_in_header, reversed(time_columns))]
+        local = any({"local", "lmt"} & set(cells.words(name)) for name in time_columns)
+        if columns.is_movebank(header) and not local:
             stated.append("UTC")
         self.zone = next(filter(None, stated), answers.timezone)
         self.order: str | None = None

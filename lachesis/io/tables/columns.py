@@ -33,6 +33,10 @@ def is_known(name: str) -> bool:
     return cells.spelling(name) in _KNOWN or _without_zone(name) in _RANKS["time"]
 
 
+def is_movebank(header: Iterable[str]) -> bool:
+    return not spellings.MOVEBANK.isdisjoint(map(cells.spelling, header))
+
+
 def named(header: Iterable[str], role: str) -> list[str]:
     """The columns whose names suit a role, best first."""
     ranks = _RANKS[role]
@@ -49,7 +53,9 @@ def recognise(chunk: pl.DataFrame, chosen: Mapping[str, str]) -> Roles:
         fitting = [name for name in named(free, role) if _fits(role, chunk[name])]
         if fitting and role not in times.PARTS:
             roles[role] = next((name for name in fitting if chunk[name].count()), fitting[0])
-    roles |= _position(chunk, free, roles)
+    roles |= _position(free, roles)
+    if cells.spelling(roles.get("speed", "")) == "groundspeed" and is_movebank(free):
+        roles["speed_mps"] = roles.pop("speed")
     if not any(chosen.get(role) for role in times.TIME_ROLES):
         roles |= _time(chunk, free)
     for group in RIVALS[1:]:
@@ -74,8 +80,7 @@ def has_position(roles: Roles) -> bool:
 
 def has_time(roles: Roles) -> bool:
     parts = set(times.TIME_ROLES) & roles.keys()
-    dated = "date" in parts or {"year", "month", "day"} <= parts
-    return parts in ({"time"}, {"date"}) or (dated and bool({"time", "hour"} & parts))
+    return parts in ({"time"}, {"date"}) or (_is_dated(roles) and bool({"time", "hour"} & parts))
 
 
 def suggest(chunk: pl.DataFrame, roles: Roles) -> Roles:
@@ -129,7 +134,7 @@ def _fits(role: str, column: pl.Series) -> bool:
     return True
 
 
-def _position(chunk: pl.DataFrame, free: list[str], roles: Roles) -> Roles:
+def _position(free: list[str], roles: Roles) -> Roles:
     """Prefer degrees under an unfamiliar name, such as "Collar Lat", to a bare x and y."""
     if cells.spelling(roles.get("lon", "")) in ["geometryx", *spellings.LON] and "lat" in roles:
         return {}
@@ -160,27 +165,35 @@ def _position(chunk: pl.DataFrame, free: list[str], roles: Roles) -> Roles:
 def _time(chunk: pl.DataFrame, free: list[str]) -> Roles:
     """The best-named way to a full date and time, preferring one that states its zone."""
     kinds = {name: times.kind_of(chunk[name]) for name in named(free, "time")}
-    ways = _ways(kinds, ("datetime", "epoch", "serial"))
-    if ways:
-        return max(ways, key=lambda way: _states_zone(chunk[way["time"]]))
     parts = {role: names[0] for role in times.PARTS if (names := named(free, role))}
-    dates = [name for name, kind in kinds.items() if kind == "date"]
-    clocks = [name for name, kind in kinds.items() if kind == "clock"]
-    if dates and "hour" in parts:
-        return {"date": dates[0]} | {role: parts[role] for role in times.PARTS[3:] if role in parts}
-    if {"year", "month", "day"} <= parts.keys() and (clocks or "hour" in parts):
-        return (
-            {role: parts[role] for role in times.PARTS[:3]} | {"time": clocks[0]}
-            if clocks
-            else parts
-        )
-    unnamed = _ways({name: times.kind_of(chunk[name]) for name in free}, ("datetime",))
-    if len(unnamed) == 1:
-        return unnamed[0]
-    digits = [name for name in kinds if _without_zone(name) == "time" and name not in dates]
+    half = {role: name for role, name in parts.items() if role == "am_pm"}
+    if ways := _ways(kinds, ("datetime", "epoch", "serial")):
+        best = max(ways, key=lambda way: _states_zone(chunk[way["time"]]))
+        return best | half if "date" in best else best
+    dates = [{"date": name} for name, kind in kinds.items() if kind == "date"]
+    if _is_dated(parts):
+        dates.append({role: name for role, name in parts.items() if role in times.DATE_PARTS})
+    clocks = [{"time": name} | half for name, kind in kinds.items() if kind == "clock"]
+    if "hour" in parts:
+        clocks.append({role: name for role, name in parts.items() if role in times.CLOCK_PARTS})
+    if dates and clocks:
+        return dates[0] | clocks[0]
+    if unnamed := _ways({name: times.kind_of(chunk[name]) for name in free}, ("datetime",)):
+        return unnamed[0] if len(unnamed) == 1 else {}
+    rest = [name for name, kind in kinds.items() if kind != "date" and name not in parts.values()]
+    digits = [name for name in rest if _without_zone(name) in ("time", "hhmm", "hhmmss")]
     if dates and digits:
-        return {"date": dates[0], "time": digits[0]}
-    return {"time": next(iter(dates + clocks + list(kinds)))} if kinds and not unnamed else {}
+        return dates[0] | {"time": digits[0]}
+    # Half a time, or none that can be read. Reading it will say what is wrong.
+    halves = [name for wanted in ("date", "clock") for name in kinds if kinds[name] == wanted]
+    return {"time": (halves + rest)[0]} if halves or rest else {}
+
+
+def _is_dated(roles: Roles) -> bool:
+    return any(
+        parts <= roles.keys()
+        for parts in ({"date"}, {"year", "month", "day"}, {"year", "day_of_year"})
+    )
 
 
 def _ways(kinds: Mapping[str, times.Kind | None], whole: tuple[str, ...]) -> list[Roles]:

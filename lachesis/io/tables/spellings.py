@@ -32,9 +32,11 @@ ROLES = {
     "year": "Year",
     "month": "Month",
     "day": "Day of the month",
+    "day_of_year": "Day of the year",
     "hour": "Hour",
     "minute": "Minute",
     "second": "Second",
+    "am_pm": "AM or PM",
 }
 
 
@@ -55,8 +57,8 @@ def _named(nouns: str) -> list[str]:
 
 _DEGREES = "deg degrees dd decimal decimaldegrees wgs84 wgs n e e7 e6"
 _SPEED = "speed groundspeed gpsspeed velocity sog geschwindigkeit vitesse velocidad"
-_ALTITUDE = """altitude alt elevation elev ele heightabovemsl mslaltitude heightaboveellipsoid
-    height heightraw hohe hoehe altitud"""
+_ALTITUDE = """altitude alt elevation elev ele heightabovemsl heightmsl mslaltitude
+    heightaboveellipsoid height heightraw hohe hoehe altitud"""
 _SPECIES = """bird bear deer elk wolf fox lion puma cougar coyote moose caribou elephant turtle
     seal whale shark fish bat cat dog cow sheep goat horse boar lynx"""
 
@@ -86,11 +88,11 @@ SPELLINGS = {
     "lat": ["geometryy", *LAT, *NORTHING, *_each("y", "m coord coordinate", "point pos coords")],
     "altitude": ["altitudem", *_each(_ALTITUDE, "m meters metres", "gps"), "geometryz"],
     "altitude_ft": [name + unit for name in _ALTITUDE.split() for unit in ("ft", "feet")],
-    "speed_mps": ["groundspeed", *(n + u for n in _SPEED.split() for u in ("mps", "ms"))],
+    "speed_mps": [n + u for n in _SPEED.split() for u in ("mps", "ms")],
     "speed_kmh": [n + u for n in _SPEED.split() for u in ("kmh", "kph", "kmph", "kmhr")],
     "speed_mph": [name + "mph" for name in _SPEED.split()],
     "speed_knots": [n + u for n in _SPEED.split() for u in ("knots", "kn", "kt", "kts")],
-    "speed": [name for name in _SPEED.split() if name != "groundspeed"],
+    "speed": _SPEED.split(),
     "heading": _each("heading course bearing direction cog", "deg degrees", "gps"),
     "accuracy": _each(
         """accuracy horizontalaccuracy hacc horizontalerror horizer locationerrornumerical
@@ -105,7 +107,7 @@ SPELLINGS = {
     "mode": _each("mode transportmode transportationmode travelmode"),
     "flag": ["flag"],
     "status": _each("fixstatus fixtype fixattempt fixatt typeoffix", starts="gps eobs"),
-    "sensor": _each("sensortype datatype recordtype locationtype positiontype"),
+    "sensor": _each("sensortype datatype recordtype locationtype positiontype type"),
     "point": _each("geometry wkt geom thegeom point"),
     "east_west": _each("ew eastwest lonhemisphere londir"),
     "north_south": _each("ns northsouth lathemisphere latdir"),
@@ -113,6 +115,8 @@ SPELLINGS = {
     "year": _each("year yr yyyy jahr", starts="utc gmt"),
     "month": _each("month mon monat", starts="utc gmt"),
     "day": _each("day", starts="utc gmt"),
+    "day_of_year": _each("dayofyear julianday doy yday jday"),
+    "am_pm": ["ampm"],
     "hour": _each("hour hr hh stunde", starts="utc gmt"),
     "minute": _each("minute min", starts="utc gmt"),
     "second": _each("second sec ss sekunde", starts="utc gmt"),
@@ -131,6 +135,7 @@ TIMES = _each(
     """fixtime fixdatetime fixdate timestamp datetime dateandtime dateandtimes time date
     acquisitiontime acquisitiondate acqtime trackedat recordedat telemdate devicetime locationtime
     positiontime basedatetime epoch unixtime unixtimestamp tst ts t dt when timeofday
+    hhmmss hhmm hour
     datum zeit uhrzeit zeitstempel heure fecha hora fechahora data ora tijd 时间 日期""",
     "s ms iso iso8601",
     "gps",
@@ -150,7 +155,7 @@ DEPLOYMENT = {
     ),
 }
 
-# Movebank's times are UTC, and these columns are Movebank's.
+# Movebank's times are UTC and its speeds m/s, and these columns are Movebank's.
 MOVEBANK = {"locationlong", "deployondate", "deployontimestamp", "individuallocalidentifier"}
 
 # Columns, and the values in them, with which a file disowns a fix.

@@ -56,9 +56,13 @@ class Tally:
         skipped = self.report.skipped
         if not skipped:
             return f"{self.table.name} has no usable fixes: {self.table.when_empty}."
-        example = self.examples[max(skipped, key=skipped.__getitem__)]
-        example = example.removeprefix(f"{self.table.name}, ")
-        return f"{self.table.name} has no usable fixes in {self.report.rows:,} rows: {example}"
+        reason = max(skipped, key=skipped.__getitem__)
+        cause = self.examples[reason].removeprefix(f"{self.table.name}, ")
+        if skipped[reason] > 1:
+            cause += f" {skipped[reason]:,} rows are like that."
+        if reason == "not_gps" and "sensor" in self.report.columns:
+            cause += " To take their positions all the same, use --column sensor="
+        return f"{self.table.name} has no usable fixes: {cause}"
 
     def _explain(
         self, chunk: pl.DataFrame, fixes: pl.DataFrame, roles: Mapping[str, str], zone: str | None
@@ -81,13 +85,18 @@ class Tally:
             "ambiguous_time": pl.lit(True),
         }
         reason = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in tests.items())
-        rows = fixes.select(reason=reason, line=chunk[LINE], position=x + ", " + y, time=when)
+        rows = fixes.select(
+            reason=reason,
+            line=chunk[LINE],
+            position="longitude " + x + ", latitude " + y,
+            time=when,
+        )
         rows = rows.filter(~_is_filler(chunk))
         for name, line, position, time in rows.unique(
             "reason", keep="first", maintain_order=True
         ).rows():
             shown = position if name == "bad_position" else time if name.endswith("time") else None
-            value = f" ({shown[:60]})" if shown else ""
+            value = f" ({shown[:80]})" if shown else ""
             self.examples.setdefault(name, f"{self.table.place(line)} {REASONS[name]}{value}.")
         return dict(rows["reason"].value_counts(sort=True).rows())
 

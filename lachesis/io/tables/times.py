@@ -19,7 +19,9 @@ from lachesis.io.tables.zones import HOURS, offset_of
 Kind = Literal["datetime", "date", "clock", "epoch", "serial"]
 
 LOCAL = pl.Datetime("us")
-PARTS = ("year", "month", "day", "hour", "minute", "second")
+DATE_PARTS = ("year", "month", "day", "day_of_year")
+CLOCK_PARTS = ("hour", "minute", "second", "am_pm")
+PARTS = (*DATE_PARTS, *CLOCK_PARTS)
 TIME_ROLES = ("date", "time", *PARTS)
 EARLIEST_US = 86_400 * 10**6  # The first day of 1970 is what an unset clock shows.
 LATEST_US = 7_258_118_400 * 10**6  # 2200
@@ -44,6 +46,14 @@ NUMBER = re.compile(r"\d+([.,]\d*)?(e\+?\d+)?", re.IGNORECASE)
 MIDNIGHT = r"[ T]0?0:00(:00(\.0+)?)?$"
 
 
+# Spellings that are put in the usual order first: the time before the date, C's, and JavaScript's.
+REORDERED = {
+    r"^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: [AP]M)?),? (\w+[-/.]\w+[-/.]\d+)$": "{2} {1}",
+    r"^[A-Z][a-z]{2} ([A-Z][a-z]{2}) +(\d\d?) (\d\d:\S+(?: \S+)?) (\d{4})$": "{2} {1} {4} {3}",
+    r"^(.* GMT[+-]\d{4}) \(.*\)$": "{1}",
+}
+
+
 class Spelling(NamedTuple):
     format: str
     offset: timedelta | None
@@ -53,6 +63,7 @@ def kind_of(column: pl.Series) -> Kind | None:
     """What most of a column's values are, if they say anything about time."""
     values = cells.filled(column, 20)
     kinds = Counter(map(kind_of_value, values))
+    kinds[None] -= 1  # A row of units may lie above the only row of data.
     if kinds["datetime"]:
         kinds["datetime"] += kinds.pop("date", 0)  # R leaves the time out at midnight.
     kind = kinds.most_common(1)[0][0] if values else None
@@ -61,6 +72,7 @@ def kind_of(column: pl.Series) -> Kind | None:
 
 
 def kind_of_value(value: str) -> Kind | None:
+    value = _reordered(value)
     if CLOCK.fullmatch(value):
         return "clock"
     number = float(value.replace(",", ".")) if NUMBER.fullmatch(value) else None
@@ -76,7 +88,7 @@ def kind_of_value(value: str) -> Kind | None:
 
 
 def has_zone(value: str) -> bool:
-    spelled = _spelling(value, None, any_order=True)
+    spelled = _spelling(_reordered(value), None, any_order=True)
     return kind_of_value(value) == "epoch" or bool(spelled and spelled.offset is not None)
 
 
@@ -84,7 +96,12 @@ def joined(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
     """The date and time in one column, wherever the table keeps their parts."""
     used = {role: chunk[roles[role]] for role in TIME_ROLES if role in roles}
     if len(used) == 1:
-        return next(iter(used.values()))
+        (whole,) = used.values()
+        some = cells.filled(whole, 3)
+        for pattern, order in REORDERED.items():
+            if any(re.match(pattern, value) for value in some):
+                return whole.cast(pl.String).str.replace(pattern, order.replace("{", "${"))
+        return whole
     text = {role: cells.tidy(column) for role, column in used.items()}
     part = {role: text[role].str.strip_suffix(".0").str.zfill(2) for role in PARTS if role in text}
     if "date" in text:
@@ -93,7 +110,14 @@ def joined(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
             date = parse(date, None)["local"].dt.strftime("%F")
     else:
         year = part["year"].str.replace(r"^(\d\d)$", "20$1")
-        date = year + "-" + part["month"] + "-" + part["day"]
+        if {"month", "day"} <= part.keys():
+            date = year + "-" + part["month"] + "-" + part["day"]
+        else:
+            date = (
+                (year + " " + part["day_of_year"])
+                .str.to_date("%Y %j", strict=False)
+                .cast(pl.String)
+            )
     if "time" in text:
         clock = text["time"]
         if clock.str.contains(r"^0[.,]\d+$").any():  # a spreadsheet's share of the day
@@ -102,7 +126,7 @@ def joined(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
             clock = clock.str.zfill(4 if (clock.str.len_bytes().max() or 0) == 4 else 6)
     else:
         clock = part["hour"] + ":" + part.get("minute", "00") + ":" + part.get("second", "00")
-    return date + " " + clock
+    return date + " " + (clock + " " + text["am_pm"] if "am_pm" in text else clock)
 
 
 def parse(column: pl.Series, order: str | None) -> pl.DataFrame:
@@ -137,14 +161,21 @@ def order_shown(columns: Iterable[pl.Series]) -> tuple[str | None, bool]:
         dates = start.str.extract(r"(\d+\D+\d+\D+\d+)").drop_nulls().rle().struct.field("value")
         fields = dates.str.extract_groups(r"^(?<a>\d\d?)\D+(?<b>\d\d?)\D+(?<c>\d{1,4})$")
         a, b, c = fields.struct.unnest().drop_nulls().cast(pl.Int32).get_columns()
-        if (c < 32).all() and c.n_unique() > max(a.n_unique(), 2) and (b <= 12).all():
-            return "ymd", True  # Years cannot outnumber days.
+        if (c < 32).all() and c.n_unique() > max(a.n_unique(), b.n_unique()) and (b <= 12).all():
+            return "ymd", True  # Years do not outnumber both days and months.
         day_first = (a.is_between(13, 31) & b.is_between(1, 12)).sum()
         month_first = (b.is_between(13, 31) & a.is_between(1, 12)).sum()
         if day_first or month_first:
             return "dmy" if day_first >= month_first else "mdy", True
         matters |= (a.is_between(1, 12) & b.is_between(1, 12) & (a != b)).any()
     return None, matters
+
+
+def _reordered(value: str) -> str:
+    for pattern, order in REORDERED.items():
+        if match := re.match(pattern, value):
+            return order.format("", *match.groups())
+    return value
 
 
 def _numeric_kind(column: pl.Series) -> Kind | None:
