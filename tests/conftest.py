@@ -6,7 +6,7 @@ import django
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.services import running_services
+from tests.services import running_services, server  # noqa: F401 (a fixture)
 
 # The first example of a kernel's test may compile it, so examples have no deadline.
 settings.register_profile(
@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 
 # Django is set up on import, since the other conftest files import models.
 HOME = tempfile.TemporaryDirectory(prefix="lachesis-tests-")
+for own_server in ("DATABASE_URL", "REDIS_URL"):
+    os.environ.pop(own_server, None)
 os.environ |= {
     "LACHESIS_HOME": HOME.name,
     "DJANGO_SETTINGS_MODULE": "lachesis_web.settings",
@@ -32,8 +34,5 @@ def pytest_unconfigure():
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Starts the home's servers when a test first needs the database."""
-    if {"DATABASE_URL", "REDIS_URL"} <= os.environ.keys():
+    with running_services(HOME.name):
         yield
-    else:
-        with running_services(HOME.name):
-            yield

@@ -64,7 +64,7 @@ class Job(models.Model):
     def __str__(self) -> str:
         return self.title
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.kind = self.kind or self._meta.label_lower
         super().save(**options)
 

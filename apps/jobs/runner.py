@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 
 from apps.jobs.locks import turn_if_free
 from apps.jobs.models import Job, State
+from apps.jobs.signals import job_done
 from lachesis.errors import InputError
 from lachesis.io import NeedsInput
 
@@ -62,6 +63,8 @@ def _attempt(job: Job) -> None:
         logger.exception("Job %s crashed", job.pk)
         error = f"Lachesis failed unexpectedly ({type(crash).__name__}). The worker's log has more."
         job.move([State.RUNNING], State.FAILED, error=error, note="")
+    else:
+        job_done.send_robust(Job, job=job)
 
 
 def _perform(job: Job) -> None:

@@ -16,7 +16,7 @@ class SignInKeys(PasswordResetTokenGenerator):
 
     key_salt = "lachesis.sign-in"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         return f"{user.pk}{user.password}{user.last_login}{timestamp}"
 
 

@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 
 from django.db.models import QuerySet
 from knox.models import AuthToken
@@ -60,7 +60,7 @@ class MemberSerializer(serializers.ModelSerializer[Membership]):
         fields = ["id", "user", "role"]
 
     def validate_user(self, user: User) -> User:
-        if self.instance and user != cast(Membership, self.instance).user:
+        if self.instance and user != self.instance.user:
             raise serializers.ValidationError("Remove this member and add the other.")
         if not self.instance and self.context["view"].project.memberships.filter(user=user):
             raise serializers.ValidationError(f"{user} is already a member.")

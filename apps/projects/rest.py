@@ -54,7 +54,8 @@ class RowOfProject(serializers.PrimaryKeyRelatedField[Any]):
         super().__init__(pk_field=serializers.UUIDField(), **options)
 
     def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().filter(project=self.context["view"].project)
+        rows = cast(QuerySet[Any], super().get_queryset())
+        return rows.filter(project=self.context["view"].project)
 
 
 def project_routes(**viewsets: Any) -> URLResolver:

@@ -140,7 +140,7 @@ class Runs(Jobs, mixins.DestroyModelMixin):
                 self.project, name, [table], outputs_of(run)[name].kind, query["format"]
             )
         pages = Pages()
-        rows = pages.paginate_queryset(range(table.height), request) or []  # type: ignore[arg-type]
+        rows = pages.paginate_queryset(range(table.height), request) or []
         return pages.get_paginated_response(_records(table[rows]))
 
     @extend_schema(responses=OpenApiTypes.OBJECT)

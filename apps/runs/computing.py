@@ -15,7 +15,7 @@ from apps.runs.storage import load_output, save_output
 from apps.tracks.models import Subject
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import RECORDED, RESOLVED, Tables
-from lachesis.analyses.engine import run_steps
+from lachesis.analyses.engine import run_steps, with_defaults
 from lachesis.analyses.plan import Plan, Step
 from lachesis.errors import InputError
 from lachesis.progress import Progress, portion
@@ -49,7 +49,7 @@ class _Parts:
     def __init__(self, run: Run, plan: Plan) -> None:
         self.project, self.plan = run.project, plan
         self.store = FixStore(self.project)
-        self.entered = entered_tables(self.project)
+        self.entered = with_defaults(entered_tables(self.project))
         self.ids: dict[str, int] = dict(self.project.parts.values_list("key", "pk"))
         # The key of each part of this run, by step and subject. None is the whole project.
         self.keys: dict[tuple[str, str | None], str] = {}
@@ -86,7 +86,7 @@ class _Parts:
         self, step: Step, subjects: Sequence[Any], tables: dict[str, pl.DataFrame]
     ) -> Tables:
         """Run a step, first fetching or recomputing what it takes. `tables` keeps it all."""
-        for name in step.analysis.takes:
+        for name in step.takes:
             if name in tables:
                 continue
             if (provider := self.plan.provider(name)) is None:
@@ -132,14 +132,14 @@ class _Parts:
     def _recipe(self, step: Step) -> str:
         """What a step's parts have in common. Parameters left open follow from their inputs."""
         analysis = step.analysis
-        entered = [self.entered[name].rows() for name in analysis.takes if name in self.entered]
+        entered = [self.entered[name].rows() for name in step.takes if name in self.entered]
         return _digest(
             [analysis.name, analysis.version, step.params.model_dump(mode="json"), entered]
         )
 
     def _key(self, recipe: str, step: Step, subjects: Sequence[Subject]) -> str:
         sources = []
-        for name in step.analysis.takes:
+        for name in step.takes:
             if name == RECORDED:
                 sources += [f"{subject.pk} {subject.revision}" for subject in subjects]
             elif provider := self.plan.provider(name):

@@ -44,10 +44,11 @@ def flagged_fixes(
 ) -> Iterator[pl.DataFrame]:
     """Every fix with all its columns, its flag under the run's rules, and its stop in the run."""
     store, names = FixStore(project, extras=True), subject_names(project)
-    wanted = subjects or [*project.subjects.tracked().values_list("pk", flat=True), None]
+    everyone: list[UUID | None] = [*project.subjects.tracked().values_list("pk", flat=True), None]
     stays = read_output(run, "stays", subjects) if run and "stays" in outputs_of(run) else None
     columns = store.columns()
-    for batch in store.batches(wanted):
+    for batch in store.batches(subjects or everyone):
         fixes = flag_fixes(store.read(batch), rules_of(run)).drop("keep", strict=False)
         fixes = pl.concat([columns.to_frame(), fixes], how="diagonal_relaxed")
-        yield with_names(fixes if stays is None else with_stop_ids(fixes, stays), names)
+        fixes = with_names(fixes if stays is None else with_stop_ids(fixes, stays), names)
+        yield fixes.sort("subject", nulls_last=True, maintain_order=True)

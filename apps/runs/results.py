@@ -44,7 +44,9 @@ def with_names(table: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
     if "subject" not in table.columns:
         return table
     return table.with_columns(
-        pl.col("subject").replace_strict(names, default=None, return_dtype=pl.String)
+        pl.col("subject")
+        .cast(pl.String)
+        .replace_strict(names, default=None, return_dtype=pl.String)
     )
 
 

@@ -8,6 +8,7 @@ from django.db import connection
 
 from apps.places.models import Destination, Feature, Result, Stay, Trip
 from apps.runs.models import PartTable
+from apps.tracks.chunks import COPY_BUFFER_BYTES
 from lachesis.analyses.declaration import Kind, Output
 
 _TYPED: dict[Kind, type[Result]] = {
@@ -79,7 +80,7 @@ def _copy_in(output: Output, table: pl.DataFrame) -> None:
     names = ", ".join(map(connection.ops.quote_name, rows.columns))
     with connection.cursor() as cursor:
         cursor.copy_expert(
-            f"COPY {_table_name(output)} ({names}) FROM STDIN CSV", text, size=1 << 20
+            f"COPY {_table_name(output)} ({names}) FROM STDIN CSV", text, COPY_BUFFER_BYTES
         )
 
 

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,5 +18,6 @@ class Tracks(AppConfig):
 
 def remove_files(instance: Any, **_: Any) -> None:
     """A project's uploads and caches each lie in a folder named after it, and go with it."""
-    folders = [Path(root, str(instance.pk)) for root in (settings.MEDIA_ROOT, settings.CACHE_ROOT)]
-    transaction.on_commit(lambda: [shutil.rmtree(each, ignore_errors=True) for each in folders])
+    for root in (settings.MEDIA_ROOT, settings.CACHE_ROOT):
+        folder = Path(root, str(instance.pk))
+        transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))

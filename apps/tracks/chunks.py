@@ -14,6 +14,7 @@ from django.db import connection
 from lachesis.fixes import OPTIONAL, REQUIRED, TIME
 
 CHUNK_FIXES = 2_048
+COPY_BUFFER_BYTES = 1 << 20
 ATTRIBUTES = [name for name in OPTIONAL if name != "device"]
 
 _COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
@@ -63,7 +64,7 @@ def write_chunks(upload_id: UUID, fixes: pl.DataFrame, series: pl.Series) -> Non
                 upload_id, series_id, start, "end", fixes, path, attributes, extras, layout
             ) FROM STDIN BINARY""",
             rows,
-            size=1 << 20,
+            COPY_BUFFER_BYTES,
         )
 
 
@@ -124,9 +125,11 @@ def _packed(table: pl.DataFrame, start: int, end: int) -> bytes:
 def _unpacked(blobs: Sequence[memoryview], counts: Sequence[int]) -> list[pl.Series]:
     if not any(blobs):
         return []
+    stored = [pl.read_ipc_stream(bytes(blob)) if blob else None for blob in blobs]
+    some = next(piece for piece in stored if piece is not None)
     pieces = [
-        pl.read_ipc_stream(bytes(blob)) if blob else pl.DataFrame(height=count)
-        for blob, count in zip(blobs, counts, strict=True)
+        some.clear(count) if piece is None else piece
+        for piece, count in zip(stored, counts, strict=True)
     ]
     return pl.concat(pieces, how="diagonal_relaxed", rechunk=True).get_columns()
 

@@ -62,14 +62,12 @@ def source(upload: Upload) -> Source:
 
 
 def answers_by_layout(upload: Upload) -> dict[str, Answers]:
-    """What the project was told about earlier files, unless this upload says otherwise."""
+    """What the project was told about earlier files, and then what it was told about this one."""
     earlier = Upload.objects.done().filter(project=upload.project).order_by("created")
     known: dict[str, dict[str, object]] = {}
-    for answered in earlier.values_list("layout_answers", flat=True):
+    for answered in [*earlier.values_list("layout_answers", flat=True), upload.layout_answers]:
         for layout, answers in answered.items():
-            known[layout] = known.get(layout, {}) | answers | upload.answers
-    for layout, answers in upload.layout_answers.items():
-        known[layout] = known.get(layout, upload.answers) | answers
+            known[layout] = known.get(layout, {}) | answers
     return {layout: Answers.model_validate(answers) for layout, answers in known.items()}
 
 

@@ -118,7 +118,7 @@ class Series(models.Model):
         return f"{self.device} as {self.name or 'nobody'}"
 
 
-class LineStringMField(models.LineStringField):  # type: ignore[type-arg]
+class LineStringMField(models.LineStringField):
     """GeoDjango drops M on reading, so apps.tracks.chunks reads and writes this column as WKB."""
 
     geom_type = "LINESTRINGM"

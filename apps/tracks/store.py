@@ -91,10 +91,7 @@ class FixStore:
         """Like `read`, in pieces of bounded size, even where one subject is larger than that."""
         for batch in self.batches(subjects):
             chunks = self._chunks(batch)
-            by_start = chunks.sort("start").with_columns(
-                piece=pl.col("fixes").cum_sum() // BATCH_FIXES
-            )
-            cuts = by_start.filter(pl.col("piece").diff() > 0)["start"] if len(batch) == 1 else []
+            cuts = _cuts(chunks) if len(batch) == 1 else []
             for start, end in pairwise([None, *cuts, None]):
                 yield self._read(_among(batch), chunks, start, end)
 
@@ -129,6 +126,12 @@ class FixStore:
         fixes = pl.DataFrame([labels["subject"], *fixes.drop("series"), labels["device"]])
         fixes = deploy(fixes, self.deployments, pl.lit(labels["named"]))
         return apply_marks(arrange(fixes.filter(wanted)), self.marks)
+
+
+def _cuts(chunks: pl.DataFrame) -> list[datetime]:
+    """Times that divide the chunks' fixes into pieces of about a batch each."""
+    piece = pl.col("fixes").cum_sum() // BATCH_FIXES
+    return chunks.sort("start").filter(piece.diff() > 0)["start"].to_list()
 
 
 def _texts(subjects: Iterable[UUID | str | None]) -> list[str | None]:

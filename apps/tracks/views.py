@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from apps.explorer.basemaps import shows_map
 from apps.projects.access import project_for
 from apps.tracks.models import Upload
 from lachesis.io import ROLES
@@ -22,6 +23,7 @@ def uploads(request: HttpRequest, project: UUID) -> HttpResponse:
 
 
 @require_safe
+@shows_map
 def upload(request: HttpRequest, project: UUID, pk: UUID) -> HttpResponse:
     found = project_for(request.user, project)
     context = {

@@ -78,8 +78,13 @@ class Analysis(Generic[P]):
     takes: tuple[str, ...]
     gives: tuple[Output, ...]
     compute: Callable[[P, Tables], Tables]
+    # Whether these parameters need a table of `takes`. If not, a change to it recomputes nothing.
+    needs: Callable[[P, str], bool] = lambda params, table: True
+
+    def taken(self, params: P) -> list[str]:
+        return [name for name in self.takes if self.needs(params, name)]
 
     def run(self, params: P, tables: Tables) -> dict[str, pl.DataFrame]:
         """Compute the outputs, and `RESOLVED` if any parameter was chosen from the data."""
-        computed = self.compute(params, {name: tables[name] for name in self.takes})
+        computed = self.compute(params, {name: tables[name] for name in self.taken(params)})
         return dict(computed) | {out.name: out.conform(computed[out.name]) for out in self.gives}

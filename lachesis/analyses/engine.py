@@ -37,6 +37,10 @@ class Result(dict[str, pl.DataFrame]):
         return methods_paragraph(self.plan, self.resolved)
 
 
+def with_defaults(inputs: Tables) -> dict[str, pl.DataFrame]:
+    return {name: schema.to_frame() for name, schema in INPUTS.items()} | dict(inputs)
+
+
 def run_steps(steps: Iterable[Step], tables: Tables) -> Computed:
     """Run steps in order, each on the given tables and on what the earlier ones gave."""
     available = dict(tables)
@@ -54,13 +58,13 @@ def run_plan(
 
     Fixes with no subject take no part.
     """
-    entered = {name: schema.to_frame() for name, schema in INPUTS.items()} | dict(inputs or {})
+    entered = with_defaults(inputs or {})
     if tracks["subject"].has_nulls():
         tracks = tracks.drop_nulls("subject")
     steps, later_steps = plan.per_subject, plan.project_wide
     wanted = {name for name, out in plan.outputs.items() if out.stored and not out.internal}
     wanted.update(out.name for out in plan.steps[-1].analysis.gives)
-    kept = wanted.union([RESOLVED], *(step.analysis.takes for step in later_steps))
+    kept = wanted.union([RESOLVED], *(step.takes for step in later_steps))
 
     def run_batch(batch: pl.DataFrame) -> Computed:
         return {

@@ -21,6 +21,10 @@ class Step:
     def name(self) -> str:
         return self.analysis.name
 
+    @property
+    def takes(self) -> list[str]:
+        return self.analysis.taken(self.params)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -91,7 +95,7 @@ class Plan:
         own_tables = {RECORDED, *INPUTS}
         steps = []
         for step in self.steps:
-            if step.analysis.scope is Scope.SUBJECT and own_tables.issuperset(step.analysis.takes):
+            if step.analysis.scope is Scope.SUBJECT and own_tables.issuperset(step.takes):
                 steps.append(step)
                 own_tables.update(out.name for out in step.analysis.gives)
         return steps

@@ -32,3 +32,8 @@ def main() -> None:
     except InputError as error:
         typer.echo(f"lachesis: {error}", err=True)
         sys.exit(2)
+    except OSError as error:
+        if not error.filename:
+            raise
+        typer.echo(f"lachesis: {error.filename}: {error.strerror}.", err=True)
+        sys.exit(2)

@@ -1,8 +1,6 @@
 """The commands that let someone in. Whoever can run them owns the server's data already."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -13,36 +11,29 @@ Create = Annotated[bool, typer.Option("--create", help="Make the user if there i
 
 def token(username: Username, create: Create = False) -> None:
     """Print a new API token."""
-    with _django():
-        from apps.projects.accounts import find_user, issue_token
+    _load_django()
+    from apps.projects.accounts import find_user, issue_token
 
-        typer.echo(issue_token(find_user(username, create=create)).token)
+    typer.echo(issue_token(find_user(username, create=create)).token)
 
 
 def link(username: Username, create: Create = False) -> None:
     """Print a link that signs a user in once."""
-    with _django():
-        from apps.projects.accounts import find_user, sign_in_path
-        from lachesis_web.home import Home
+    _load_django()
+    from apps.projects.accounts import find_user, sign_in_path
+    from lachesis_web.home import Home
 
-        lock = Home.from_environment().run / "launcher.lock"
-        address = lock.read_text().strip() if lock.exists() else ""
-        typer.echo(address + sign_in_path(find_user(username, create=create)))
+    lock = Home.from_environment().run / "launcher.lock"
+    address = lock.read_text().strip() if lock.exists() else ""
+    typer.echo(address + sign_in_path(find_user(username, create=create)))
 
 
-@contextmanager
-def _django() -> Iterator[None]:
+def _load_django() -> None:
     import django
-    from django.db import OperationalError
 
-    from lachesis_web.home import SetupError
+    from lachesis_web.home import Home
+    from lachesis_web.launcher.stores import require_running
 
+    require_running(Home.from_environment())
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lachesis_web.settings")
     django.setup()
-    try:
-        yield
-    except OperationalError as error:
-        raise SetupError(
-            "The database does not answer. Start `lachesis up` first, with the same LACHESIS_HOME "
-            f"and DATABASE_URL as here.\n{error}"
-        ) from None

@@ -57,10 +57,10 @@ def analyze(
     from lachesis.io.export import FORMATS, formats_for, write
 
     plan = Plan.build([name], options.pairs("--set", settings))
-    tables = entered(options.pairs("--input", inputs))
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
     answers = options.answers(timezone, crs, date_order, columns)
+    tables = entered(options.pairs("--input", inputs))
     with showing_progress() as progress:
         reading = loading.reading(paths, answers, portion(progress, 0, 0.7), extras=False)
         tracks = loading.tracks(reading)

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.core.files.base import File
 from django.db import transaction
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
@@ -77,11 +76,11 @@ class Uploads(Jobs, mixins.DestroyModelMixin):
         if len(request.FILES.getlist("file")) > 1:
             raise InputError("Send one file at a time, or many in a zip.")
         answers = self.valid(NewUploadSerializer)
-        file: File[bytes] = answers.pop("file")
+        file = answers.pop("file")
         with transaction.atomic():
             upload = Upload.objects.create(
                 project=self.project,
-                author=request.user,
+                author=self.user,
                 title=file.name,
                 file=file,
                 size=file.size,
@@ -99,7 +98,7 @@ class Uploads(Jobs, mixins.DestroyModelMixin):
                 [State.NEEDS_INPUT], State.QUEUED, request=None, attempts=0, note=""
             ):
                 raise InputError("Someone else has just answered or cancelled this upload.")
-            upload.save(update_fields=["layout_answers"])
+            upload.save(update_fields=["answers", "layout_answers"])
         return self.accepted(upload)
 
     @extend_schema(request=AnswersSerializer, responses=Preview)
@@ -131,6 +130,8 @@ class Uploads(Jobs, mixins.DestroyModelMixin):
         upload = self.get_object()
         if upload.state != State.NEEDS_INPUT:
             raise InputError("This upload has no open question.")
-        answers = upload.layout_answers.setdefault(upload.request["layout"], {})
-        answers.update(self.valid(AnswersSerializer))
+        answers = self.valid(AnswersSerializer)
+        upload.layout_answers.setdefault(upload.request["layout"], {}).update(answers)
+        # Answers sent with the file outrank these, so any that are being corrected must go.
+        upload.answers = {key: value for key, value in upload.answers.items() if key not in answers}
         return upload

@@ -1,0 +1,174 @@
+import polars as pl
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from polars.testing import assert_frame_equal
+
+import lachesis
+from apps.places.models import Stay
+from apps.runs.demo import demo_project
+from apps.runs.models import Part, Run
+from apps.runs.results import read_output, subject_names, with_names
+from apps.tracks.models import Upload
+from lachesis.analyses import registry
+from lachesis.io.export import FORMATS
+from tests.samples import HOME, as_csv, commute
+
+TWO = [commute("a", days=4), commute("b", days=3, north=0.3)]
+
+
+@pytest.mark.parametrize("name", [each.name for each in registry.offered()])
+def test_the_server_gives_what_a_notebook_gives(owner, project, name):
+    fixes = pl.concat([*TWO, commute("lone").head(1)])
+    fixes[50, "lat"] = 47.0
+    owner.upload(as_csv(fixes))
+    job = owner.run(name)
+    assert job["state"] == "done", job["error"]
+    run, expected = Run.objects.get(), lachesis.analyze(name, fixes)
+    assert job["outputs"]
+    for output, url in job["outputs"].items():
+        stored = with_names(read_output(run, output), subject_names(project))
+        assert_frame_equal(stored, expected[output], check_row_order=False)
+        assert len(owner.rows(url)) == owner.table(url).height == stored.height
+
+
+def test_stays_are_postgis_rows(owner):
+    owner.upload(as_csv(commute(days=1)))
+    owner.run("stays")
+    first, *others = Stay.objects.order_by("start")
+    assert len(others) == 2
+    assert first.geometry.coords == pytest.approx(HOME, abs=1e-4)
+    assert (first.subject.name, first.duration_s) == ("a", 7_200)
+
+
+def test_a_run_asked_for_straight_after_an_upload_sees_it(owner):
+    owner.send(as_csv(commute().gather_every(30)))
+    run = owner.run("destinations")
+    assert [step["analysis"] for step in run["steps"]] == ["cleaning", "smot", "destinations"]
+    assert run["state"] == "done"
+
+
+def test_only_what_changed_is_computed(owner):
+    def made_by(work):
+        before = set(Part.objects.values_list("pk", flat=True))
+        work()
+        return set(Part.objects.exclude(pk__in=before).values_list("analysis", "subject__name"))
+
+    owner.upload(as_csv(*TWO))
+    owner.run("destinations")
+    assert made_by(lambda: owner.run("destinations")) == set()
+    assert made_by(lambda: owner.run("destinations", scale_m=5_000)) == {("destinations", None)}
+    assert made_by(lambda: owner.run("stays", roaming_m=50)) == {("stays", "a"), ("stays", "b")}
+    owner.upload(as_csv(commute("b", first_day=5, north=0.3)))
+    assert made_by(lambda: owner.run("destinations")) == {
+        ("cleaning", "b"),
+        ("stays", "b"),
+        ("destinations", None),
+    }
+
+
+def test_results_do_not_depend_on_how_fixes_were_uploaded(owner, outsider):
+    fixes = pl.concat(TWO)
+    owner.upload(as_csv(fixes))
+    for piece in (fixes[900:], fixes[:1_000].reverse()):
+        outsider.upload(as_csv(piece))
+        outsider.refresh()
+    at_once, in_pieces = owner.refresh()["outputs"], outsider.refresh()["outputs"]
+    for name, url in at_once.items():
+        assert_frame_equal(owner.table(url), outsider.table(in_pieces[name]))
+
+
+def test_refresh_keeps_the_settings_and_replaces_its_own_runs(owner):
+    owner.upload(as_csv(commute()))
+    asked = owner.run("stays", roaming_m=77)
+    for day in range(2, 6):
+        owner.upload(as_csv(commute(days=1, first_day=day)))
+        latest = owner.refresh()
+    assert owner.refresh()["id"] == latest["id"]
+    assert "77 m" in owner.get(latest["url"] + "methods/").json()["paragraph"]
+    assert [run["automatic"] for run in owner.rows("runs/")] == [True, True, False]
+    assert owner.rows(asked["outputs"]["stays"])
+    assert not Part.objects.filter(runs=None).exists()
+
+
+def test_defaults_are_recorded_for_each_subject(owner):
+    owner.upload(as_csv(commute("dense"), commute("sparse", days=6).gather_every(60)))
+    resolved = owner.get(owner.run("stays")["url"] + "methods/").json()["resolved"]["stays"]
+    durations = {row["subject"]: row["min_duration_s"] for row in resolved}
+    assert durations["sparse"] > durations["dense"]
+
+
+def test_withdrawing_takes_the_results_too(owner):
+    owner.upload(as_csv(TWO[0]))
+    withdrawn = owner.upload(as_csv(TWO[1]))
+    run = owner.refresh()
+    owner.delete(withdrawn["url"])
+    assert owner.get(run["url"]).json()["outputs"] == {}
+    assert owner.get(run["outputs"]["trips"]).status_code == 404
+    assert set(Part.objects.values_list("subject__name", flat=True)) == {"a"}
+    assert set(owner.table(owner.refresh()["outputs"]["visits"])["subject"]) == {"a"}
+
+
+def test_deleting_a_run_frees_its_rows(owner):
+    owner.upload(as_csv(commute()))
+    assert owner.delete(owner.run("stays")["url"]).status_code == 204
+    assert not Stay.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ({"analysis": "naps"}, "stays"),
+        ({"analysis": "stays", "params": {"roaming": 5}}, "roaming_m"),
+        ({"analysis": "stays", "params": {"roaming_m": -5}}, "greater than"),
+        ({"analysis": "trips", "params": {"stays": "naps"}}, "smot"),
+        ({"analysis": "stays", "also": ["smot"]}, "Run one"),
+    ],
+)
+def test_a_bad_request_is_refused_at_once(owner, body, said):
+    response = owner.post("runs/", body)
+    assert response.status_code == 400
+    assert said in response.json()["detail"]
+
+
+def test_outputs_are_paged_filtered_and_exported(owner):
+    owner.upload(as_csv(*TWO))
+    url = owner.run("stays")["outputs"]["stays"]
+    everything = owner.rows(url)
+    assert everything[0]["start"] == "2024-03-04T06:00:00Z"
+    assert owner.rows(url + "?limit=2&offset=1") == everything[1:3]
+    only_b = owner.rows(f"{url}?subject={owner.subjects()['b']['id']}")
+    assert only_b == [row for row in everything if row["subject"] == "b"]
+    assert owner.get(url, {"format": "gpkg"}).getvalue().startswith(b"SQLite")
+    assert owner.get(url, {"format": "movebank"}).status_code == 400
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_exported_fixes_upload_again_unchanged(owner, outsider, format):
+    owner.upload(as_csv(*TWO))
+    owner.run("stays")
+    file = owner.get("fixes/", {"format": format}).getvalue()
+    assert outsider.upload(file, f"again{FORMATS[format].suffix}")["state"] == "done"
+    assert_frame_equal(outsider.table("fixes/")[:, :4], pl.concat(TWO))
+
+
+def test_queries_do_not_grow_with_subjects(owner, outsider):
+    def queries(member, subjects):
+        with CaptureQueriesContext(connection) as captured:
+            member.upload(as_csv(*(commute(f"s{number}", days=1) for number in range(subjects))))
+            member.table(member.refresh()["outputs"]["stays"])
+            assert member.get(f"/projects/{member.project.pk}/subjects/").status_code == 200
+        return len(captured)
+
+    assert queries(owner, 2) == queries(outsider, 30)
+
+
+def test_simulated_subjects_stay_out_of_real_destinations(owner):
+    owner.project = demo_project(owner.user)
+    assert demo_project(owner.user) == owner.project
+    assert owner.table(owner.refresh()["outputs"]["visits"]).height > 50
+    assert Upload.objects.get().simulated
+    assert all(each["simulated"] for each in owner.subjects().values())
+
+    owner.upload(as_csv(commute("real")))
+    assert set(owner.table(owner.refresh()["outputs"]["visits"])["subject"]) == {"real"}

@@ -1,0 +1,97 @@
+import json
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import lachesis
+from tests.samples import as_csv, commute
+from tests.services import LACHESIS
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "a.csv").write_bytes(as_csv(commute("a"), commute("b"), commute("b").head(2)))
+    (tmp_path / "local.csv").write_text("animal,date,lon,lat\nx,01/02/2024 10:00,11,46\n")
+    return lambda *words, command=LACHESIS: subprocess.run(
+        [*command, *words], cwd=tmp_path, capture_output=True, text=True
+    )
+
+
+def test_inspect_counts(run):
+    summary = json.loads(run("inspect", "a.csv", "--json").stdout)
+    assert {
+        key: summary[key] for key in ("fixes", "duplicates", "subjects", "first", "skipped")
+    } == {
+        "fixes": 2 * commute().height + 2,
+        "duplicates": 2,
+        "subjects": 2,
+        "first": "2024-03-04T06:00:00Z",
+        "skipped": {},
+    }
+    assert "2 duplicates" in run("inspect", "a.csv").stdout
+
+
+def test_an_open_question_names_its_option(run):
+    asked = run("inspect", "local.csv")
+    assert asked.returncode == 2
+    assert "--timezone" in asked.stderr
+    assert "--date-order" in asked.stderr
+    answered = run("inspect", "local.csv", "--json", "--timezone", "+01:00", "--date-order", "dmy")
+    assert json.loads(answered.stdout)["first"] == "2024-02-01T09:00:00Z"
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"), [("stays", "roaming_m", 90), ("northmost", "how_many", 3)]
+)
+def test_analyze_writes_what_a_notebook_gets(run, tmp_path, name, key, value):
+    assert run("analyze", name, "a.csv", "--out", "out", "--set", f"{key}={value}").returncode == 0
+    expected = lachesis.analyze(name, tmp_path / "a.csv", **{key: value})
+    written = pl.read_csv(tmp_path / "out" / f"{name}.csv", schema=expected[name].schema)
+    assert_frame_equal(written, expected[name])
+    assert (tmp_path / "out" / "methods.txt").read_text().strip() == expected.methods
+    assert key in run("analyses").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["naps", "a.csv"], "no analysis"),
+        (["stays", "missing.csv"], "missing.csv"),
+        (["stays", "a.csv", "--set", "roaming_m"], "KEY=VALUE"),
+        (["stays", "a.csv", "--set", "roaming_m=far"], "roaming_m"),
+        (["stays", "a.csv", "--timezone", "Mars"], "Mars"),
+        (["destinations", "a.csv", "--input", "places=a.csv"], "polygons"),
+    ],
+)
+def test_bad_input_exits_with_2_and_writes_nothing(run, tmp_path, words, said):
+    refused = run("analyze", *words, "--out", "out")
+    assert (refused.returncode, said in refused.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_that_cannot_be_made_is_named(run):
+    refused = run("analyze", "stays", "a.csv", "--out", "a.csv/out")
+    assert (refused.returncode, "Traceback" in refused.stderr) == (2, False)
+    assert "a.csv/out" in refused.stderr
+
+
+def test_export_converts_with_flags_and_stops(run, tmp_path):
+    assert run("export", "a.csv", "--out", "a.parquet").returncode == 0
+    assert pl.read_parquet(tmp_path / "a.parquet")["stop"].max() == 5
+
+
+def test_analyze_loads_no_server_and_no_pandas(run):
+    imports = run(
+        "analyze",
+        "stays",
+        "a.csv",
+        "--out",
+        "out",
+        command=[sys.executable, "-X", "importtime", *LACHESIS],
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
+    assert "polars" in loaded
+    assert not loaded & {"django", "celery", "pandas", "pyproj", "pyogrio"}

@@ -1,0 +1,63 @@
+import json
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import lachesis
+from tests.samples import HOME, as_csv, commute
+
+
+def test_a_path_polars_and_pandas_give_the_same(tmp_path):
+    fixes = commute()
+    (tmp_path / "a.csv").write_bytes(as_csv(fixes))
+    local = fixes.with_columns(
+        pl.col("time").dt.convert_time_zone("Asia/Tokyo").dt.cast_time_unit("ns")
+    )
+    expected = lachesis.analyze("stays", fixes)["stays"]
+    assert expected.height == 5
+    for given in (tmp_path / "a.csv", lachesis.read(tmp_path), local.to_pandas()):
+        assert_frame_equal(lachesis.analyze("stays", given)["stays"], expected)
+
+
+def test_times_with_no_zone_are_refused():
+    with pytest.raises(lachesis.InputError, match="zone"):
+        lachesis.analyze("stays", commute().with_columns(pl.col("time").dt.replace_time_zone(None)))
+
+
+@pytest.mark.parametrize(
+    "position", [(None, 46.0), (float("nan"), 46.0), (0.0, 0.0), (11.0, 400.0)]
+)
+def test_failed_fixes_are_dropped_aloud(position):
+    fixes = commute(days=1)
+    fixes[5, "lon"], fixes[5, "lat"] = position
+    with pytest.warns(UserWarning, match="1 row"):
+        assert lachesis.analyze("stays", fixes, clean=False)["stays"].height == 3
+
+
+def test_one_bad_fix_splits_no_stay_unless_cleaning_is_off():
+    fixes = commute(days=1)
+    fixes[60, "lat"] = 46.03
+    assert [
+        lachesis.analyze("stays", fixes, clean=clean)["stays"].height for clean in (True, False)
+    ] == [3, 4]
+    annotated = lachesis.annotate(fixes)
+    assert annotated["flag", "stop"][59:62].rows() == [(None, 1), ("spike", None), (None, 1)]
+
+
+def test_named_places_come_from_a_layer(tmp_path):
+    x, y = HOME
+    ring = [[x - 0.01, y - 0.01], [x + 0.01, y - 0.01], [x, y + 0.01], [x - 0.01, y - 0.01]]
+    shape = {"type": "Polygon", "coordinates": [ring]}
+    layer = tmp_path / "places.geojson"
+    layer.write_text(
+        json.dumps({"type": "Feature", "properties": {"Name": "Den"}, "geometry": shape})
+    )
+    result = lachesis.analyze("destinations", commute(), inputs={"places": layer})
+    assert result["destinations"]["name"].to_list() == ["Den", None]
+
+
+def test_export_follows_the_suffix(tmp_path):
+    lachesis.export(lachesis.analyze("trips", commute())["trips"], tmp_path / "trips.geojson")
+    features = json.loads((tmp_path / "trips.geojson").read_text())["features"]
+    assert [feature["geometry"]["type"] for feature in features] == ["LineString"] * 4
