@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import chain
+from typing import Any
 
 import polars as pl
 from pydantic import BaseModel
@@ -112,7 +113,7 @@ class Reading:
         spelled = (
             {"": ""} | {name.lower(): name for name in header} | {name: name for name in header}
         )
-        merged: dict[str, object] = {}
+        merged: dict[str, Any] = {}
         for answers in filter(None, (self._by_layout.get(layout), self._answers)):
             given = {key: value for key, value in answers if value}
             columns = {
@@ -120,7 +121,7 @@ class Reading:
                 for role, name in given.pop("columns", {}).items()
             }
             if columns and None not in columns.values():
-                given["columns"] = columns
+                given["columns"] = merged.get("columns", {}) | columns
                 self._columns_fit |= answers is self._answers
             merged |= given
         return self._answers.model_copy(update={"columns": None} | merged)
@@ -152,6 +153,8 @@ class Reading:
             raise InputError(f"No file has all the columns that were named: {missing}.")
         for sentence in self._empty[:NAMED_FILES]:
             self.report.note(sentence)
+        if len(self._empty) > NAMED_FILES:
+            self.report.note(f"In all, {len(self._empty):,} files have no usable fixes.")
         if names := [name for name, _ in self._passed_over]:
             more = f" and {len(names) - NAMED_FILES:,} more" if len(names) > NAMED_FILES else ""
             self.report.note(f"Not read as tracks: {', '.join(names[:NAMED_FILES])}{more}.")

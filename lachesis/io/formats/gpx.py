@@ -1,10 +1,9 @@
-"""GPX 1.0 and 1.1.
-
-Files hold millions of points, so their elements are listed in bulk and sorted into columns after.
-"""
+"""GPX 1.0 and 1.1. Files hold millions of points, so they are read a column at a time."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -47,67 +46,76 @@ def read(file: File) -> Iterator[Table]:
 
 
 def _chunks(file: File, kind: str) -> Iterator[pl.DataFrame]:
-    points: Lists = defaultdict(list)
-    elements: Lists = defaultdict(list)
-    fields = {"time": None}
+    columns: Lists = {LINE: [], "time": []}
     for root, complete in markup.growing(file, "gpx"):
         # A track is usually one outing. In our own exports, it is one subject.
         title = "subject" if root.get("creator") == "Lachesis" and kind == "trkpt" else "track"
         unfinished = [] if complete else root.xpath(". | *[last()] | *[last()]/*[last()]")
         for holder in list(root.iter(HOLDERS[kind])):
             ready = max(0, len(holder) - (holder in unfinished))
-            _copy(holder, ready, kind, title, points, elements)
+            _append(columns, _points(holder, ready, kind, title))
+            check_width(file.name, columns)
             del holder[:ready]
             if kind == "trkpt" and holder not in unfinished:
                 holder.getparent().remove(holder)
         del root[:-1]
-        if elements["tag"] and (complete or len(points[LINE]) >= CHUNK_RECORDS):
-            yield _columns(file, points, elements, kind, fields)
-            points.clear()
-            elements.clear()
+        if complete or len(columns[LINE]) >= CHUNK_RECORDS:
+            yield pl.DataFrame(columns, {**dict.fromkeys(columns, pl.String), LINE: pl.Int64})
+            columns = {name: [] for name in columns}
 
 
-def _copy(holder: Any, ready: int, kind: str, title: str, points: Lists, elements: Lists) -> None:
-    """Note the points among the first `ready` children, and all their elements in order."""
-    found = holder.findall(f"{{*}}{kind}")
-    if len(found) == len(holder) > 0:
-        inside = list(holder.iterdescendants("{*}*"))
-        if ready < len(found):
-            del inside[inside.index(found.pop()) :]
-    else:
-        found = [each for each in holder[:ready] if markup.local_name(each) == kind]
-        inside = [each for point in found for each in point.iter("{*}*")]
+def _append(columns: Lists, more: Lists) -> None:
+    before, added = len(columns[LINE]), len(more.get(LINE, ()))
+    for name in more:
+        if name not in columns:
+            columns[name] = [None] * before
+    for name, values in columns.items():
+        values += more.get(name) or [None] * added
+
+
+def _points(holder: Any, ready: int, kind: str, title: str) -> Lists:
+    """The points among the first `ready` children."""
+    points = list(holder.iterchildren(f"{{*}}{kind}"))
+    if points and ready < len(holder) and points[-1] is holder[-1]:
+        points.pop()
+    if not points:
+        return {}
     track = holder.getparent() if kind == "trkpt" else holder
-    points[title] += [track.findtext("{*}name")] * len(found)
-    points[LINE] += [point.sourceline for point in found]
-    points["lon"] += [point.get("lon") for point in found]
-    points["lat"] += [point.get("lat") for point in found]
-    elements["tag"] += [each.tag for each in inside]
-    elements["text"] += [each.text for each in inside]
+    return {
+        **(_fields_if_alike(holder, points) or _fields_one_by_one(points)),
+        title: [next((each.text for each in track.iterchildren("{*}name")), None)] * len(points),
+        LINE: [point.sourceline for point in points],
+        "lon": [point.get("lon") for point in points],
+        "lat": [point.get("lat") for point in points],
+    }
 
 
-def _columns(
-    file: File, points: Lists, elements: Lists, kind: str, fields: dict[str, None]
-) -> pl.DataFrame:
-    """A row for each point. `fields` remembers the columns so far, so that none goes missing."""
-    rows = pl.DataFrame(points, {name: pl.Int64 if name == LINE else pl.String for name in points})
-    inside = pl.DataFrame(elements, {"tag": pl.String, "text": pl.String})
-    names = {tag: _name(tag) for tag in inside["tag"].unique(maintain_order=True)}
-    inside = inside.with_columns(name=pl.col("tag").replace_strict(names))
-    inside = inside.with_columns(row=(pl.col("name") == kind).cum_sum() - 1)
-    inside = inside.filter(pl.col("text").is_not_null(), pl.col("row") < len(rows))
-    values = {name: part for (name,), part in inside.partition_by("name", as_dict=True).items()}
-    fields.update(dict.fromkeys(name for name in values if name not in (*points, kind)))
-    check_width(file.name, fields)
-    for name in fields:
-        column = pl.Series(name, dtype=pl.String).clear(len(rows))
-        if name in values:
-            first = values[name].filter(pl.col("row").diff().ne_missing(0))
-            column.scatter(first["row"], first["text"])
-        rows = rows.with_columns(column)
-    return rows
+def _fields_if_alike(holder: Any, points: list[Any]) -> Lists | None:
+    """Where every point has the same elements, each kind can be listed in one sweep."""
+    count, model = len(points), list(points[-1].iterdescendants("{*}*"))
+    inside = holder.xpath("count(*[position() <= $count]/descendant::*)", count=count)
+    if inside != count * len(model) or points[-1] is not holder[count - 1]:
+        return None
+    fields: Lists = {}
+    for last in model:
+        elements = list(islice(holder.iter(last.tag), count))
+        if len(elements) < count or elements[-1] is not last:
+            return None
+        if not len(last):
+            fields.setdefault(_name(last.tag), [each.text for each in elements])
+    return fields
 
 
+def _fields_one_by_one(points: list[Any]) -> Lists:
+    fields: Lists = defaultdict(lambda: [None] * len(points))
+    for row, point in enumerate(points):
+        for each in point.iterdescendants("{*}*"):
+            if each.text and (values := fields[_name(each.tag)])[row] is None:
+                values[row] = each.text
+    return fields
+
+
+@lru_cache(maxsize=1024)
 def _name(tag: str) -> str:
     name = tag.rpartition("}")[2]
     return name if tag.startswith(OURS) else RENAMED.get(name, name)

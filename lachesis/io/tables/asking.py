@@ -1,6 +1,7 @@
 """The questions about a table, each with its likeliest answer."""
 
 import hashlib
+import re
 from datetime import datetime
 
 import polars as pl
@@ -16,8 +17,7 @@ def layout_of(table: Table, chunk: pl.DataFrame) -> str:
     """A signature that files from the same source share."""
     header = columns_of(chunk)
     if not table.has_header:
-        kinds = (times.kind_of(chunk[name]) for name in header)
-        header = [kind if kind in ("datetime", "date", "clock") else "" for kind in kinds]
+        header = [_shape(chunk[name]) for name in header]
     return hashlib.sha256("\n".join(header).encode()).hexdigest()[:16]
 
 
@@ -76,6 +76,13 @@ def which_crs(x: pl.Series, y: pl.Series, suggested: str | None) -> Question:
         choices=[Choice(value=suggested, label=suggested)] if suggested else [],
         suggested=suggested,
     )
+
+
+def _shape(column: pl.Series) -> str:
+    """Enough to tell apart layouts that keep their times, or their longitudes, elsewhere."""
+    if (kind := times.kind_of(column)) in ("datetime", "date", "clock"):
+        return kind
+    return "past 90" if re.match(r"-?(9\d|1\d\d)[.,]\d{3}", _example(column)) else ""
 
 
 def _example(column: pl.Series) -> str:

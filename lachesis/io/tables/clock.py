@@ -5,9 +5,10 @@ from itertools import chain
 
 import polars as pl
 
+from lachesis.errors import InputError
 from lachesis.io.questions import Answers, Question
 from lachesis.io.tables import asking, cells, columns, times, zones
-from lachesis.io.tables.table import Table
+from lachesis.io.tables.table import LINE, Table
 
 
 class Clock:
@@ -48,3 +49,26 @@ class Clock:
         if parsed["local"].count():
             self.used_zone = self.zone
         return parsed, questions
+
+
+def require_date_and_time(table: Table, chunk: pl.DataFrame, roles: columns.Roles) -> None:
+    """Refuse times that have lost their dates, and dates that have lost their times."""
+    chunk = chunk.head(1000)
+    written = times.joined(chunk, roles)
+    kind = times.kind_of(written)
+    if kind not in ("clock", "date"):
+        return
+    at = cells.tidy(written).is_not_null().arg_max() or 0
+    said = f"{table.place(chunk[LINE][at])}: the time is {written[at]}"
+    advice = "use the original file from the device."
+    if kind == "clock":
+        raise InputError(
+            f"{said}, with no date. If a spreadsheet saved this file, the date is lost: {advice}"
+        )
+    who = {role: chunk[name] for role, name in roles.items() if role in ("subject", "device")}
+    days = pl.DataFrame({"day": written, **who}).drop_nulls("day")
+    if days.n_unique() < 0.75 * len(days):
+        raise InputError(
+            f"{said}, with no time of day, and dates repeat. If a spreadsheet saved this file, "
+            f"the times are lost: {advice}"
+        )

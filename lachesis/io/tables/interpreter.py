@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from lachesis.errors import InputError
 from lachesis.io.questions import Answers, NeedsInput, Question
 from lachesis.io.tables import asking, attributes, cells, columns, motion, positions, times, zones
-from lachesis.io.tables.clock import Clock
-from lachesis.io.tables.table import FREE_TEXT, LINE, NotATrack, Table, columns_of
+from lachesis.io.tables.clock import Clock, require_date_and_time
+from lachesis.io.tables.table import FREE_TEXT, NotATrack, Table, columns_of
 from lachesis.io.tables.tally import AT_ZERO, ON_EARTH, Tally
 
 LOCATED = ~AT_ZERO & pl.col("lon").is_not_null() & pl.col("lat").is_not_null()
@@ -44,65 +43,31 @@ class Interpreter:
             raise asking.needs_input(self.table, chunk, self.layout, self._questions)
         comma = positions.has_decimal_comma(positions.written(chunk, self.roles)[1])
         fixes = fixes.with_columns(attributes.optional(chunk, self.roles, comma))
-        fixes = self.tally.sift(
-            chunk, fixes.with_columns(row=pl.int_range(pl.len())), self.roles, self._clock.zone
-        )
+        fixes = self.tally.sift(chunk, fixes.with_row_index("row"), self.roles, self._clock.zone)
         kept = chunk if len(fixes) == len(chunk) or not extras else chunk[fixes["row"]]
         report = self.tally.report
         report.columns, report.crs = self.roles, self._crs
         report.timezone, report.date_order = self._clock.used_zone, self._clock.order
-        return fixes.drop("local", "row").hstack(
-            list(attributes.extras(kept, self.roles)) if extras else []
-        )
+        fixes = fixes.drop("local", "row")
+        return fixes.hstack(list(attributes.extras(kept, self.roles))) if extras else fixes
 
     def _settle_roles(self, chunk: pl.DataFrame) -> columns.Roles:
         roles = columns.recognise(chunk, self._chosen)
-        lacking = [
-            what
-            for what, has in (
-                ("the time", columns.has_time),
-                ("the position", columns.has_position),
-            )
-            if not has(roles)
-        ]
-        if lacking:
+        found = {"the time": columns.has_time(roles), "the position": columns.has_position(roles)}
+        if lacking := [what for what in found if not found[what]]:
             roles = columns.suggest(chunk, roles)
             cause = f"No column is recognised as {' or '.join(lacking)}."
             cause = cause if self.table.has_header else "There is no header."
             text = f"{cause} Which column is which?"
             self._questions.append(asking.which_columns(text, chunk, roles))
             # A table of visits or clusters has several times, and none that is named as a fix's.
-            doubtful = (
-                self.table.has_header and "the time" in lacking and "the position" not in lacking
-            )
+            doubtful = self.table.has_header and lacking == ["the time"]
             if doubtful or not (columns.has_time(roles) and columns.has_position(roles)):
                 raise Unrecognised(
                     asking.needs_input(self.table, chunk, self.layout, self._questions).request
                 )
-        self._require_date_and_time(chunk, roles)
+        require_date_and_time(self.table, chunk, roles)
         return roles
-
-    def _require_date_and_time(self, chunk: pl.DataFrame, roles: columns.Roles) -> None:
-        written = times.joined(chunk.head(1000), roles)
-        kind = times.kind_of(written)
-        if kind not in ("clock", "date"):
-            return
-        at = cells.tidy(written).is_not_null().arg_max() or 0
-        said = f"{self.table.place(chunk[LINE][at])}: the time is {written[at]}"
-        if kind == "clock":
-            raise InputError(
-                f"{said}, with no date. If a spreadsheet saved this file, the date is lost: "
-                "use the original file from the device."
-            )
-        who = [chunk[roles[role]].head(1000) for role in ("subject", "device") if role in roles]
-        days = pl.DataFrame(
-            [written.alias(LINE), *{each.name: each for each in who}.values()]
-        ).drop_nulls(LINE)
-        if days.n_unique() < 0.75 * len(days):
-            raise InputError(
-                f"{said}, with no time of day, and dates repeat. If a spreadsheet saved this file, "
-                "the times are lost: use the original file from the device."
-            )
 
     def _locate(self, chunk: pl.DataFrame) -> pl.DataFrame:
         """Who, when and where, for every row."""
@@ -153,14 +118,10 @@ class Interpreter:
         subject = named.get("subject")
         if subject is not None and self._has_subjects is None:
             whole = self.table.column(self.roles["subject"])
-            self._has_subjects = bool(subject.count()) or any(
-                cells.filled(each, 1) for each in whole
-            )
+            self._has_subjects = subject.count() > 0 or any(map(cells.filled, whole))
         device = next(iter(named.values()), None)
         if device is None or device.has_nulls():
-            file = pl.Series([self.table.device], dtype=pl.Categorical).new_from_index(
-                0, len(chunk)
-            )
+            file = pl.repeat(self.table.device, len(chunk), dtype=pl.Categorical)
             device = pl.select(pl.coalesce(*named.values(), file)).to_series()
         return subject if subject is not None and self._has_subjects else device, device
 
@@ -170,12 +131,8 @@ class Interpreter:
             return
         usable = fixes.select(ON_EARTH & LOCATED & pl.col("time").is_not_null()).to_series()
         chunk, fixes = chunk.filter(usable), fixes.filter(usable)
-        if "speed" in self.roles and (
-            role := motion.speed_role(fixes, cells.numbers(chunk[self.roles["speed"]]))
-        ):
-            self.roles = {
-                role if each == "speed" else each: name for each, name in self.roles.items()
-            }
+        if speed := self.roles.pop("speed", None):
+            self.roles[motion.speed_role(fixes, cells.numbers(chunk[speed])) or "speed"] = speed
         if nameless and not any(question.key == "columns" for question in self._questions):
             others = attributes.unused(chunk, self.roles)
             if self.table.roles:

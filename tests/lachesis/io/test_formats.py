@@ -11,6 +11,8 @@ import pytest
 import shapely
 import xlsxwriter
 from fitdecode.utils import compute_crc
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lachesis.errors import InputError
 from lachesis.io import Reading, markup
@@ -289,3 +291,17 @@ def test_gis_layers_are_unprojected(tmp_path, suffix):
         ("Ada", TWO[0][0], pytest.approx(15), pytest.approx(9.0466, abs=1e-4))
     ]
     assert report.notes == []
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sets(st.sampled_from(["ele", "hdop", "sat"])), min_size=1, max_size=6))
+def test_gpx_values_stay_with_their_points(tmp_path_factory, shapes):
+    path = tmp_path_factory.mktemp("gpx") / "walk.gpx"
+    insides = (
+        "".join(f"<{tag}>{n}</{tag}>" for tag in sorted(tags)) for n, tags in enumerate(shapes)
+    )
+    points = "".join(f'<trkpt lat="1" lon="2"><time>{A}</time>{each}</trkpt>' for each in insides)
+    path.write_text(f"<gpx><trk><trkseg>{points}</trkseg></trk></gpx>")
+    for n, row in enumerate(read(path)[0].iter_rows(named=True)):
+        for tag in ("ele", "hdop", "sat"):
+            assert row.get(gpx.RENAMED[tag]) == (n if tag in shapes[n] else None)

@@ -65,6 +65,11 @@ def test_each_layout_in_an_archive_gets_its_own_answers(tmp_path):
     assert batch["time"].dt.hour().to_list() == [10, 0, 0, 0, 0]
 
 
+def test_a_mapping_is_not_reused_where_longitude_and_latitude_change_places(write):
+    swapped = write("105,2007-02-20 00:00:48,31.220800,121.466600,0\n", "other.csv")
+    assert request_about(write(HEADLESS)).layout != request_about(swapped).layout
+
+
 def test_an_answer_given_now_wins_over_a_remembered_one(write):
     path = write(LOCAL)
     remembered = {request_about(path).layout: Answers(timezone="Europe/Rome")}
