@@ -93,16 +93,18 @@ def _points(holder: Any, ready: int, kind: str, title: str) -> Lists:
 def _fields_if_alike(holder: Any, points: list[Any]) -> Lists | None:
     """Where every point has the same elements, each kind can be listed in one sweep."""
     count, model = len(points), list(points[-1].iterdescendants("{*}*"))
-    inside = holder.xpath("count(*[position() <= $count]/descendant::*)", count=count)
-    if inside != count * len(model) or points[-1] is not holder[count - 1]:
+    later = sum(each.xpath("count(descendant-or-self::*)") for each in points[-1].itersiblings("*"))
+    inside = holder.xpath("count(descendant::*)") - later
+    if inside != count * (1 + len(model)) or points[-1] is not holder[count - 1]:
         return None
     fields: Lists = {}
     for last in model:
-        elements = list(islice(holder.iter(last.tag), count))
-        if len(elements) < count or elements[-1] is not last:
+        elements = holder.iter(last.tag)
+        texts = [each.text for each in islice(elements, count - 1)]
+        if next(elements, None) is not last:
             return None
         if not len(last):
-            fields.setdefault(_name(last.tag), [each.text for each in elements])
+            fields.setdefault(_name(last.tag), [*texts, last.text])
     return fields
 
 
