@@ -101,7 +101,7 @@ def _fields_if_alike(holder: Any, points: list[Any]) -> Lists | None:
     for last in model:
         elements = holder.iter(last.tag)
         texts = [each.text for each in islice(elements, count - 1)]
-        if next(elements, None) is not last:
+        if list(islice(elements, 1)) != [last]:
             return None
         if not len(last):
             fields.setdefault(_name(last.tag), [*texts, last.text])
