@@ -24,6 +24,8 @@ def arguments(description: str | None) -> argparse.Namespace:
     parser.add_argument("data", type=Path, help="a folder that holds geolife.zip")
     parser.add_argument("--peers", type=Path, help="a Python with benchmarks/peers.txt installed")
     parser.add_argument("--repeats", type=int, default=5)
+    # Installed programs have their bytecode, so let each side's first, uncounted run write it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     return parser.parse_args()
 
 

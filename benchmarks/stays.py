@@ -1,6 +1,5 @@
 """Time exact stays beside fastmob's on GeoLife, and check the radius rule against trackintel's."""
 
-import os
 import subprocess
 from argparse import Namespace
 from collections.abc import Iterator
@@ -45,6 +44,13 @@ def whole_process(options: Namespace, fixes: pl.DataFrame, folder: Path) -> Rows
             ours = [LACHESIS, "analyze", "stays", source, "--out", folder / "out", *settings]
             commands = {
                 "fastmob": [options.peers, PEER, "fastmob_script", source, folder / "stays.csv"],
+                "fastmob, pandas": [
+                    options.peers,
+                    PEER,
+                    "fastmob_pandas_script",
+                    source,
+                    folder / "stays.csv",
+                ],
                 "Lachesis": [*ours, "--set=clean=false"],
                 "with cleaning": ours,
             }
@@ -69,8 +75,6 @@ def main() -> None:
     options = arguments(__doc__)
     if not options.peers:
         raise SystemExit("This benchmark compares with other tools, so it needs --peers.")
-    # Installed programs have their bytecode, so let each side's first, uncounted run write it.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     fixes = geolife(options.data)
     with TemporaryDirectory() as folder:
         given = options, fixes, Path(folder)

@@ -10,6 +10,12 @@ import time
 import polars as pl
 
 FASTMOB_NAMES = {"subject": "uid", "time": "datetime", "lon": "lng"}
+TRACKINTEL_LIMITS = {
+    "dist_threshold": 200,
+    "time_threshold": 20,
+    "gap_threshold": 1e7,
+    "include_last": True,
+}
 
 
 def fastmob_stays(fixes: pl.DataFrame) -> pl.DataFrame:
@@ -40,6 +46,33 @@ def fastmob_script(source: str, out: str) -> None:
     fastmob_stays(fixes.rename(FASTMOB_NAMES)).write_csv(out)
 
 
+def fastmob_pandas_script(source: str, out: str) -> None:
+    """What most notebooks do: the same, read with pandas."""
+    import pandas
+
+    if source.endswith(".parquet"):
+        fixes = pandas.read_parquet(source)
+    else:
+        fixes = pandas.read_csv(source, parse_dates=["time"])
+    fastmob_stays(fixes.rename(columns=FASTMOB_NAMES)).to_csv(out, index=False)
+
+
+def trackintel_from_csv(source: str, repeats: str) -> None:
+    """Print the median seconds to read a file and find its stays, imports excluded."""
+    import trackintel
+
+    names = {"subject": "user_id", "time": "tracked_at", "lon": "longitude", "lat": "latitude"}
+    seconds = []
+    for _ in range(int(repeats)):
+        start = time.perf_counter()
+        fixes = trackintel.read_positionfixes_csv(
+            source, columns=names, crs="EPSG:4326", index_col=None
+        )
+        fixes.generate_staypoints(**TRACKINTEL_LIMITS)
+        seconds.append(time.perf_counter() - start)
+    print(statistics.median(seconds))
+
+
 def trackintel_stays(parquet: str, out: str) -> None:
     import geopandas
     import trackintel
@@ -48,7 +81,7 @@ def trackintel_stays(parquet: str, out: str) -> None:
     table = table.rename(columns={"subject": "user_id", "time": "tracked_at"})
     points = geopandas.points_from_xy(table.pop("lon"), table.pop("lat"), crs="EPSG:4326")
     fixes, stays = trackintel.Positionfixes(table, geometry=points).generate_staypoints(
-        dist_threshold=200, time_threshold=20, gap_threshold=1e7, include_last=True
+        **TRACKINTEL_LIMITS
     )
     inside = fixes.groupby("staypoint_id")["tracked_at"]
     found = {"subject": stays["user_id"], "start": stays["started_at"]}
@@ -56,5 +89,11 @@ def trackintel_stays(parquet: str, out: str) -> None:
 
 
 if __name__ == "__main__":
-    tasks = (fastmob_in_memory, fastmob_script, trackintel_stays)
+    tasks = (
+        fastmob_in_memory,
+        fastmob_script,
+        fastmob_pandas_script,
+        trackintel_from_csv,
+        trackintel_stays,
+    )
     {task.__name__: task for task in tasks}[sys.argv[1]](*sys.argv[2:])

@@ -26,6 +26,9 @@ OPTIONAL = pl.Schema(
     }
 )
 
+# An optional Boolean column, true where a person has overruled any flag on the fix.
+VOUCHED = "vouched_for"
+
 
 class Flag(StrEnum):
     """Why a fix is left out of analyses. A null `flag` means that it is used."""

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.fixes import OPTIONAL, REQUIRED
+from lachesis.fixes import OPTIONAL, REQUIRED, VOUCHED
 
 
 def as_fixes(frame: Any) -> pl.DataFrame:
@@ -16,7 +16,8 @@ def as_fixes(frame: Any) -> pl.DataFrame:
     with a warning.
     """
     if not isinstance(frame, pl.DataFrame):
-        frame = pl.from_pandas(frame[[name for name in frame if name in REQUIRED | OPTIONAL]])
+        known = {*REQUIRED, *OPTIONAL, VOUCHED}
+        frame = pl.from_pandas(frame[[name for name in frame if name in known]])
     if "subject" not in frame.columns:
         frame = frame.with_columns(subject=pl.lit("track"))
     schema = frame.schema

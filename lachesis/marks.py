@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lachesis.fixes import TIME, Flag
+from lachesis.fixes import TIME, VOUCHED, Flag
 from lachesis.tracks import bounds
 
 # `verdict` is "flag" or "keep", and holds from `start` to `end`, both included.
@@ -11,7 +11,7 @@ MARKS = pl.Schema({"subject": pl.String(), "start": TIME, "end": TIME, "verdict"
 
 
 def apply_marks(tracks: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
-    """Set `flag` and `keep` on arranged tracks. Where marks overlap, the later row wins."""
+    """Set `flag` and `VOUCHED` on arranged tracks. Where marks overlap, the later row wins."""
     if marks.is_empty():
         return tracks
     starts = bounds(tracks)
@@ -28,5 +28,5 @@ def apply_marks(tracks: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
     earlier = pl.col("flag") if "flag" in tracks.columns else None
     by_hand = pl.lit(Flag.BY_HAND.value, pl.Categorical)
     return tracks.with_columns(
-        flag=pl.when(pl.Series(flagged)).then(by_hand).otherwise(earlier), keep=pl.Series(kept)
+        pl.Series(VOUCHED, kept), flag=pl.when(pl.Series(flagged)).then(by_hand).otherwise(earlier)
     )

@@ -1,6 +1,7 @@
 """The Celery app of the workers and the scheduler."""
 
 import os
+from importlib import import_module
 
 from celery import Celery
 from celery.signals import worker_init, worker_process_init
@@ -24,8 +25,9 @@ def share_cores(**_: object) -> None:
 
 
 @worker_process_init.connect
-def load_analyses(**_: object) -> None:
-    """Import in each child: a thread pool started before the fork would hang after it."""
-    from lachesis.analyses import registry
+def get_ready(**_: object) -> None:
+    """In each child, since a thread pool started before the fork would hang after it."""
+    from lachesis.warm_up import warm_up
 
-    registry.analyses()
+    import_module("apps.jobs.runner")
+    warm_up()

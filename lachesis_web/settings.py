@@ -156,7 +156,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Upload GPS tracks, run analyses on them and fetch the results.",
     "VERSION": __version__,
     "OAS_VERSION": "3.1.0",
-    "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\})?",
+    "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\}(?=/\w))?",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",

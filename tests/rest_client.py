@@ -10,6 +10,9 @@ from tests.services import wait_for
 class RestClient:
     def __init__(self, server, user):
         self.host, self.token = urlsplit(server.url).netloc, server.token(user)
+        self.start_project()
+
+    def start_project(self):
         self.project = self.call("POST", "/api/v1/projects/", {"name": "Study"})
         self.root = f"/api/v1/projects/{self.project['id']}/"
 

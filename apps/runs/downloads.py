@@ -16,6 +16,7 @@ from apps.runs.results import outputs_of, read_output, subject_names, with_names
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import Kind
 from lachesis.cleaning import Rules, flag_fixes
+from lachesis.fixes import VOUCHED
 from lachesis.io.export import FORMATS, with_stop_ids, write
 
 
@@ -48,7 +49,7 @@ def flagged_fixes(
     stays = read_output(run, "stays", subjects) if run and "stays" in outputs_of(run) else None
     columns = store.columns()
     for batch in store.batches(subjects or everyone):
-        fixes = flag_fixes(store.read(batch), rules_of(run)).drop("keep", strict=False)
+        fixes = flag_fixes(store.read(batch), rules_of(run)).drop(VOUCHED, strict=False)
         fixes = pl.concat([columns.to_frame(), fixes], how="diagonal_relaxed")
         fixes = with_names(fixes if stays is None else with_stop_ids(fixes, stays), names)
         yield fixes.sort("subject", nulls_last=True, maintain_order=True)

@@ -17,7 +17,7 @@ from lachesis.cleaning.rules import Rules
 from lachesis.cleaning.speeds import find_impossible_speeds
 from lachesis.cleaning.spikes import find_spikes
 from lachesis.cleaning.survivors import DAY_S, Indices, Mask, Survivors
-from lachesis.fixes import OPTIONAL, TIME, Flag
+from lachesis.fixes import OPTIONAL, TIME, VOUCHED, Flag
 from lachesis.tracks import bounds
 
 DEFAULT_RULES = Rules()
@@ -29,7 +29,7 @@ SLAB_FIXES = 65_536
 def flag_fixes(tracks: pl.DataFrame, rules: Rules = DEFAULT_RULES) -> pl.DataFrame:
     """Give arranged tracks back with `flag` filled. Flags that came with the rows stand.
 
-    A fix whose optional Boolean `keep` is true ends up unflagged, whatever the file or the rules
+    A fix that is `VOUCHED` for ends up unflagged, whatever the file or the rules
     say. It changes no other fix's flag.
     """
     if "flag" in tracks.columns:
@@ -42,8 +42,8 @@ def flag_fixes(tracks: pl.DataFrame, rules: Rules = DEFAULT_RULES) -> pl.DataFra
             codes[flags.is_not_null().to_numpy()] = 0
         rows = np.flatnonzero(codes > 0)
         flags.scatter(rows, pl.Series(list(Flag), dtype=OPTIONAL["flag"]).gather(codes[rows] - 1))
-    if tracks.schema.get("keep") == pl.Boolean:
-        flags.scatter(tracks["keep"].arg_true(), None)
+    if tracks.schema.get(VOUCHED) == pl.Boolean:
+        flags.scatter(tracks[VOUCHED].arg_true(), None)
     return tracks.with_columns(flags)
 
 

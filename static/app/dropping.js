@@ -17,8 +17,10 @@ export function onFiles(input, receive) {
     hover(false);
     receive([...event.dataTransfer.files]);
   });
-  input.addEventListener("change", () => {
-    receive([...input.files]);
+  const takePicked = () => {
+    if (input.files.length) receive([...input.files]);
     input.value = "";
-  });
+  };
+  input.addEventListener("change", takePicked);
+  takePicked(); // They may have been picked before this script had loaded.
 }

@@ -6,19 +6,19 @@ import { showError } from "./forms.js";
 
 const form = document.getElementById("answers");
 const outcome = document.getElementById("outcome");
+const roleMenus = [...document.querySelectorAll("select[data-column]")];
 const map = createMap(document.querySelector(".preview-map"));
 const dots = L.featureGroup().addTo(map);
 const utc = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeStyle: "short", timeZone: "UTC" });
 let previewing;
 
 function answers() {
-  const given = {};
-  for (const [name, value] of new FormData(form)) {
-    const [key, role] = name.split(".");
-    if (role) (given[key] ??= {})[role] = value;
-    else if (value) given[key] = value;
-  }
-  return given;
+  const given = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  if (!roleMenus.length) return given;
+  // Every role is answered, most of them with "no column", so that none is guessed at.
+  const columns = Object.fromEntries([...roleMenus[0].options].slice(1).map(({ value }) => [value, ""]));
+  for (const menu of roleMenus) if (menu.value) columns[menu.value] = menu.dataset.column;
+  return { ...given, columns };
 }
 
 async function preview() {
@@ -46,6 +46,13 @@ form.addEventListener("change", ({ target }) => {
   }
   preview();
 });
+
+for (const menu of roleMenus) {
+  menu.addEventListener("change", () => {
+    for (const other of roleMenus) if (other !== menu && other.value === menu.value) other.value = "";
+    preview();
+  });
+}
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();

@@ -102,13 +102,13 @@ def test_switching_cleaning_off_keeps_the_flags_that_came_with_the_rows():
 
 def test_a_fix_that_someone_vouched_for_is_used():
     keep = [True, False] + [None] * 48 + [True] + [None] * 49
-    tracks = spiky(flag=["marked_in_file"] * 2 + [None] * 98, keep=keep)
+    tracks = spiky(flag=["marked_in_file"] * 2 + [None] * 98, vouched_for=keep)
     assert flags(tracks) == flags(tracks, clean=False) == {1: Flag.MARKED_IN_FILE}
     assert tracks["flag"].count() == 2
 
 
 def test_a_users_own_column_called_keep_is_only_data():
-    outputs = CLEANING.run(Rules(), {RECORDED: spiky(keep=1)})
+    outputs = CLEANING.run(Rules(), {RECORDED: spiky(keep=True)})
     assert outputs["flags"].height == 1
     assert "keep" in outputs["fixes"].columns
 

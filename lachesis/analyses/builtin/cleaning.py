@@ -5,7 +5,7 @@ import polars as pl
 from lachesis.analyses.declaration import RECORDED, RESOLVED, Analysis, Kind, Output, Scope, Tables
 from lachesis.cleaning import Rules, flag_fixes
 from lachesis.cleaning.poor import choose_limits, open_limits
-from lachesis.fixes import REQUIRED
+from lachesis.fixes import REQUIRED, VOUCHED
 from lachesis.tracks import bounds
 
 FLAGS = pl.Schema({**REQUIRED, "subject": pl.String(), "flag": pl.String()})
@@ -13,9 +13,7 @@ FLAGS = pl.Schema({**REQUIRED, "subject": pl.String(), "flag": pl.String()})
 
 def compute(rules: Rules, tables: Tables) -> Tables:
     tracks = flag_fixes(tables[RECORDED], rules)
-    fixes, flags = tracks.drop("flag"), FLAGS.to_frame()
-    if tracks.schema.get("keep") == pl.Boolean:
-        fixes = fixes.drop("keep")
+    fixes, flags = tracks.drop("flag", VOUCHED, strict=False), FLAGS.to_frame()
     if tracks["flag"].null_count() < tracks.height:
         used = tracks["flag"].is_null()
         fixes, flags = fixes.filter(used), tracks.select(FLAGS.names()).filter(~used)
