@@ -16,7 +16,7 @@ _END = pl.col("end").fill_null(datetime(9999, 1, 1, tzinfo=UTC))
 
 def check_deployments(deployments: pl.DataFrame) -> None:
     """Refuse a window that runs backwards, and a device that is in two windows at once."""
-    windows = deployments.with_columns(_START, _END).sort("device", "start")
+    windows = deployments.unique().with_columns(_START, _END).sort("device", "start", "end")
     for row in windows.filter(pl.col("end") < pl.col("start")).iter_rows(named=True):
         raise InputError(f"The deployment of {row['device']} ends before it starts.")
     earlier = pl.col("subject", "end").shift().over("device").name.prefix("earlier_")

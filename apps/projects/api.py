@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from knox.models import AuthToken
 from rest_framework import mixins, permissions, serializers, viewsets
 
+from apps.jobs.locks import turn
 from apps.projects.access import create_project, project_for, set_role
 from apps.projects.accounts import issue_token
 from apps.projects.models import Membership, Project, Role, User
@@ -46,6 +47,12 @@ class Projects(viewsets.ModelViewSet[Project]):
     def get_object(self) -> Project:
         role = Role.VIEWER if self.request.method in permissions.SAFE_METHODS else Role.OWNER
         return project_for(self.request.user, self.kwargs["project"], role)
+
+    def perform_destroy(self, instance: Project) -> None:
+        for job in instance.jobs.active():
+            job.cancel()
+        with turn(instance.pk):
+            instance.delete()
 
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):

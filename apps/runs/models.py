@@ -59,9 +59,13 @@ class Run(Job):
 
     @property
     def plan(self) -> "Plan":
-        from lachesis.analyses.plan import Plan  # not before the workers fork
+        """Its steps, less those of any analysis that has since been taken off the server."""
+        # Imported late, so that polars is not loaded before the workers fork.
+        from lachesis.analyses import registry
+        from lachesis.analyses.plan import Plan
 
-        return Plan.from_json(self.steps)
+        installed = registry.analyses()
+        return Plan.from_json([step for step in self.steps if step["analysis"] in installed])
 
     @property
     def has_results(self) -> bool:

@@ -68,8 +68,8 @@ def write_chunks(upload_id: UUID, fixes: pl.DataFrame, series: pl.Series) -> Non
         )
 
 
-def read_chunks(chunk_ids: Sequence[int], *, extras: bool) -> pl.DataFrame:
-    """The chunks' fixes, in the order given, with their `series`."""
+def read_chunks(chunk_ids: Sequence[int], *, extras: bool) -> tuple[pl.DataFrame, pl.Series]:
+    """The chunks' fixes, in the order given, and the id of each one's `Series`."""
     copied = BytesIO()
     with connection.cursor() as cursor:
         query = cursor.mogrify(
@@ -84,17 +84,16 @@ def read_chunks(chunk_ids: Sequence[int], *, extras: bool) -> pl.DataFrame:
         cursor.copy_expert(query.decode(), copied)
 
     series, counts, paths, attributes, own = [], [], [np.empty((0, 3))], [], []
-    for series_id, fixes, path, packed_attributes, packed_extras in _rows(copied.getbuffer()):
-        count = int.from_bytes(fixes)
+    for series_id, size, path, packed_attributes, packed_extras in _rows(copied.getbuffer()):
+        count = int.from_bytes(size)
         series.append(int.from_bytes(series_id))
         counts.append(count)
         paths.append(np.frombuffer(path, "<f8", 3 * count, _WKB_HEADER_BYTES).reshape(count, 3))
         attributes.append(packed_attributes)
         own.append(packed_extras)
     lon, lat, seconds = (np.concatenate([path[:, axis] for path in paths]) for axis in range(3))
-    return pl.DataFrame(
+    fixes = pl.DataFrame(
         [
-            pl.Series("series", np.repeat(np.array(series, np.int64), counts)),
             pl.Series("time", np.rint(seconds * 1e6).astype(np.int64)).cast(TIME),
             pl.Series("lon", lon),
             pl.Series("lat", lat),
@@ -102,6 +101,7 @@ def read_chunks(chunk_ids: Sequence[int], *, extras: bool) -> pl.DataFrame:
             *_unpacked(own, counts),
         ]
     )
+    return fixes, pl.Series(np.repeat(np.array(series, np.int64), counts))
 
 
 def _spans(series: np.ndarray) -> Iterator[tuple[int, int]]:

@@ -116,14 +116,14 @@ class FixStore:
             )
         if end:
             chunks, wanted = chunks.filter(pl.col("start") < end), wanted & (pl.col("time") < end)
-        fixes = read_chunks(chunks["id"].to_list(), extras=self.extras)
+        fixes, series = read_chunks(chunks["id"].to_list(), extras=self.extras)
         labels = self.series.sort("series").select(
             "series",
             pl.col("subject", "device").cast(pl.Categorical),
             named=(pl.col("name") != "") & (pl.col("name") != pl.col("device")),
         )
-        labels = labels.drop("series")[labels["series"].search_sorted(fixes["series"])]
-        fixes = pl.DataFrame([labels["subject"], *fixes.drop("series"), labels["device"]])
+        labels = labels.drop("series")[labels["series"].search_sorted(series)]
+        fixes = pl.DataFrame([labels["subject"], *fixes, labels["device"]])
         fixes = deploy(fixes, self.deployments, pl.lit(labels["named"]))
         return apply_marks(arrange(fixes.filter(wanted)), self.marks)
 

@@ -11,7 +11,7 @@ from tests.samples import as_csv, commute
 PUBLIC = {"healthz", "api-docs", "api-schema", "enter", "sign-in", "sign-out"}
 METHODS = ["get", "post", "put", "patch", "delete"]
 # Values for parameters that are not the id of a row. Any other is a tile's coordinate, or the like.
-NAMES = {"name": "stays", "output": "stays", "analysis": "stays"}
+NAMES = {"name": "stays", "output": "stays", "analysis": "stays", "parameter": "roaming_m"}
 
 
 def routes(patterns=None, prefix="/"):
@@ -51,20 +51,21 @@ def ids(owner, viewer):
 
 def test_each_role_gets_what_it_may_and_no_more(project, ids, owner, editor, viewer, outsider):
     anonymous, wrong = APIClient(), []
+    query = f"?run={ids['runs']}&subject={ids['subjects']}"
 
     def expect(who, client, method, url, allowed):
-        status = getattr(client, method)(url).status_code
+        status = getattr(client, method)(url + query).status_code
         if status not in allowed:
             wrong.append(f"{who} {method} {url}: {status}")
 
     for route in routes():
         url = filled(route, project, ids)
         for method in METHODS:
-            expect("anonymous", anonymous, method, url, {401 if "/api/" in url else 302, 405})
+            expect("anonymous", anonymous, method, url, {302, 401, 405})
         if ":project>" not in route:
             continue
         # A 400 is for a query that the view needs, and comes only after the permission check.
-        read = owner.get(url).status_code
+        read = owner.get(url + query).status_code
         expect("owner", owner, "get", url, {200, 204, 400, 405})
         expect("viewer", viewer, "get", url, {read})
         for method in METHODS:

@@ -172,3 +172,11 @@ def test_simulated_subjects_stay_out_of_real_destinations(owner):
 
     owner.upload(as_csv(commute("real")))
     assert set(owner.table(owner.refresh()["outputs"]["visits"])["subject"]) == {"real"}
+
+
+def test_a_run_outlives_an_analysis_that_was_taken_off_the_server(owner, monkeypatch):
+    owner.upload(as_csv(commute()))
+    run = owner.run("northmost")
+    monkeypatch.delitem(registry.analyses(), "northmost")
+    assert list(owner.get(run["url"]).json()["outputs"]) == ["flags"]
+    assert owner.refresh()["state"] == "done"

@@ -44,7 +44,7 @@ def test_fixes_come_back_as_they_went_in(owner):
         time=pl.col("time") + pl.duration(microseconds=pl.int_range(pl.len())),
         lon=pl.col("lon") + 1e-13,
         altitude_m=pl.when(pl.int_range(pl.len()) % 3 == 0).then(201.5),
-        note=pl.format("seen {}", pl.int_range(pl.len())),
+        series=pl.format("seen {}", pl.int_range(pl.len())),
     )
     owner.upload(as_csv(fixes.sample(fraction=1, shuffle=True, seed=1)))
     assert Chunk.objects.count() == 4
