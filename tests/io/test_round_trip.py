@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 from lachesis.analyses.declaration import Kind
 from lachesis.fixes import OPTIONAL, REQUIRED
 from lachesis.io import export
-from tests.lachesis.io.samples import read, utc
+from tests.io.samples import read, utc
 
 FIXES = pl.DataFrame(
     {

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lachesis.errors import InputError
-from tests.lachesis.io.samples import asked, read, utc
+from tests.io.samples import asked, read, utc
 
 MOMENT = utc(2024, 6, 15, 22, 5, 7)
 ROME = ZoneInfo("Europe/Rome")

@@ -18,7 +18,7 @@ from lachesis.errors import InputError
 from lachesis.io import Reading, markup
 from lachesis.io.formats import gpx
 from lachesis.io.tables import table
-from tests.lachesis.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
+from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
 
 A, B = "2024-06-15T10:30:00Z", "2024-06-15T10:31:00Z"
 TWO = [row[1:] for row in EXPECTED[:2]]

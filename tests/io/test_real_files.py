@@ -8,7 +8,7 @@ import pytest
 
 from lachesis.errors import InputError
 from lachesis.io import Reading
-from tests.lachesis.io.samples import asked, read
+from tests.io.samples import asked, read
 from tests.shared_data import real_file
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from lachesis.errors import InputError
 from lachesis.io import Reading
-from tests.lachesis.io.samples import CLEAN, EXPECTED, asked, read, rows, utc
+from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc
 
 HEADER, *LINES = CLEAN.splitlines(keepends=True)
 BODY = "".join(LINES)

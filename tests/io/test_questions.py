@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from lachesis.errors import InputError
 from lachesis.io import Answers, NeedsInput, Reading, Source, preview
-from tests.lachesis.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
+from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
 
 HEADLESS = """105,2007-02-20 00:00:48,121.466600,31.220800,0
 105,2007-02-20 00:01:17,121.468100,31.221100,34

@@ -9,7 +9,7 @@ import xlsxwriter
 
 from lachesis.errors import InputError
 from lachesis.io import limits
-from tests.lachesis.io.samples import CLEAN, EXPECTED, read, rows, zipped
+from tests.io.samples import CLEAN, EXPECTED, read, rows, zipped
 
 NAMELESS = "time,lon,lat\n1718447400,1.5,2.5\n"
 
