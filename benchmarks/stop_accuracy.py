@@ -11,7 +11,6 @@ import polars as pl
 import lachesis
 from benchmarks.harness import show
 from lachesis.fixes import TIME
-from lachesis.simulate.animals import animal_fixes
 
 DETECTORS: dict[str, tuple[str, dict]] = {
     "stays": ("stays", {}),
@@ -43,7 +42,7 @@ def labelled(data: Path) -> dict[str, pl.DataFrame]:
     stop_go = member("stopgo_example.zip", "preprocessed_example.csv").select(
         subject=pl.lit("phone"), time="ts", stopped=pl.col("diary_label") == "stop", **position
     )
-    return {"CBS diaries": diaries, "Stop & Go": stop_go, "simulated animals": animal_fixes()}
+    return {"CBS diaries": diaries, "Stop & Go": stop_go}
 
 
 def inside_a_stay(fixes: pl.DataFrame, stays: pl.DataFrame) -> pl.DataFrame:

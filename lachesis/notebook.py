@@ -17,9 +17,10 @@ from lachesis.errors import InputError
 from lachesis.frames import as_fixes
 from lachesis.io.export import FORMATS, with_stop_ids, write
 from lachesis.loading import Paths
+from lachesis.simulate.notebook import generate
 from lachesis.tracks import arrange
 
-__all__ = ["InputError", "analyze", "annotate", "export", "inspect", "read"]
+__all__ = ["InputError", "analyze", "annotate", "export", "generate", "inspect", "read"]
 
 
 def read(paths: Paths, *, extras: bool = True, **answers: Any) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Three simulated weeks in the lives of four commuters."""
+"""The demos: three simulated weeks in the lives of four commuters, and the bears of `wildlife`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,9 @@ import numpy as np
 import polars as pl
 
 from lachesis.simulate.plane import gps_error, to_fixes
+from lachesis.simulate.wildlife import demo_wildlife
+
+__all__ = ["demo_fixes", "demo_wildlife"]
 
 # Chicago's main streets are half a mile apart and run true, so made-up routes follow real roads.
 ORIGIN = (-87.6868, 41.8812)

@@ -6,6 +6,10 @@ from lachesis.stops.sphere import Floats, Integers
 
 MINUTE_S = 60.0
 DAY_S = 86_400.0
+# Fixes this close follow the path. Between later ones, the subject may have gone anywhere.
+DENSE_S = 5 * MINUTE_S
+# Holds GPS error, and the error of a POI that was marked by eye.
+BUFFER_M = 50.0
 
 
 def usual_interval_s(median_step_s: Floats, steps: Integers) -> Floats:
@@ -28,14 +32,37 @@ def for_stays(interval_s: Floats, *, as_radius: bool) -> dict[str, Floats]:
 
 def for_smot(interval_s: Floats) -> dict[str, Floats]:
     return _times(interval_s) | {
+        "min_turn_deg": np.full_like(interval_s, 90),
         # Slower than walking, but no less than GPS error and no more than the source's 500 m.
         "max_step_m": np.clip(0.5 * interval_s, 30, 500),
         # A receiver at rest can drift one way for a minute, and among hundreds of fixes a few line
         # up by chance. Sparse tracks get the source's 1: there, two straight steps are a journey.
         "max_straight_fixes": np.where(
-            interval_s <= 5 * MINUTE_S, np.maximum(MINUTE_S // interval_s, 4), 1
+            interval_s <= DENSE_S, np.maximum(MINUTE_S // interval_s, 4), 1
         ),
+        # Either way along the path, so that a neighbourhood spans what a stay may.
+        "path_m": np.full_like(interval_s, 100),
+        "buffer_m": np.full_like(interval_s, BUFFER_M),
     }
+
+
+def for_ddb(interval_s: Floats, dividing_step_m: Floats) -> dict[str, Floats]:
+    """Where a track shows its own short and long steps, they decide, and turns only confirm.
+
+    Headings at a stop are close to random. Half its turns are under 90°, so the source's values
+    end it early or cut it in two every few fixes. Only a sixth are under 30°.
+    """
+    usual = for_smot(interval_s)
+    # Up to a round number, which keeps still as new fixes arrive.
+    round_m = np.array([30, 50, 75, 100, 150, 200, 300, 500, np.inf])
+    step_m = round_m[np.searchsorted(round_m[:-1], dividing_step_m)]
+    own = {
+        "max_step_m": np.minimum(step_m, usual["max_step_m"]),
+        "min_turn_deg": 30,
+        "max_straight_fixes": 3,
+    }
+    is_known = np.isfinite(dividing_step_m)
+    return usual | {name: np.where(is_known, value, usual[name]) for name, value in own.items()}
 
 
 def _times(interval_s: Floats) -> dict[str, Floats]:

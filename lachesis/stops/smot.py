@@ -1,4 +1,4 @@
-"""Stops and moves of a trajectory (SMoT): stops are where a track keeps turning."""
+"""DB-SMoT and DDB-SMoT (stops and moves of a trajectory): stops are where a track keeps turning."""
 
 import math
 from typing import Literal
@@ -9,11 +9,11 @@ from numba import njit
 
 from lachesis.stops import defaults
 from lachesis.stops.batch import Batch, Stops, microseconds
+from lachesis.stops.pace import dividing_steps_m
 from lachesis.stops.sphere import TIE_M, Floats, Integers, Points, chord2, to_chord2, to_points
 
 Variant = Literal["ddb", "db"]
 
-MIN_TURN_DEG = 90.0
 # Rounding must not decide a turn that is exactly at the limit.
 _TIE_COSINE = 1e-9
 
@@ -22,7 +22,7 @@ def find_smot_stops(
     tracks: pl.DataFrame,
     *,
     variant: Variant = "ddb",
-    min_turn_deg: float = MIN_TURN_DEG,
+    min_turn_deg: float | None = None,
     max_step_m: float | None = None,
     max_straight_fixes: int | None = None,
     min_duration_s: float | None = None,
@@ -36,11 +36,13 @@ def find_smot_stops(
     stop if it lasts `min_duration_s`. DDB-SMoT (Sun 2016) also closes a cluster at any step longer
     than `max_step_m`. In both, so does a step that takes more than `max_gap_s`.
 
-    A threshold left as None is chosen for each subject, to suit its fix interval.
+    A threshold left as None is chosen for each subject, to suit its fix interval and its steps.
     """
     batch = Batch.of(tracks)
+    by_steps = (batch.interval_s > defaults.DENSE_S) & (variant == "ddb")
     limits, chosen = batch.settle(
-        defaults.for_smot(batch.interval_s),
+        defaults.for_ddb(batch.interval_s, dividing_steps_m(batch, by_steps)),
+        min_turn_deg=min_turn_deg,
         max_step_m={"ddb": max_step_m, "db": math.inf}[variant],
         max_straight_fixes=max_straight_fixes,
         min_duration_s=min_duration_s,
@@ -51,7 +53,7 @@ def find_smot_stops(
         batch.time_us,
         batch.lon,
         batch.lat,
-        math.cos(math.radians(min_turn_deg)) + _TIE_COSINE,
+        np.cos(np.radians(limits["min_turn_deg"])) + _TIE_COSINE,
         limits["max_step_m"],
         limits["max_straight_fixes"],
         microseconds(limits["min_duration_s"]),
@@ -68,7 +70,7 @@ def _scan(
     time_us: Integers,
     lon: Floats,
     lat: Floats,
-    max_turn_cosine: float,
+    max_turn_cosine: Floats,
     max_step_m: Floats,
     max_straight_fixes: Floats,
     min_duration_us: Floats,
@@ -88,7 +90,7 @@ def _scan(
             turns = (
                 not at_end
                 and min(step2, chord2(points, fix, fix + 1)) > still2
-                and _turn_cosine(points, fix) <= max_turn_cosine
+                and _turn_cosine(points, fix) <= max_turn_cosine[track]
             )
             if not cut and (turns or step2 <= still2):
                 first, last = fix - 1 if first < 0 else first, fix

@@ -6,6 +6,7 @@ import typer
 
 from lachesis.errors import InputError
 from lachesis_web.cli import accounts, tracks
+from lachesis_web.cli.simulate import simulate
 from lachesis_web.cli.up import up
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ for command in (
     tracks.analyze,
     tracks.analyses,
     tracks.export,
+    simulate,
     accounts.token,
     accounts.link,
 ):

@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 
 import lachesis
-from lachesis.simulate.animals import animal_fixes
 from lachesis.stops.smot import find_smot_stops
 from lachesis.stops.stays import find_stays
 from tests.shared_data import real_file
@@ -41,15 +40,15 @@ def test_rare_fixes_do_not_stretch_the_gap_limit_to_fit(count, apart_s):
     assert find_stays(laid_out([0] * count, np.arange(count) * apart_s)).stays.is_empty()
 
 
-@pytest.mark.parametrize(("analysis", "least"), [("stays", 0.95), ("smot", 0.85)])
+@pytest.mark.parametrize(("analysis", "least"), [("stays", 0.95), ("smot", 0.92)])
 def test_most_fixes_of_simulated_animals_get_their_true_label(analysis, least):
-    fixes = animal_fixes(seed=3).cast({"subject": pl.String})
+    fixes = lachesis.generate(seed=3)["fixes"].cast({"subject": pl.String})
     stays = lachesis.analyze(analysis, fixes)["stays"]
     joined = fixes.join_asof(
         stays, left_on="time", right_on="start", by="subject", check_sortedness=False
     )
     found = (joined["time"] <= joined["end"]).fill_null(False)
-    assert (found == fixes["stopped"]).mean() > least
+    assert (found == (fixes["mode"] == "stop")).mean() > least
 
 
 @pytest.mark.parametrize("analysis", ["stays", "smot"])
@@ -63,3 +62,12 @@ def test_every_buffalo_both_stops_and_moves(analysis):
 def test_chance_alignments_do_not_cut_a_night_at_home_into_pieces():
     night = laid_out(shape("parked", 150) / 4, np.arange(150) * 240)
     assert find_smot_stops(night).stays.height == 1
+
+
+@pytest.mark.parametrize(("scale", "max_step_m"), [(0.3, 50), (1, 150), (10, 500)])
+def test_ddb_smot_takes_its_step_limit_from_the_animals_own_steps(scale, max_step_m):
+    steps_m = scale * np.tile([20, -20, 20, -20, 800, 800], 30)
+    fixes = laid_out(steps_m.cumsum(), np.arange(len(steps_m)) * HOUR)
+    chosen = find_smot_stops(fixes).chosen.row(0, named=True)
+    assert (chosen["max_step_m"], chosen["min_turn_deg"]) == (max_step_m, 30)
+    assert find_smot_stops(fixes, variant="db").chosen["min_turn_deg"].item() == 90
