@@ -1,0 +1,27 @@
+"""Start-up costs more than analysing a million fixes, so the command line trims and hides it."""
+
+import atexit
+import gc
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+
+def tune_process() -> None:
+    """Only for a process that is ours, and before numpy is imported."""
+    # Imports make many objects and no garbage. Searching them for it takes a third of a short run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    # Otherwise each of OpenBLAS's threads spins for 2**26 cycles as it starts.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+
+
+@contextmanager
+def starting_numba() -> Iterator[None]:
+    """Have numba set itself up, as it does for its first kernel, while the body reads files."""
+    from lachesis.geodesy import distance_m
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(distance_m, 0.0, 0.0, 0.0, 0.0)
+        yield
