@@ -13,7 +13,8 @@ _ROADS = """road, roads, highway, motorway, motorway link, trunk, trunk link, pr
     secondary, secondary link, tertiary, tertiary link, unclassified, track, path, footway,
     cycleway, trail, railway, rail"""
 _SCENERY = """boundary, administrative, municipality, municipalities, crossing, traffic signals,
-    turning circle, street lamp, motorway junction, steps, service, living street"""
+    turning circle, street lamp, motorway junction, steps, service, living street, residential road,
+    building, level crossing, buffer stop, switch, tower"""
 
 _WILDLIFE = {
     "drinking": """water, waterhole, water hole, water point, waterpoint, waterpoints, water bodies,
@@ -24,7 +25,8 @@ _WILDLIFE = {
         berry patch, landfill, beehive, meadow, pasture, pastures, grass, grassland,
         natural grasslands, heath, moors and heathland, crop, farmland, arable land,
         non-irrigated arable land, orchard, vineyard, vineyards, fruit trees and berry plantations,
-        complex cultivation patterns, heterogeneous agricultural areas, permanent crops""",
+        complex cultivation patterns, heterogeneous agricultural areas, permanent crops,
+        annual crops associated with permanent crops, land principally occupied by agriculture""",
     "resting": """bed, bed site, day bed, roost, cover, thicket, scrub, wood, forest, forests,
         broad-leaved forest, coniferous forest, mixed forest, transitional woodland-shrub""",
     "denning": "den, burrow, sett, cave, cave entrance",
@@ -47,7 +49,8 @@ _PEOPLE = {
     "leisure": "park, garden, playground, cinema, theatre, museum, zoo, attraction, viewpoint",
     "lodging": "hotel, hostel, motel, guest house, camp site",
     "worship": "place of worship, church, mosque, temple, synagogue",
-    "in transit": "station, bus station, bus stop, tram stop, subway entrance, aerodrome, parking",
+    "in transit": """station, bus station, bus stop, tram stop, platform, subway entrance,
+        aerodrome, parking""",
     IGNORE: _SCENERY,
 }
 STARTERS = {"wildlife": _WILDLIFE, "people": _PEOPLE}
@@ -70,10 +73,16 @@ def plain(words: pl.Expr) -> pl.Expr:
 
 
 def activities_of(names: pl.Series, categories: pl.DataFrame) -> pl.Series:
-    """The activity of each category: by its row, by a starter set, or else the category itself."""
+    """The activity of each category: by its row, by a starter set, or else the category itself.
+
+    One that is qualified, such as "Dam, earthen", is also looked up by its first part.
+    """
     own = categories.drop_nulls().sort("activity")
     known = pl.concat([own, *map(starter, STARTERS)]).select(plain(pl.all()))
     known = known.filter(pl.col("activity") != "").unique("category", keep="first")
     distinct = names.unique()
-    found = pl.select(plain(pl.lit(distinct))).to_series().replace(*known.get_columns())
+    whole = plain(pl.lit(distinct))
+    spellings = (whole, whole.str.replace(r" ?[,;(&/].*", ""))
+    looked_up = (each.replace_strict(*known.get_columns(), default=None) for each in spellings)
+    found = pl.select(pl.coalesce(*looked_up, whole)).to_series()
     return names.replace_strict(distinct, found, return_dtype=pl.String).alias("activity")

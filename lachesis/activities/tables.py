@@ -47,7 +47,29 @@ CHECKS = pl.Schema({"subject": pl.String(), "time": TIME, "end": TIME, "activity
 
 # What the `activities` analysis gives.
 
-# A row for each stop.
+# The part of a stop that belongs to one episode, or a brief visit, which has no `stop_start`.
+# From `lon` on, the columns describe the whole episode.
+SPELLS = pl.Schema(
+    {
+        "subject": pl.String(),
+        "start": TIME,
+        "end": TIME,
+        "stop_start": TIME,
+        "episode": pl.Int64(),
+        "lon": pl.Float64(),
+        "lat": pl.Float64(),
+        "episode_s": pl.Float64(),  # at the spot
+        "night_s": pl.Float64(),
+        "nights": pl.Int64(),
+        "returns": pl.Int64(),
+        "arrival_hour": pl.Float64(),  # by the sun, with noon at 12
+        "came_from_m": pl.Float64(),  # the median distance on the day before, if that was seen
+        "rival_s": pl.Float64(),  # the longest other episode close by, within a day
+    }
+)
+
+# A row for each stop. Checks, and a model learned from them, can do two things more: divide a stop
+# where its activity changes, and add a row for a brief visit to an episode's spot.
 ACTIVITIES = pl.Schema(
     {
         "subject": pl.String(),
@@ -61,8 +83,9 @@ ACTIVITIES = pl.Schema(
         "source": pl.String(),  # a `Basis`
         "reason": pl.String(),
         "reach_m": pl.Float64(),
-        "episode": pl.Int64(),  # counts from 1 in each subject; repeat stops at a spot share one
+        "episode": pl.Int64(),  # a number within the subject; repeat stops at a spot share one
         "duration_s": pl.Float64(),
+        "stop_start": TIME,  # the `start` under which scores and evidence are listed
     }
 )
 
@@ -121,6 +144,10 @@ SEQUENCES = pl.Schema(
 )
 
 UNMATCHED_CHECKS = pl.Schema({**CHECKS, "reason": pl.String()})
+
+# The prefix of the learned model's tables; see `lachesis.analyses.models`.
+MODEL = "activity"
+WEIGHTS = pl.Schema({"activity": pl.String(), "feature": pl.String(), "weight": pl.Float64()})
 
 # What the `sites` analysis gives.
 

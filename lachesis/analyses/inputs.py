@@ -18,18 +18,28 @@ INPUTS = {"places": PLACES, "pois": POIS, "categories": CATEGORIES, "checks": CH
 def entered(
     given: Mapping[str, Any], answers: Mapping[str, Any] | None = None
 ) -> dict[str, pl.DataFrame]:
-    """Inputs by name, each from a path or from a polars or pandas table."""
-    tables = {}
-    for name, source in given.items():
-        if name not in INPUTS:
-            raise InputError(
-                f"There is no input called {name!r}. Choose from: {', '.join(INPUTS)}."
-            )
-        if isinstance(source, str | PathLike):
-            tables[name] = _READERS[name](Path(source))
-        else:
-            tables[name] = pl.DataFrame(source).select(INPUTS[name].names()).cast(INPUTS[name])
-    return tables
+    """Inputs by name, each from a path or from a polars or pandas table.
+
+    `answers` may hold a `timezone`, `date_order` and `crs`, for what the inputs leave open.
+    """
+    if unknown := [name for name in given if name not in INPUTS]:
+        raise InputError(
+            f"There is no input called {unknown[0]!r}. Choose from: {', '.join(INPUTS)}."
+        )
+    return {name: _read(name, source, answers or {}) for name, source in given.items()}
+
+
+def _read(name: str, source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
+    if isinstance(source, pl.DataFrame) and source.schema == INPUTS[name]:
+        return source
+    if name != "places":
+        from lachesis.io.layers import given
+
+        readers = {"pois": given.pois, "categories": given.categories, "checks": given.checks}
+        return readers[name](source, answers)
+    if isinstance(source, str | PathLike):
+        return read_places(Path(source))
+    return pl.DataFrame(source).select(PLACES.names()).cast(PLACES)
 
 
 def read_places(path: Path) -> pl.DataFrame:
@@ -58,6 +68,3 @@ def read_places(path: Path) -> pl.DataFrame:
         },
         schema=PLACES,
     )
-
-
-_READERS = {"places": read_places}

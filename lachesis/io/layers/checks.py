@@ -1,0 +1,149 @@
+"""Tables of field checks, and of categories' activities."""
+
+import polars as pl
+from pydantic import ValidationError
+
+from lachesis.activities.tables import CATEGORIES, CHECKS
+from lachesis.errors import InputError, ParamError
+from lachesis.io.files import Sources
+from lachesis.io.layers import sheets
+from lachesis.io.questions import Answers
+from lachesis.io.tables import asking, cells, columns, times, zones
+from lachesis.io.tables.clock import Clock
+from lachesis.io.tables.table import LINE, Table, columns_of
+
+ACTIVITY = """activity activitytype behaviour behavior finding findings found result outcome label
+    sitetype clustertype category class type kill killyn iskill"""
+FIRST = "first firstfix firsttime firstdate clusterstart clusstart arrival"
+LAST = "last lastfix lasttime lastdate clusterend clusend departure"
+# In a column called "kill", these answer whether there was one.
+KILLS = dict.fromkeys(("1", "1.0", "y", "yes", "t", "true"), "kill")
+KILLS |= dict.fromkeys(("0", "0.0", "n", "no", "f", "false"), "no kill")
+
+
+def read_checks(
+    source: Sources, timezone: str | None = None, date_order: str | None = None
+) -> pl.DataFrame:
+    """A table of `CHECKS`, with subjects by name. Rows with no activity are not yet checked.
+
+    Raises `NeedsInput` if times have no zone, or dates no certain order, and none is given.
+    """
+    found = [
+        as_checks(file.name, rows, timezone, date_order)
+        for file, tables in sheets.files_in(source)
+        for _, rows in sheets.sheets(file, tables, _is_header)
+    ]
+    if not found:
+        raise InputError(_NEEDS)
+    return pl.concat(found)
+
+
+def read_categories(source: Sources) -> pl.DataFrame:
+    def named(names: list[str]) -> list[str]:
+        return [name for role in CATEGORIES for name in sheets.spelled(names, role)[:1]]
+
+    found = [
+        pl.DataFrame(dict(zip(CATEGORIES, rows[named(rows.columns)], strict=True))).drop_nulls()
+        for file, tables in sheets.files_in(source)
+        for _, rows in sheets.sheets(file, tables, lambda names: len(named(names)) == 2)
+    ]
+    if not found:
+        raise InputError("Categories need a CSV file with the columns category and activity.")
+    return pl.concat(found)
+
+
+def as_checks(
+    name: str, rows: pl.DataFrame, timezone: str | None, date_order: str | None
+) -> pl.DataFrame:
+    """From cells as text, with each row's `LINE`."""
+    try:
+        answers = Answers.model_validate({"timezone": timezone, "date_order": date_order})
+    except ValidationError as invalid:
+        raise ParamError.explaining(invalid) from None
+    names = columns_of(rows)
+    if not _is_header(names):
+        raise InputError(_NEEDS)
+    finding = sheets.spelled(names, ACTIVITY)[0]
+    if (rows := rows.drop_nulls(finding)).is_empty():
+        return CHECKS.to_frame()
+    activity = rows[finding]
+    if "kill" in cells.spelling(finding):
+        activity = activity.str.to_lowercase().replace(KILLS)
+    subjects = cells.names(rows[_subjects(names)[0]]).cast(pl.String)
+    _refuse(name, rows, subjects.is_null(), "there is no subject")
+    start, end = _times(name, rows, answers)
+    _refuse(name, rows, start.is_null(), "there is no time")
+    _refuse(name, rows, end < start, "the end is before the start")
+    return pl.DataFrame(dict(zip(CHECKS, (subjects, start, end, activity), strict=True)), CHECKS)
+
+
+_NEEDS = "Checks need a CSV or xlsx table with the columns subject, time and activity."
+
+
+def _subjects(names: list[str]) -> list[str]:
+    return (
+        columns.named(names, "subject")
+        + sheets.spelled(names, "name id")
+        + columns.named(names, "device")
+    )
+
+
+def _starts(names: list[str]) -> list[str]:
+    return (
+        columns.named(names, "start") + sheets.spelled(names, FIRST) + columns.named(names, "time")
+    )
+
+
+def _is_header(names: list[str]) -> bool:
+    return bool(_subjects(names) and _starts(names) and sheets.spelled(names, ACTIVITY))
+
+
+def _times(name: str, rows: pl.DataFrame, answers: Answers) -> tuple[pl.Series, pl.Series]:
+    names = columns_of(rows)
+    starts = _time_columns(name, rows, _starts(names), None)
+    if not starts:
+        _refuse(
+            name, rows, rows[LINE] > 0, f"{rows[_starts(names)[0]][0]!r} is not a date and time"
+        )
+    ends = columns.named(names, "end") + sheets.spelled(names, LAST)
+    ends = [each for each in ends if rows[each].count()]
+    roles = [
+        starts,
+        _time_columns(name, rows, ends, starts.get("date")) or {"time": next(iter(ends), "")},
+    ]
+    written = [times.joined(rows, each) for each in roles if each["time"]]
+
+    table = Table(name, "checks", "", lambda: iter([rows]))
+    clock = Clock(table, names, list(starts.values()), answers, lambda: iter(written))
+    parsed, questions = clock.parse(pl.concat(each.alias("time") for each in written))
+    if parsed["local"].count() and not clock.zone:
+        questions.append(asking.which_zone(written[0], None))
+    if questions:
+        raise asking.needs_input(table, rows, asking.layout_of(table, rows), questions)
+    utc = parsed["utc"].fill_null(zones.to_utc(parsed["local"], clock.zone or "UTC", "earliest"))
+    start, end = utc[: len(rows)], utc[len(rows) :].extend_constant(None, 2 * len(rows) - len(utc))
+    for text, time in zip(written, (start, end), strict=False):
+        if (bad := text.is_not_null() & time.is_null()).any():
+            _refuse(name, rows, bad, f"{text.filter(bad)[0][:40]!r} is not a date and time")
+    return start, end
+
+
+def _time_columns(
+    name: str, rows: pl.DataFrame, names: list[str], date: str | None
+) -> dict[str, str]:
+    """The best of these columns for a date and a time of day, by role."""
+    kinds = {times.kind_of(rows[each]): each for each in reversed(names)}
+    if whole := kinds.get("datetime") or kinds.get("epoch") or kinds.get("serial"):
+        return {"time": whole}
+    if "clock" in kinds and (date := kinds.get("date", date)):
+        return {"date": date, "time": kinds["clock"]}
+    if "date" in kinds and not rows[kinds["date"]].str.contains(":").any():
+        raise InputError(
+            f"{name}: {kinds['date']} has no time of day, which is needed to find the stop."
+        )
+    return {"time": kinds["date"]} if "date" in kinds else {}
+
+
+def _refuse(name: str, rows: pl.DataFrame, faulty: pl.Series, fault: str) -> None:
+    if faulty.any():
+        raise InputError(f"{name}, row {rows[LINE].filter(faulty)[0]}: {fault}.")

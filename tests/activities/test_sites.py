@@ -1,0 +1,77 @@
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+import pytest
+
+import lachesis
+from lachesis.activities.sites import encounters
+from tests.activities.scenes import SPHERE, analyze, at, checks, hour, poi, pois, track
+from tests.shared_data import real_file
+
+FIXES = pl.concat([track("a", (0, 10), (5000, 4)), track("b", (9000, 7), (0, 6))])
+
+
+def test_sites_are_ranked_and_say_what_is_known_of_them():
+    entered = {"pois": pois(poi("den", at(9020))), "checks": checks(("a", 11, None, "kill"))}
+    result = analyze(FIXES, "sites", **entered)
+    assert result["sites"][
+        "visitors", "encounters", "labelled", "category", "checked", "activity"
+    ].rows() == [
+        (2, 1, False, None, False, None),
+        (1, 0, True, "den", False, None),
+        (1, 0, False, None, True, "kill"),
+    ]
+    shared = result["sites"]["destination"][0]
+    assert result["site_users"].filter(destination=shared)["subject", "rank"].rows() == [
+        ("a", 1),
+        ("b", 2),
+    ]
+    assert result["encounters"].sort("subject").rows() == [
+        (1, subject, shared, hour(7), hour(9), 7200) for subject in "ab"
+    ]
+    to_visit = analyze(FIXES, "sites", {"unchecked_only": True}, **entered)["sites"]
+    assert list(to_visit["rank"]) == [1, 2]
+
+
+def test_waypoints_have_names_that_fit_a_gps_unit(tmp_path):
+    import pyogrio
+
+    sites = analyze(FIXES, "sites")["sites"]
+    lachesis.export(sites, tmp_path / "sites.gpx")
+    names = pyogrio.read_arrow(tmp_path / "sites.gpx", layer="waypoints")[1]["name"].to_pylist()
+    assert [name.split()[0] for name in names] == list(sites["name"])
+    assert sites["name"].str.contains(r"^S\d{6}$").all()
+
+
+def test_encounters_agree_with_brute_force():
+    random = np.random.default_rng(3)
+    rows = [
+        (subject, hour(start), hour(end), 0.0, 0.0, int(random.integers(3)))
+        for subject in "abcd"
+        for start, end in np.sort(random.choice(60, 20, replace=False)).reshape(-1, 2)
+    ]
+    expected = [
+        (a[0], b[0], max(a[1], b[1]), min(a[2], b[2]))
+        for a, b in combinations(rows, 2)
+        if a[5] == b[5] and max(a[1], b[1]) < min(a[2], b[2])
+    ]
+    visits = pl.DataFrame(
+        rows, ["subject", "start", "end", "lon", "lat", "destination"], orient="row"
+    )
+    found = (
+        encounters(visits)
+        .group_by("encounter")
+        .agg(pl.min("subject"), pl.max("subject").alias("other"), pl.first("start", "end"))
+    )
+    assert sorted(found.drop("encounter").rows()) == sorted(expected)
+
+
+@pytest.mark.parametrize("detector", ["stays", "smot"])
+def test_the_known_stork_nest_is_that_birds_top_site(detector):
+    bird, *nest = pl.read_csv(real_file("wildlife/truth/woodstorks_known_nests.csv")).row(0)
+    result = lachesis.analyze(
+        "sites", real_file("wildlife/truth/woodstorks_fixes.csv.gz"), stays=detector
+    )
+    top = result["site_users"].filter(subject=bird, rank=1).join(result["sites"], "destination")
+    assert SPHERE.inv(*nest, *top["lon", "lat"].row(0))[2] < 50
