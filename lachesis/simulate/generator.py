@@ -14,7 +14,7 @@ from lachesis.simulate import plane
 from lachesis.simulate.fitting import fit, recorded_interval_s
 from lachesis.simulate.model import MovementModel, preset
 from lachesis.simulate.plane import Origin, Positions
-from lachesis.simulate.settings import DEFAULT_ORIGIN, Settings
+from lachesis.simulate.settings import DEFAULT_ORIGIN, DEFAULT_START, Settings
 from lachesis.simulate.walking import Walk, walk
 
 DAY_S = 86_400
@@ -45,7 +45,12 @@ def generate(
         return simulate(preset(settings.preset), settings, pois)
     model = fit(like)
     lon, lat = plane.middle_of(like["lon"].to_numpy(), like["lat"].to_numpy())
-    as_recorded = {"interval_s": int(recorded_interval_s(like)), "lon": lon, "lat": lat}
+    as_recorded = {
+        "interval_s": int(recorded_interval_s(like)),
+        "start": like["time"][0].date(),
+        "lon": lon,
+        "lat": lat,
+    }
     left_open = {key: each for key, each in as_recorded.items() if getattr(settings, key) is None}
     return simulate(model, settings.model_copy(update=left_open), pois)
 
@@ -56,7 +61,7 @@ def simulate(
     seconds = np.arange(0, settings.days * DAY_S, _checked_interval_s(model, settings))
     count = math.floor(seconds[-1] / model.interval_s) + 2
     origin, targets = _ground(settings, pois)
-    start_s = datetime.combine(settings.start, time(), UTC).timestamp()
+    start_s = datetime.combine(settings.start or DEFAULT_START, time(), UTC).timestamp()
     tracks, sites = [], []
     for number, random in enumerate(np.random.default_rng(settings.seed).spawn(settings.subjects)):
         walked = walk(model, targets, count, random)

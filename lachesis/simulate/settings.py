@@ -11,6 +11,7 @@ from lachesis.errors import ParamError
 
 # Southern Missouri, where the source's bears were tracked.
 DEFAULT_ORIGIN = (-92.2, 36.9)
+DEFAULT_START = date(2025, 5, 1)
 
 
 class Settings(Params):
@@ -41,8 +42,12 @@ class Settings(Params):
         le=180,
     )
     lat: float | None = Field(None, title="Latitude", ge=-90, le=90)
-    start: date = Field(
-        date(2025, 5, 1), title="First day", ge=date(1980, 1, 1), le=date(2100, 1, 1)
+    start: date | None = Field(
+        None,
+        title="First day",
+        description="Left empty, it is the fitted track's, or else 1 May 2025.",
+        ge=date(1980, 1, 1),
+        le=date(2100, 1, 1),
     )
     name: str = Field(
         "simulated",

@@ -13,7 +13,7 @@ from lachesis.simulate.states import stopped_steps
 from lachesis.simulate.steps import Steps
 from lachesis.simulate.walking import walk
 from lachesis.tracks import arrange
-from tests.samples import commute
+from tests.samples import START, commute
 from tests.services import LACHESIS
 from tests.shared_data import real_file
 from tests.stops.reference import ORIGINS, SPHERE, laid_out
@@ -93,6 +93,7 @@ def test_a_dense_track_is_fitted_at_five_minutes_and_generated_at_its_own_rate()
     assert fit(commute(days=4)).interval_s == 300
     fixes = bear(like=commute(days=4), days=1)
     assert fixes.height == 24 * 60
+    assert fixes["time"][0] == START
     assert fixes["lat"].median() == pytest.approx(46, abs=0.2)
 
 

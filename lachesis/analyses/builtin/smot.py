@@ -23,7 +23,7 @@ class SmotParams(Params):
         None,
         title="Smallest turn",
         description="In DDB- and DB-SMoT, a change of heading this sharp is a sign of lingering. "
-        "Left empty, it is 90°, or 30° for DDB-SMoT on fixes over five minutes apart.",
+        "Left empty, it is 90°, or 30° for DDB-SMoT on a long track of sparse fixes.",
         ge=0,
         le=180,
     )

@@ -1,0 +1,1 @@
+"""The trajectory generator, and the page that compares stop detectors."""

@@ -1,0 +1,107 @@
+"""The job that generates tracks, and stores them as simulated subjects."""
+
+from itertools import count
+from pathlib import Path
+from uuid import UUID
+
+import polars as pl
+from django.core.files.base import ContentFile
+from django.db import transaction
+from pydantic import Field
+
+from apps.places.inputs import entered_tables
+from apps.projects.models import Project, User
+from apps.simulation.models import Simulation
+from apps.tracks.importing import import_upload
+from apps.tracks.models import Series, Subject
+from apps.tracks.store import FixStore
+from lachesis.analyses.engine import with_defaults
+from lachesis.cleaning import flag_fixes
+from lachesis.errors import ParamError
+from lachesis.progress import Progress, portion
+from lachesis.simulate.generator import generate
+from lachesis.simulate.plane import middle_of
+from lachesis.simulate.settings import Settings
+
+MAX_CHOSEN = 10_000
+
+
+class NewSimulation(Settings):
+    like: UUID | None = Field(None, description="A subject to fit to, in place of the preset.")
+    categories: list[str] = Field(
+        [], max_length=MAX_CHOSEN, description="Visit the POIs of these categories."
+    )
+    pois: list[str] = Field(
+        [], max_length=MAX_CHOSEN, description="And those with these ids. With none, random ones."
+    )
+
+
+@transaction.atomic
+def start_simulation(project: Project, author: User, asked: NewSimulation) -> Simulation:
+    _model_subject(project, asked)
+    _chosen_pois(project, asked)
+    return Simulation.objects.create(
+        project=project,
+        author=author,
+        title=f"{asked.name}.parquet",
+        file=ContentFile(b"", "pending"),
+        size=0,
+        simulated=True,
+        asked=asked.model_dump(mode="json"),
+    )
+
+
+def generate_upload(job: Simulation, progress: Progress) -> None:
+    project, asked = job.project, NewSimulation.model_validate(job.asked)
+    progress(0, "Generating tracks")
+    subject, pois = _model_subject(project, asked), _chosen_pois(project, asked)
+    settled: dict[str, object] = {"name": _free_name(project, asked.name)}
+    if asked.lon is None and subject is None and (other := project.subjects.tracked().first()):
+        fixes = FixStore(project).read([other.pk])
+        settled["lon"], settled["lat"] = middle_of(fixes["lon"].to_numpy(), fixes["lat"].to_numpy())
+    like = _cleaned(subject) if subject else None
+    generate(asked.model_copy(update=settled), like, pois).fixes.write_parquet(job.file.path)
+    job.size = Path(job.file.path).stat().st_size
+    job.save(update_fields=["size"])
+    import_upload(job, portion(progress, 0.3, 1))
+    # What the project left blank is for its first real file to decide.
+    for field in ("kind", "timezone"):
+        if not getattr(project, field):
+            Project.objects.filter(pk=project.pk).update(**{field: ""})
+
+
+def pois_of(project: Project) -> pl.DataFrame:
+    return with_defaults(entered_tables(project))["pois"]
+
+
+def _model_subject(project: Project, asked: NewSimulation) -> Subject | None:
+    subject = project.subjects.tracked().filter(pk=asked.like).first() if asked.like else None
+    if asked.like and not subject:
+        raise ParamError({"like": "The project has no such subject with fixes."})
+    return subject
+
+
+def _chosen_pois(project: Project, asked: NewSimulation) -> pl.DataFrame | None:
+    if not (asked.categories or asked.pois):
+        return None
+    pois = pois_of(project)
+    for field, column in (("categories", "category"), ("pois", "poi")):
+        if unknown := set(getattr(asked, field)).difference(pois[column]):
+            raise ParamError({field: f"No POI matches {min(unknown)[:80]!r}."})
+    return pois.filter(pl.col("category").is_in(asked.categories) | pl.col("poi").is_in(asked.pois))
+
+
+def _cleaned(subject: Subject) -> pl.DataFrame:
+    return flag_fixes(FixStore(subject.project).read([subject.pk])).filter(pl.col("flag").is_null())
+
+
+def _free_name(project: Project, wanted: str) -> str:
+    """One that no subject has had, or the new tracks would be added to the old."""
+    had = {
+        *project.subjects.values_list("name", flat=True),
+        *project.devices.values_list("name", flat=True),
+        *Series.objects.filter(device__project=project).values_list("name", flat=True),
+    }
+    taken = {name.rpartition("-")[0] for name in had}
+    names = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
+    return next(name for name in names if name not in taken)
