@@ -39,6 +39,8 @@ INSTALLED_APPS = [
     "apps.tracks",
     "apps.places",
     "apps.runs",
+    "apps.pois",
+    "apps.simulation",
     "apps.explorer",
     "lachesis_web",
 ]

@@ -19,5 +19,7 @@ urlpatterns = [
     path("", include("apps.tracks.urls")),
     path("", include("apps.places.urls")),
     path("", include("apps.runs.urls")),
+    path("", include("apps.simulation.urls")),
+    path("", include("apps.pois.urls")),
     path("", include("apps.explorer.urls")),
 ]

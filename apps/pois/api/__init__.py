@@ -1,0 +1,1 @@
+"""REST endpoints, one module for each collection."""

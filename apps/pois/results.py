@@ -1,0 +1,22 @@
+"""The latest results, as these pages read them."""
+
+from functools import lru_cache
+
+import polars as pl
+
+from apps.projects.models import Project
+from apps.runs.history import latest_results
+from apps.runs.models import Run
+from apps.runs.results import outputs_of, read_output
+
+
+def run_with(project: Project, output: str) -> Run | None:
+    """The latest results, if they have this output."""
+    run = latest_results(project)
+    return run if run and output in outputs_of(run) else None
+
+
+@lru_cache(maxsize=4)
+def table_of(run: Run, name: str) -> pl.DataFrame:
+    """Kept, since a reviewer asks for the same tables with every key."""
+    return read_output(run, name)

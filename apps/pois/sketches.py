@@ -1,0 +1,51 @@
+"""Shapes reduced to what a map tile can show, so that a map stays light with any number of them."""
+
+import json
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from apps.pois.boxes import Box
+
+PIXELS = 512
+# Shapes smaller than this become dots, and dots closer together become one.
+DOT_PIXELS = 4
+
+
+def sketch(rows: QuerySet[Any], box: Box) -> dict[str, Any]:
+    """`rows` have `group` and `geometry`. Gives `dots` and GeoJSON `shapes`, each by group."""
+    inside = rows.filter(box.meets("bboverlaps")).order_by().values("group", "geometry")
+    query, arguments = inside.query.get_compiler(connection=connection).as_sql()
+    # Django reads shapes as bytes, and here they stay in the database.
+    query = query.replace('"geometry"::bytea', '"geometry"', 1)
+    dx, dy = (box.east - box.west) / PIXELS, (box.north - box.south) / PIXELS
+    wide, high = dx * DOT_PIXELS, dy * DOT_PIXELS
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""WITH found AS MATERIALIZED (
+                SELECT "group", geometry, ST_XMin(box) AS x, ST_YMin(box) AS y,
+                    ST_XMax(box) - ST_XMin(box) < %s AND ST_YMax(box) - ST_YMin(box) < %s AS small
+                FROM (SELECT *, geometry::box3d AS box FROM ({query}) AS inside OFFSET 0) AS boxed
+            ), dots AS (
+                SELECT min("group" COLLATE "C") AS "group", avg(x) AS x, avg(y) AS y
+                FROM found WHERE small GROUP BY floor(x / %s), floor(y / %s)
+            ), shapes AS (
+                SELECT "group", ST_ClipByBox2D(ST_Simplify(geometry, %s, true), frame) AS shape
+                FROM found JOIN unnest(%s::geometry[]) AS frame ON geometry && frame WHERE NOT small
+            )
+            SELECT 'dots', "group",
+                json_agg(ARRAY[round(x::numeric, 7), round(y::numeric, 7)])::text
+            FROM dots GROUP BY "group"
+            UNION ALL
+            SELECT 'shapes', "group", '[' || string_agg(ST_AsGeoJSON(shape, 7), ',') || ']'
+            FROM shapes WHERE NOT ST_IsEmpty(shape) GROUP BY "group" """,
+            [
+                *(wide, high, *arguments, wide, high, min(dx, dy) / 2),
+                [box.polygon(turn).hexewkb.decode() for turn in (0, -1, 1)],
+            ],
+        )
+        found: dict[str, Any] = {"dots": {}, "shapes": {}}
+        for kind, group, text in cursor.fetchall():
+            found[kind][group] = json.loads(text)
+    return found

@@ -1,0 +1,54 @@
+from typing import Any
+from uuid import UUID
+from zoneinfo import available_timezones
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from apps.explorer.basemaps import shows_map
+from apps.projects.access import project_for
+from apps.projects.models import Project
+from apps.runs.history import latest_results
+from apps.runs.starting import is_current
+from lachesis.activities.starters import STARTERS
+
+# What the review queue's keys give, until a reviewer chooses others.
+WILDLIFE_KEYS = ["den", "nest", "bed site", "waterhole", "carcass", "pasture", "wallow", "cover"]
+PEOPLE_KEYS = ["home", "work", "school", "shop", "restaurant", "gym", "park", "station"]
+
+
+@require_safe
+@shows_map
+def pois(request: HttpRequest, project: UUID) -> HttpResponse:
+    return _page(request, project, "pois/pois.html")
+
+
+@require_safe
+@shows_map
+def review(request: HttpRequest, project: UUID) -> HttpResponse:
+    return _page(request, project, "pois/review.html")
+
+
+@require_safe
+def field(request: HttpRequest, project: UUID) -> HttpResponse:
+    return _page(request, project, "pois/field.html", zones=sorted(available_timezones()))
+
+
+def _page(request: HttpRequest, pk: UUID, template: str, **context: Any) -> HttpResponse:
+    project = project_for(request.user, pk)
+    is_wildlife = project.kind not in (Project.Kind.PEOPLE, Project.Kind.FLEET)
+    starters = STARTERS["wildlife" if is_wildlife else "people"]
+    constants = {
+        "api": reverse("projects-detail", args=[project.pk]),
+        "canEdit": project.can_edit,
+        "timezone": project.timezone or "UTC",
+        "tracked": project.subjects.tracked().exists(),
+        "current": is_current(project, latest_results(project)),
+        "subject": "animal" if is_wildlife else "subject",
+        "starter": "wildlife" if is_wildlife else "people",
+        "keys": WILDLIFE_KEYS if is_wildlife else PEOPLE_KEYS,
+        "activities": list(starters),
+    }
+    return render(request, template, {"project": project, "constants": constants, **context})

@@ -1,0 +1,59 @@
+// What the page is looking at: the map, and the filter that the map and the list share.
+
+import { byId, fill } from "../../explorer/dom.js";
+import { number } from "../../explorer/words.js";
+import { inUse } from "../categories.js";
+import { poiMap } from "../map/layers.js";
+import { announce, get, loader, on } from "../project.js";
+
+const TYPING_MS = 200;
+const form = byId("filter");
+const { search, category, inView } = form.elements;
+let typing;
+
+const words = () => ({ search: search.value.trim(), category: category.value });
+export const { map, pois } = poiMap({ query: words });
+
+export function filter() {
+  const bounds = inView.checked && map.getBounds();
+  return { ...words(), bbox: bounds ? boxOf(bounds) : "" };
+}
+
+/** The server takes longitudes near the usual range, however often the map has gone round. */
+export const boxOf = (bounds) => map.wrapLatLngBounds(bounds).toBBoxString();
+
+export function clearFilter() {
+  form.reset();
+  filtered();
+}
+
+/** Fits the map to the stops, which are what POIs are for, or else to the POIs. */
+export const showEverything = loader(async (signal) => {
+  const extents = await Promise.all(["sites", "pois"].map((each) => get(`${each}/extent/`, {}, signal)));
+  const box = extents.find(({ bbox }) => bbox)?.bbox;
+  if (!box) return map.setView([20, 0], 2);
+  const [west, south, east, north] = box;
+  map.fitBounds(L.latLngBounds([south, west], [north, east]), { padding: [50, 50], maxZoom: 15, animate: false });
+});
+
+function filtered() {
+  pois.update();
+  announce("filter");
+}
+
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  typing = setTimeout(filtered, target === search ? TYPING_MS : 0);
+});
+map.on("moveend", () => inView.checked && announce("filter"));
+
+on("categories", () => {
+  const chosen = category.value;
+  const options = inUse().map((row) => new Option(`${row.category} (${number(row.pois)})`, row.category));
+  fill(category, new Option("All categories", ""), options);
+  category.value = chosen;
+  if (category.value === chosen) return;
+  category.value = "";
+  filtered();
+});
