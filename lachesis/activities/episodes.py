@@ -1,7 +1,7 @@
 """Episodes: a subject's repeated returns to one spot, such as a puma's to its kill.
 
-They are found in the fixes, after Knopff et al. (2009), because one stop can hold both a carcass
-and the bed beside it, and because a brief return is no stop at all.
+They are found in the fixes, because one stop can hold both a carcass and the bed beside it, and
+because a brief return is no stop at all.
 """
 
 import numpy as np

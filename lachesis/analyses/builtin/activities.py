@@ -68,8 +68,7 @@ def compute_activities(params: ActivityParams, tables: Tables) -> Tables:
 FIND_EPISODES = Analysis(
     name="episodes",
     question="Where did they keep coming back to?",
-    method="Each subject's repeated fixes at one spot were grouped into episodes, after Knopff et "
-    "al. (2009).",
+    method="Each subject's repeated fixes at one spot were grouped into episodes.",
     version=1,
     params=EpisodeParams,
     scope=Scope.SUBJECT,
