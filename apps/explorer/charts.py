@@ -35,7 +35,7 @@ def charts(output: Output, rows: pl.DataFrame, zone: str) -> list[dict[str, Any]
             found.append(column | {"type": "clock", "bounds": list(range(24)), "counts": counts})
         elif (bounds := _BOUNDS.get(column["type"])) and column["name"] != "rank":
             numbers = values.cast(pl.Float64).drop_nans().to_numpy()
-            if len(numbers) and numbers.min() >= 0:
+            if len(numbers) and 0 <= numbers.min() < numbers.max():
                 bins = np.searchsorted(bounds, numbers, "right") - 1
                 used = slice(bins.min(), bins.max() + 1)
                 found.append(

@@ -8,6 +8,7 @@ import polars as pl
 from apps.explorer.tables import chosen_rows, is_drawn
 from apps.runs.models import Run
 from apps.runs.results import outputs_of, resolved_params
+from lachesis.analyses import registry
 from lachesis.analyses.methods import settings
 from lachesis.maps.atlas import Choice
 
@@ -39,7 +40,8 @@ def _settings(run: Run) -> dict[tuple[str, str], Any]:
     resolved, words = resolved_params(run), {}
     for step in run.plan.steps:
         output = step.analysis.gives[0]
-        words[f"{output.title} found by", "text"] = step.name
+        if len(registry.providers(output.name)) > 1:
+            words[f"{output.title} found by", "text"] = step.name
         for name, value in settings(step, resolved.get(step.name)).items():
             words[step.analysis.params.model_fields[name].title or name, "text"] = value
     return words

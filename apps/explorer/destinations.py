@@ -29,10 +29,11 @@ def with_changes(run: Run, destinations: pl.DataFrame) -> pl.DataFrame:
 
 
 def names(run: Run) -> dict[int, str]:
-    """What people called destinations."""
+    """What people called destinations, or else what they seem to be."""
     if (destinations := optional_table(run, "destinations")) is None:
         return {}
-    return dict(destinations.select("destination", "name").drop_nulls().iter_rows())
+    guess = pl.format("{}? #{}", pl.col("role").str.to_titlecase(), "destination")
+    return dict(destinations.select("destination", pl.coalesce("name", guess)).drop_nulls().rows())
 
 
 def related(run: Run, name: str, row: pl.DataFrame) -> dict[str, Any]:

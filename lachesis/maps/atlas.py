@@ -1,6 +1,6 @@
 """All of a project's shards, and the part of them that a viewer has chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,8 +32,8 @@ class Choice:
 class Extent:
     whole: Window
     core: Window
-    start: int
-    end: int
+    first: int
+    last: int
     fixes: int
     brisk_mps: float  # a speed that few steps exceed
 
@@ -73,6 +73,9 @@ class Atlas:
             size = max(trimmed.width, trimmed.height)
             if 2**20 < size < max(core.width, core.height) / MUCH_CLOSER:
                 core = trimmed
-        start = min(int(track.time[0]) for track in tracks)
-        end = max(int(track.time[-1]) for track in tracks)
-        return Extent(whole, core, start, end, fixes, float(np.quantile(speed, 0.97)))
+        return Extent(whole, core, *span(tracks), fixes, float(np.quantile(speed, 0.97)))
+
+
+def span(tracks: Collection[Track]) -> tuple[int, int]:
+    """The times of the first and the last fix."""
+    return int(min(each.time[0] for each in tracks)), int(max(each.time[-1] for each in tracks))

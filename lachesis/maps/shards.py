@@ -34,8 +34,8 @@ class Track:
 
     def between(self, start: int, end: int) -> "Track":
         rows = slice(*self.time.searchsorted([start, end]))
-        time, x, y, speed, label = (getattr(self, name)[rows] for name in _COLUMNS)
-        return Track(time, x, y, speed, label, self.labels, self.gap)
+        columns = self.time[rows], self.x[rows], self.y[rows], self.speed[rows], self.label[rows]
+        return Track(*columns, self.labels, self.gap)
 
 
 def to_tracks(fixes: pl.DataFrame) -> Iterator[tuple[str, Track]]:

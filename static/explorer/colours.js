@@ -31,12 +31,16 @@ export const FEW_SUBJECTS = 30;
 
 const distinct = (index) => DISTINCT[index % DISTINCT.length];
 
-/** Among few subjects, each keeps its colour. Among many, only the chosen have their own. */
+/** Each subject has a colour, and gives it up only to differ from one that was ticked earlier. */
 export function subjectColour(id) {
-  const { subjects } = state.project;
-  if (subjects.size <= FEW_SUBJECTS)
-    return subjects.has(id) ? distinct(subjects.get(id).index) : INK;
-  return state.subjects.includes(id) ? distinct(state.subjects.indexOf(id)) : CROWD;
+  const own = (each) => distinct(state.project.subjects.get(each)?.index ?? 0);
+  const taken = new Set();
+  for (const chosen of state.subjects) {
+    const colour = [own(chosen), ...DISTINCT].find((each) => !taken.has(each)) ?? own(chosen);
+    if (chosen === id) return colour;
+    taken.add(colour);
+  }
+  return state.project.subjects.size <= FEW_SUBJECTS ? own(id) : CROWD;
 }
 
 /** The ends of the ramp, where colour stands for a quantity. */

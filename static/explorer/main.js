@@ -3,6 +3,7 @@ import { mountAnalyses } from "./panels/analyses.js";
 import { mountCharts } from "./panels/charts.js";
 import { mountDetails } from "./panels/details.js";
 import { mountDock } from "./panels/dock.js";
+import { mountExports } from "./panels/exports.js";
 import { mountHistory } from "./panels/history.js";
 import { mountLayers } from "./panels/layers.js";
 import { mountPlayback } from "./panels/playback.js";
@@ -13,6 +14,7 @@ import { mountTimeline } from "./panels/timeline.js";
 import { mountTools } from "./panels/tools.js";
 import { reload } from "./project.js";
 import { trackSelection } from "./selection.js";
+import { whenBehind } from "./server.js";
 import { state, watch } from "./state.js";
 import { mountUploading } from "./uploading.js";
 
@@ -31,11 +33,13 @@ mountTable();
 mountCharts();
 mountHistory();
 mountTools();
+mountExports();
 
 watch(
   ["run"],
   () => (state.run ?? state.project.latest) !== (state.project.run?.id ?? null) && reload(),
 );
 // Teammates and scripts change the project too.
+whenBehind(reload);
 document.addEventListener("visibilitychange", () => document.hidden || reload());
 reload();

@@ -18,8 +18,20 @@ export function dataUrl(path, query) {
   return `${constants.data}${path}?${queryString({ run: project?.run?.id, subject, start, end, ...query })}`;
 }
 
+let catchUp;
+
+/** `reload` is called when the server no longer has something that the page still shows. */
+export function whenBehind(reload) {
+  let reloading;
+  catchUp = () => (reloading ??= reload().finally(() => (reloading = null)));
+}
+
 export function get(path, query, signal) {
-  return api(dataUrl(path, query), { signal });
+  return api(dataUrl(path, query), { signal }).catch(async (error) => {
+    // If the project has changed, the signal aborts meanwhile, and the error is never shown.
+    if (error.status === 404 && signal) await catchUp();
+    throw error;
+  });
 }
 
 export function send(method, path, body) {

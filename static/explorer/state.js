@@ -3,7 +3,7 @@
 import { report } from "./notices.js";
 
 const number = (text) => (Number.isFinite(+text) ? +text : null);
-const whole = (text) => (Number.isSafeInteger(+text) ? +text : null);
+const time = (text) => (Number.isInteger(+text) && Math.abs(text) < 1e14 ? +text : null);
 const id = (text) => (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(text) ? text : null);
 const list = (text) => text.split("_").filter(id);
 const oneOf =
@@ -14,9 +14,9 @@ const oneOf =
 // The view, which is kept in the address: each key's starting value, and how it is read.
 const VIEW = {
   subjects: [[], list], // none means everyone
-  start: [null, whole], // times are milliseconds since 1970
-  end: [null, whole],
-  at: [null, whole], // the playhead
+  start: [null, time], // times are milliseconds since 1970
+  end: [null, time],
+  at: [null, time], // the playhead
   pick: [null, String], // "output:key"
   run: [null, id], // none means the latest
   versus: [null, id],

@@ -12,17 +12,27 @@ from apps.explorer.fixes import atlas_of
 from apps.explorer.tables import chosen_rows
 from apps.explorer.wire import answer
 from lachesis.analyses.declaration import Kind
+from lachesis.maps.atlas import span
 from lachesis.maps.density import MAX_LEVEL, RAMPS, Shading, render_tile
 
 
 class Extent(WorkspaceView):
     def get(self, request: Request, **_: Any) -> HttpResponse:
+        """The extent of the choice, and the `whole` time in which its subjects have fixes."""
         atlas = atlas_of(self.project)
-        extent = atlas.extent(self.choice)
-        times = extent and {"start": extent.start // 1_000, "end": extent.end // 1_000 + 1}
+        extent, tracks = atlas.extent(self.choice), atlas.of(self.choice.subjects).values()
         return answer(
-            {"extent": extent and times and asdict(extent) | times, "labels": atlas.labels}
+            {
+                "extent": extent and asdict(extent) | _in_milliseconds(extent.first, extent.last),
+                "whole": list(_in_milliseconds(*span(tracks)).values()) if tracks else None,
+                "labels": atlas.labels,
+            }
         )
+
+
+def _in_milliseconds(first: int, last: int) -> dict[str, int]:
+    """A range that holds both times."""
+    return {"start": first // 1_000, "end": last // 1_000 + 1}
 
 
 class TileQuery(ChoiceQuery):

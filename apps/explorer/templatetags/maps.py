@@ -1,12 +1,25 @@
 from dataclasses import asdict
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.templatetags.static import static
 
 from apps.explorer import basemaps
 
 register = template.Library()
+
+
+@register.simple_tag
+@cache
+def workspace_modules() -> list[str]:
+    """Named up front, they load side by side rather than one import after another."""
+    root = Path(settings.STATICFILES_DIRS[0])
+    return [
+        static(path.relative_to(root).as_posix()) for path in sorted(root.glob("explorer/**/*.js"))
+    ]
 
 
 @register.simple_tag

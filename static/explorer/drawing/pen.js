@@ -2,6 +2,8 @@
 
 import { INK } from "../colours.js";
 
+// How far a click may miss, in pixels.
+export const SLACK = matchMedia("(pointer: coarse)").matches ? 8 : 2;
 // A canvas strokes many short paths far faster than one that crosses itself all over.
 const PATH_VERTICES = 48;
 

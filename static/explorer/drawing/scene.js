@@ -2,13 +2,14 @@
 
 import { sharpContext } from "../dom.js";
 import { LAYERING, layers } from "../layers.js";
-import { CHOICE, get } from "../server.js";
+import { dataUrl, get } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { frameQuery } from "./frames.js";
-import { describeMark, drawGhosts, PAINTERS, placeMarks } from "./marks.js";
+import { drawMarks } from "./marks.js";
 import { drawTracks } from "./tracks.js";
 
-const ORDER = Object.keys(PAINTERS);
+// From the bottom up.
+const ORDER = ["trips", "tracks", "lines", "stays", "points", "destinations", "flags"];
 
 /** Returns a function that says what is drawn at a position on the plane. */
 export function mountScene(view) {
@@ -23,15 +24,7 @@ export function mountScene(view) {
     answers = new Map();
     return Promise.all(
       requests.map(async ({ layer, path, query }) => {
-        const key = JSON.stringify([
-          path,
-          query,
-          state.project.revision,
-          state.project.run?.id,
-          state.subjects,
-          state.start,
-          state.end,
-        ]);
+        const key = `${state.project.revision} ${state.project.latest} ${dataUrl(path, query)}`;
         const [kept, data] = [answers, earlier.get(key) ?? (await get(path, query, signal))];
         kept.set(key, data);
         return { ...layer, data };
@@ -39,13 +32,13 @@ export function mountScene(view) {
     );
   }
 
-  watch([...CHOICE, ...LAYERING, "frame", "scale", "versus"], async (signal) => {
+  watch(["surveyed", ...LAYERING, "frame", "scale", "versus"], async (signal) => {
     const { frame } = state;
-    if (frame)
+    if (state.surveyed)
       set({ scene: { frame, layers: await fetchAll(requests(frameQuery(frame)), signal) } });
   });
 
-  watch(["scene", "colour", "extent", "preview"], () => {
+  watch(["scene", "colour", "preview"], () => {
     if (!state.scene) return;
     const { frame } = state.scene;
     const context = sharpContext(
@@ -59,11 +52,14 @@ export function mountScene(view) {
       .sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind))
       .map((layer) => {
         context.save();
-        const find = paint(context, frame, layer);
+        const find =
+          layer.kind === "tracks"
+            ? drawTracks(context, frame, layer.data)
+            : drawMarks(context, frame, layer);
         context.restore();
         return { layer, find };
       })
-      .filter(({ find, layer }) => find && !layer.isPreview)
+      .filter(({ layer }) => !layer.isPreview)
       .reverse();
   });
 
@@ -72,13 +68,13 @@ export function mountScene(view) {
     const rings = of("destinations").map((finder) => ({ ...finder, isLastResort: true }));
     const marks = of("flags", "destinations", "points", "stays");
     const order = state.merging ? rings : [...marks, ...rings, ...of("lines", "tracks", "trips")];
-    for (const { layer, find, isLastResort } of order) {
+    for (const { find, isLastResort } of order) {
       const found = find(
         (x - painted.west) / painted.pixel,
         (y - painted.north) / painted.pixel,
         isLastResort,
       );
-      if (found) return { pick: found.pick, words: found.words ?? describeMark(layer, found) };
+      if (found) return found;
     }
     return null;
   };
@@ -118,16 +114,4 @@ function withPreview(shown) {
     ...ghosts.map((layer) => ({ ...layer, isGhost: true })),
     { name, kind: name === "flags" ? name : kind, data, isPreview: true },
   ];
-}
-
-function paint(context, frame, layer) {
-  if (layer.kind === "tracks") return drawTracks(context, frame, layer.data);
-  const painter = layer.isGhost ? drawGhosts : PAINTERS[layer.kind];
-  return painter(
-    context,
-    placeMarks(frame, layer, layer.data),
-    frame,
-    layer.data.vertices,
-    layer.kind,
-  );
 }

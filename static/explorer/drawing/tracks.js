@@ -1,4 +1,4 @@
-// Subjects' tracks. Like every drawing function, this returns one that says what lies at a point.
+// Subjects' tracks.
 
 import { dateTime } from "../clock.js";
 import { colouring } from "../colours.js";
@@ -11,6 +11,7 @@ import { strokeLine } from "./pen.js";
 const CROWDED = 12_000;
 const REACH = 5;
 
+/** Returns a function that finds the fix at a point. */
 export function drawTracks(context, frame, tracks) {
   const colourOf = colouring();
   const drawn = Object.entries(tracks).map(([subject, track]) => {
@@ -28,10 +29,10 @@ export function drawTracks(context, frame, tracks) {
   // Lines one pixel wide take a fast path through the browser.
   context.lineWidth = isCrowded ? 1 / Math.min(devicePixelRatio, 2) : 1.25;
   for (const { fixAt, line } of drawn) {
-    context.globalAlpha = isRaw ? 0.35 : state.colour === "subject" ? 0.55 : 0.9;
+    context.globalAlpha = isRaw || state.colour === "subject" ? 0.35 : 0.9;
     strokeLine(context, line, 0, line.left.length, (at) => colourOf(fixAt(at)));
-    context.globalAlpha = 0.85;
-    const size = isCrowded ? 2 : 3;
+    context.globalAlpha = isRaw ? 0.9 : 0.6;
+    const size = isRaw && !isCrowded ? 3 : 2;
     let colour;
     line.left.forEach((left, at) => {
       const isAlone = !line.joined[at] && !line.joined[at + 1];

@@ -5,9 +5,12 @@ import { outlines } from "./outlines.js";
 const MAX_ZOOM = 20;
 const settings = JSON.parse(document.getElementById("basemaps").textContent);
 
-/** The map fires `basemap`, with a `name`, when the user chooses another background. */
-export function createMap(element, basemap) {
-  const map = L.map(element, { center: [20, 0], zoom: 2, minZoom: 1, maxZoom: MAX_ZOOM });
+/**
+ * With a null `center` it draws nothing until it is given a view.
+ * It fires `basemap`, with a `name`, when the user chooses another background.
+ */
+export function createMap(element, { basemap, center = [20, 0] } = {}) {
+  const map = L.map(element, { center, zoom: 2, minZoom: 1, maxZoom: MAX_ZOOM });
   map.attributionControl.setPrefix(false);
   L.control.scale({ imperial: false }).addTo(map);
   // Always underneath, so that they show wherever a tile fails to come.

@@ -2,7 +2,6 @@
 
 import { addControl, createMap } from "./basemap.js";
 
-const WORLD = 2 ** 32;
 const PLANE_ZOOM = 24; // at which a pixel is a unit
 const MARGIN = 0.25;
 const DENSITY_TILE = 512;
@@ -11,7 +10,7 @@ export const toLatLng = (x, y) => L.CRS.EPSG3857.pointToLatLng(L.point(x, y), PL
 
 export class MapView {
   constructor(element, basemap) {
-    this.map = createMap(element, basemap);
+    this.map = createMap(element, { basemap, center: null });
     new ResizeObserver(() => this.map.invalidateSize({ pan: false })).observe(element);
   }
 
@@ -36,7 +35,9 @@ export class MapView {
     return [this.map.getZoom(), lat.toFixed(6), lng.toFixed(6)].join("_");
   }
 
+  /** Says whether the position could be read. */
   moveTo(position) {
+    this.map.invalidateSize({ pan: false });
     const [zoom, lat, lon] = position?.split("_").map(Number) ?? [];
     return (
       [zoom, lat, lon].every(Number.isFinite) &&
@@ -56,15 +57,21 @@ export class MapView {
 
   /** `covered` is how many pixels on the right are hidden by a panel. */
   fit(box, { maxZoom = 17, covered = 0 } = {}) {
-    const { west, width } = this.frame();
-    const left = box.west + WORLD * Math.round((west + width / 2 - box.west) / WORLD);
-    const corners = [toLatLng(left, box.north), toLatLng(left + box.width, box.north + box.height)];
+    this.map.invalidateSize({ pan: false });
+    const corners = [
+      toLatLng(box.west, box.north),
+      toLatLng(box.west + box.width, box.north + box.height),
+    ];
     this.map.fitBounds(corners, {
       maxZoom,
       paddingTopLeft: [16, 16],
       paddingBottomRight: [16 + covered, 16],
       animate: false,
     });
+  }
+
+  slide(pixels) {
+    this.map.panBy([pixels, 0], { animate: false });
   }
 
   get zoom() {

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { compact, number } from "../words.js";
 
-const MOST_LABELS = 5;
+const MOST_LABELS = 4;
 
 /** Entries are `{ label, amount }`, with `words` if the label says too little. */
 export function bars(title, entries) {

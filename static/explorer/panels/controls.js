@@ -36,7 +36,7 @@ export function createControl(control, changed) {
     suggest() {},
     ...rest,
     element: h(
-      `div.field.${make.name}`,
+      make === tick ? "div.field.tick" : "div.field",
       null,
       h("label", { htmlFor: id }, control.title),
       parts ?? input,

@@ -52,7 +52,7 @@ export function mountHistory() {
     if (versus)
       notice("pinned", {
         text: "Comparing two runs",
-        detail: "Dashed rings are the other run's stops.",
+        detail: "Hollow dots are stops of the other run.",
         actions: [button("", "Stop comparing", () => set({ versus: null }))],
       });
     else if (run && run.id !== latest)

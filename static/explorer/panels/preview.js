@@ -16,10 +16,8 @@ let shownBefore = null;
 export function mountPreview() {
   watch(["trial", "frame", "subjects", "start", "end"], (signal) => {
     if (state.trial) return state.frame && state.trial.run(signal);
-    set({
-      preview: null,
-      subjects: shownBefore && state.subjects.length === 1 ? shownBefore : state.subjects,
-    });
+    if (shownBefore && state.subjects.length === 1) set({ subjects: shownBefore, keepView: true });
+    set({ preview: null });
     shownBefore = null;
   });
 }
@@ -42,7 +40,7 @@ export function createPreview(analysis, controls, params, complain) {
     isStarted = true;
     if (String(state.subjects) !== subject) {
       shownBefore ??= state.subjects;
-      set({ subjects: [subject] });
+      set({ subjects: [subject], keepView: true });
     }
     set({ trial: { run } });
   }

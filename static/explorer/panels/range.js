@@ -14,6 +14,7 @@ export function setRange(start, end) {
 
 export function mountRange() {
   const form = byId("range-form");
+  setRange(state.start, state.end); // A link may have lost one of its ends.
   byId("earlier").onclick = () => step(-1);
   byId("later").onclick = () => step(1);
   byId("all-time").onclick = () => setRange();
@@ -26,15 +27,6 @@ export function mountRange() {
     form.hidePopover();
   };
   form.oninput = () => form.end.setCustomValidity("");
-
-  watch(["project", "subjects"], async (signal) => {
-    const { extent } = state.project.subjects.size
-      ? await get("extent/", { start: null, end: null }, signal)
-      : {};
-    const whole = extent && [extent.start, Math.max(extent.end, extent.start + 60_000)];
-    if (String(whole) !== String(state.whole)) set({ whole });
-    if (state.start != null && !(state.end > state.start)) setRange();
-  });
 
   watch(["project", "whole", "start", "end"], () => {
     byId("range").hidden = !state.whole;

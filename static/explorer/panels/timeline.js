@@ -14,7 +14,8 @@ const LANE = 22;
 const MOST_LANES = 40;
 const BAR = 3;
 
-const isShown = () => state.tab === "timeline" && state.whole && state.timelineWidth > 0;
+const isShown = () =>
+  state.tab === "timeline" && state.surveyed && state.whole && state.timelineWidth > 0;
 
 export function mountTimeline() {
   const [strip, lanes] = [byId("strip"), byId("lanes")];
@@ -31,7 +32,7 @@ export function mountTimeline() {
     },
   });
 
-  watch(["project", "subjects", "whole", "tab", "timelineWidth"], async (signal) => {
+  watch(["surveyed", "tab", "timelineWidth"], async (signal) => {
     if (!isShown()) return;
     const [[start, end], width] = [state.whole, state.timelineWidth];
     const { fixes } = await get("activity/", { start, end, bins: Math.ceil(width / BAR) }, signal);
@@ -45,44 +46,41 @@ export function mountTimeline() {
 
   watch(["picked"], () => set({ laneOfPick: state.picked?.row.subject }));
 
-  watch(
-    ["project", "subjects", "whole", "start", "end", "tab", "timelineWidth", "laneOfPick"],
-    async (signal) => {
-      if (!isShown()) return;
-      const [[start, end], width] = [shownRange(), state.timelineWidth];
-      const everyone = state.subjects.length ? state.subjects : activeBetween(start, end);
-      const wanted = everyone.slice(0, MOST_LANES);
-      if (everyone.indexOf(state.laneOfPick) >= MOST_LANES) wanted.unshift(state.laneOfPick);
-      const found =
-        wanted.length && end > start
-          ? await get("lanes/", { subject: wanted, start, end, bins: width }, signal)
-          : {};
-      subjects = Object.keys(found).filter((id) => found[id].trim() || state.subjects.length);
-      const marks = ticks(start, end, width / 90).map(([time, words]) => [
-        ((time - start) / (end - start)) * width,
-        words,
-      ]);
-      drawAxis(sharpContext(byId("axis"), width, 20), marks, width);
-      drawLanes(
-        sharpContext(lanes.firstElementChild, width, Math.max(subjects.length * LANE, 1)),
-        subjects,
-        found,
-        marks,
-      );
-      fill(
-        byId("lane-names"),
-        subjects.map((id) => h("div.name", null, subjectName(id))),
-      );
-      const hidden = everyone.length - wanted.length;
-      byId("lane-note").textContent =
-        hidden > 0
-          ? `Tick subjects to see the other ${number(hidden)}.`
-          : subjects.length
-            ? ""
-            : "Nobody has fixes in this range.";
-      set({ lanes: subjects });
-    },
-  );
+  watch(["surveyed", "tab", "timelineWidth", "laneOfPick"], async (signal) => {
+    if (!isShown()) return;
+    const [[start, end], width] = [shownRange(), state.timelineWidth];
+    const everyone = state.subjects.length ? state.subjects : activeBetween(start, end);
+    const wanted = everyone.slice(0, MOST_LANES);
+    if (everyone.indexOf(state.laneOfPick) >= MOST_LANES) wanted.unshift(state.laneOfPick);
+    const found =
+      wanted.length && end > start
+        ? await get("lanes/", { subject: wanted, start, end, bins: width }, signal)
+        : {};
+    subjects = Object.keys(found).filter((id) => found[id].trim() || state.subjects.length);
+    const marks = ticks(start, end, width / 90).map(([time, words]) => [
+      ((time - start) / (end - start)) * width,
+      words,
+    ]);
+    drawAxis(sharpContext(byId("axis"), width, 20), marks, width);
+    drawLanes(
+      sharpContext(lanes.firstElementChild, width, Math.max(subjects.length * LANE, 1)),
+      subjects,
+      found,
+      marks,
+    );
+    fill(
+      byId("lane-names"),
+      subjects.map((id) => h("div.name", null, subjectName(id))),
+    );
+    const hidden = everyone.length - wanted.length;
+    byId("lane-note").textContent =
+      hidden > 0
+        ? `Tick subjects to see the other ${number(hidden)}.`
+        : subjects.length
+          ? ""
+          : "Nobody has fixes in this range.";
+    set({ lanes: subjects });
+  });
 
   watch(["whole", "start", "end", "at", "picked", "lanes"], () => {
     if (!state.whole) return;

@@ -1,0 +1,88 @@
+// Where the map looks. Whatever draws the choice waits for `surveyed`, so as to draw it once.
+
+import { byId, iconButton } from "../dom.js";
+import { CHOICE, get } from "../server.js";
+import { set, state, watch } from "../state.js";
+import { contains, overlaps, toCanvas } from "./frames.js";
+
+const WORLD_VIEW = "2_20_0";
+const [SPECK_PIXELS, CLEARANCE] = [30, 40];
+
+export function mountCamera(view) {
+  let isAimed = false;
+  let surveyedSubjects;
+
+  const covered = () =>
+    byId("panel").hidden ? 0 : Math.min(byId("panel").offsetWidth, byId("map").offsetWidth / 2);
+
+  function noteMove() {
+    if (!isAimed) return;
+    const [{ frame }, seen] = [state, view.frame(0)];
+    const isSameTurn = Math.abs(frame?.west - seen.west) < frame?.width;
+    const suffices = isSameTurn && frame.pixel === seen.pixel && contains(frame, seen);
+    set({ map: view.position, frame: suffices ? frame : view.frame() });
+  }
+
+  function fit(box, maxZoom) {
+    isAimed = true;
+    view.fit(box, { covered: covered(), maxZoom });
+    noteMove();
+  }
+
+  /** Slides a point that was clicked out from under its own details. */
+  function uncover({ _x, _y }) {
+    const [seen, panel] = [view.frame(0), byId("panel")];
+    const [left, top] = toCanvas(seen)(_x, _y);
+    const overlap = left + CLEARANCE - panel.offsetLeft;
+    const isCovered =
+      overlap > 0 &&
+      left < seen.width / seen.pixel &&
+      top > 0 &&
+      top < panel.offsetHeight + CLEARANCE;
+    if (!panel.hidden && isCovered) view.slide(overlap);
+  }
+
+  /** A link's view stands. After that, the map follows other subjects, and never shows nothing. */
+  function shouldFit({ whole }) {
+    if (!isAimed || surveyedSubjects === undefined) return !isAimed;
+    const areOthers = surveyedSubjects !== String(state.subjects) && !state.keepView;
+    return areOthers || !overlaps(view.frame(0), whole);
+  }
+
+  view.on("moveend", noteMove);
+  const fitAll = () => state.extent && fit(state.extent.whole);
+  view.addControl(
+    iconButton("fit", "Fit all that is chosen", fitAll, { className: "map-button square" }),
+  );
+
+  watch(CHOICE, async (signal) => {
+    set({ surveyed: false });
+    const { extent, whole, labels } = await get("extent/", {}, signal);
+    if (!whole) {
+      isAimed = false;
+      view.moveTo(WORLD_VIEW);
+      set({ map: null, frame: view.frame() });
+    } else if (!isAimed) {
+      isAimed = view.moveTo(state.map);
+      if (extent === null && !isAimed) isAimed = view.moveTo(WORLD_VIEW);
+      noteMove();
+    }
+    if (extent && shouldFit(extent)) fit(extent.core);
+    surveyedSubjects = String(state.subjects);
+    const same = String(whole) === String(state.whole);
+    set({ extent, labels, whole: same ? state.whole : whole, keepView: false, surveyed: true });
+  });
+
+  watch(["picked"], async () => {
+    await null; // until the details have opened, and cover what they will
+    const row = state.picked?.row;
+    if (!isAimed || !(row?._placed ?? row?._x)) return;
+    if (!state.reveal) return row._width || row._height || uncover(row);
+    set({ reveal: false });
+    const box = { west: row._x, north: row._y, width: row._width, height: row._height };
+    const [seen, size] = [view.frame(0), Math.max(box.width, box.height)];
+    const isSpeck = size ? size < SPECK_PIXELS * seen.pixel : view.zoom < 10;
+    const isSeen = contains({ ...seen, width: seen.width - covered() * seen.pixel }, box);
+    if (isSpeck || !isSeen) fit(box, size ? undefined : Math.max(view.zoom, 13));
+  });
+}

@@ -1,0 +1,54 @@
+// Marks that are lines: trips, paths, flows, and any other output of that kind.
+
+import { toPolyline } from "./frames.js";
+import { nearestStep, SLACK, strokeLine } from "./pen.js";
+
+const CROWDED = 150;
+const ARC_STEPS = 12;
+const BOW = 0.12;
+
+export function drawLines(context, marks, frame, { name, kind, data: { vertices } }) {
+  const straight = { ...toPolyline(frame, vertices), mark: vertices.mark };
+  const line = name === "flows" ? bowed(straight) : straight;
+  const isTrips = kind === "trips";
+  Object.assign(context, { lineCap: "round", lineJoin: "round", globalAlpha: isTrips ? 0.3 : 0.7 });
+  // Backwards, so that the heaviest end up on top.
+  for (let to = line.mark.length, from = to - 1; from >= 0; from--) {
+    if (line.mark[from - 1] === line.mark[from]) continue;
+    const { size, colour } = marks[line.mark[from]];
+    context.lineWidth = isTrips ? (marks.length > CROWDED ? 1 : 2.5) : 1 + 5 * size ** 2;
+    strokeLine(context, line, from, to, () => colour);
+    if (!isTrips) drawArrow(context, line, from, to);
+    to = from;
+  }
+  return (x, y) => marks[line.mark[nearestStep(line, x, y, 3 + SLACK)]];
+}
+
+/** Bends each step to its right, which parts the way there from the way back. */
+function bowed({ left, top, joined, mark }) {
+  const arcs = { left: [], top: [], joined: [], mark: [] };
+  joined.forEach((isStep, at) => {
+    const [across, down] = [left[at] - left[at - 1], top[at] - top[at - 1]];
+    for (let step = 0; isStep && step <= ARC_STEPS; step++) {
+      const along = step / ARC_STEPS;
+      const aside = 4 * BOW * along * (1 - along);
+      arcs.left.push(left[at - 1] + along * across - aside * down);
+      arcs.top.push(top[at - 1] + along * down + aside * across);
+      arcs.joined.push(step > 0);
+      arcs.mark.push(mark[at]);
+    }
+  });
+  return arcs;
+}
+
+function drawArrow(context, { left, top, joined }, from, to) {
+  const at = Math.ceil((from + to - 1) / 2);
+  if (!joined[at] || Math.hypot(left[to - 1] - left[from], top[to - 1] - top[from]) < 40) return;
+  const size = 3 + context.lineWidth;
+  context.save();
+  context.translate((left[at - 1] + left[at]) / 2, (top[at - 1] + top[at]) / 2);
+  context.rotate(Math.atan2(top[at] - top[at - 1], left[at] - left[at - 1]));
+  Object.assign(context, { fillStyle: context.strokeStyle, globalAlpha: 1 });
+  context.fill(new Path2D(`M${size} 0 L${-size} ${size} V${-size} Z`));
+  context.restore();
+}
