@@ -1,6 +1,6 @@
 """Whose fix is it? Deployments say which subject carried a device, and when."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
@@ -9,23 +9,38 @@ from lachesis.fixes import TIME, Flag
 
 # A window includes both its ends, and a null end leaves it open on that side.
 DEPLOYMENTS = pl.Schema({"device": pl.String(), "subject": pl.String(), "start": TIME, "end": TIME})
+# Field sheets end one deployment and start the next on the same date. The later one takes over.
+HANDOVER = timedelta(days=1)
 
 _START = pl.col("start").fill_null(datetime(1, 1, 2, tzinfo=UTC))
 _END = pl.col("end").fill_null(datetime(9999, 1, 1, tzinfo=UTC))
 
 
 def check_deployments(deployments: pl.DataFrame) -> None:
-    """Refuse a window that runs backwards, and a device that is in two windows at once."""
-    windows = deployments.unique().with_columns(_START, _END).sort("device", "start", "end")
+    """Refuse a window that runs backwards, and a device that is on two subjects at once."""
+    windows = deployments.with_columns(_START, _END).sort("device", "start", "end")
     for row in windows.filter(pl.col("end") < pl.col("start")).iter_rows(named=True):
         raise InputError(f"The deployment of {row['device']} ends before it starts.")
     earlier = pl.col("subject", "end").shift().over("device").name.prefix("earlier_")
-    overlaps = windows.with_columns(earlier).filter(pl.col("start") < pl.col("earlier_end"))
+    overlaps = (
+        windows.with_columns(_end_so_far("subject"))
+        .with_columns(earlier)
+        .filter(pl.col("subject") != pl.col("earlier_subject"))
+        .filter(pl.col("earlier_end") - pl.col("start") >= HANDOVER)
+    )
     for row in overlaps.iter_rows(named=True):
         raise InputError(
             f"Device {row['device']} cannot be on {row['earlier_subject']} and on "
             f"{row['subject']} at once. End one deployment before the other starts."
         )
+
+
+def stand_in_name(device: str) -> str:
+    """What to call a device's unknown carrier when a subject has the device's name.
+
+    A file of "Bruno" is surely Bruno's, but collar 1 is seldom on animal 1.
+    """
+    return f"Device {device}" if device.isdecimal() else device
 
 
 def deploy(fixes: pl.DataFrame, deployments: pl.DataFrame, named: pl.Expr) -> pl.DataFrame:
@@ -44,7 +59,8 @@ def deploy(fixes: pl.DataFrame, deployments: pl.DataFrame, named: pl.Expr) -> pl
         pl.col("subject").cast(pl.Categorical).alias("carrier"),
         _START,
         _END,
-    ).sort("start")
+    )
+    windows = windows.sort("start", "end").with_columns(_end_so_far("carrier"))
     rows = fixes.select("device", "subject", "time", named=named).with_row_index().sort("time")
     by_device = {"left_on": "time", "by": "device", "check_sortedness": False}
     rows = rows.join_asof(windows, right_on="start", **by_device)  # type: ignore[arg-type]
@@ -57,6 +73,8 @@ def deploy(fixes: pl.DataFrame, deployments: pl.DataFrame, named: pl.Expr) -> pl
     pairs = windows.select("device", subject="carrier", has_window=True).unique()
     rows = rows.join(pairs, on=["device", "subject"], how="left").sort("index")
 
+    carriers = deployments["subject"].unique()
+    namesakes = {name: stand_in_name(name) for name in carriers if name != stand_in_name(name)}
     time = pl.col("time")
     inside = (time <= pl.col("end")).fill_null(False)
     next_is_nearer = pl.col("next_start") - time < time - pl.col("end")
@@ -67,7 +85,12 @@ def deploy(fixes: pl.DataFrame, deployments: pl.DataFrame, named: pl.Expr) -> pl
         .then("carrier")
         .when("named")
         .then("subject")
-        .otherwise(pl.coalesce(nearest, "subject")),
+        .otherwise(pl.coalesce(nearest, pl.col("subject").replace(namesakes))),
         flag=pl.when(outside).then(pl.lit(Flag.OUTSIDE_DEPLOYMENT.value, pl.Categorical)),
     )
     return fixes.with_columns(verdict["subject"], pl.col("flag").fill_null(verdict["flag"]))
+
+
+def _end_so_far(subject: str) -> pl.Expr:
+    """Joins a subject's windows on a device where they overlap. They must be in order of start."""
+    return pl.col("end").cum_max().over("device", subject)

@@ -55,7 +55,7 @@ def test_each_fix_goes_where_a_plain_search_puts_it(windows, rows):
     ("windows", "said"),
     [
         ([("T", "a", 5, 2)], "ends before"),
-        ([("T", "a", 0, 5), ("T", "b", 4, 9)], "at once"),
+        ([("T", "a", 0, 50), ("T", "a", 1, 2), ("T", "b", 4, 9)], "at once"),
         ([("T", "a", None, None), ("T", "b", 4, 9)], "at once"),
     ],
 )

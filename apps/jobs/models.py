@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from apps.jobs.text import StorableJSON, storable
 from apps.projects.models import Project, User
 
 
@@ -44,7 +45,7 @@ class Job(models.Model):
     note = models.TextField(blank=True)
     error = models.TextField(blank=True)
     # While it needs input: what it asks.
-    request = models.JSONField(null=True)
+    request = models.JSONField(null=True, encoder=StorableJSON)
     attempts = models.PositiveSmallIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)
@@ -78,6 +79,7 @@ class Job(models.Model):
     def move(self, origins: list[State], state: State, **fields: Any) -> bool:
         """Change state unless someone else got there first, and say whether it changed."""
         ended = state in (State.DONE, State.FAILED, State.CANCELLED)
+        fields |= {name: storable(fields[name]) for name in ("note", "error") if name in fields}
         fields |= {"state": state, "finished": timezone.now() if ended else None}
         moved = Job.objects.filter(pk=self.pk, state__in=origins).update(**fields)
         if moved:

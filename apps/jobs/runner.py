@@ -8,10 +8,12 @@ from uuid import UUID
 from django.db import InterfaceError, OperationalError, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.module_loading import import_string
+from pydantic import BaseModel
 
 from apps.jobs.locks import turn_if_free
 from apps.jobs.models import Job, State
 from apps.jobs.signals import job_done
+from apps.jobs.text import storable
 from lachesis.errors import InputError
 from lachesis.io import NeedsInput
 
@@ -23,6 +25,14 @@ REPORT_EVERY_S = 0.2
 
 class Cancelled(Exception):
     pass
+
+
+class Asking(Exception):
+    """The job can go on once someone has answered this request."""
+
+    def __init__(self, request: BaseModel, note: str) -> None:
+        super().__init__(note)
+        self.request = request
 
 
 def work_on(project_id: UUID) -> None:
@@ -52,7 +62,7 @@ def _attempt(job: Job) -> None:
         _perform(job)
     except Cancelled:
         pass
-    except NeedsInput as question:
+    except (NeedsInput, Asking) as question:
         request = question.request.model_dump(mode="json")
         job.move([State.RUNNING], State.NEEDS_INPUT, request=request, note=str(question))
     except InputError as refusal:
@@ -91,7 +101,7 @@ class _Reporter:
         with self.connection.cursor() as cursor:
             cursor.execute(
                 "UPDATE jobs_job SET progress = %s, note = %s WHERE id = %s AND state = %s",
-                [share, note, self.job.pk, State.RUNNING],
+                [share, storable(note), self.job.pk, State.RUNNING],
             )
             if not cursor.rowcount:
                 raise Cancelled

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 import shapely
-from django.contrib.gis.geos import GEOSGeometry
+from django.contrib.gis.geos import GEOSGeometry, Point
+from django.db.models import FloatField, Func
 
 from apps.places.models import Place
 from apps.projects.models import User
@@ -19,10 +20,8 @@ def name_destinations(run: Run, destinations: Sequence[int], name: str, author: 
     """Make one place of the destinations. It keeps the id of the oldest place among them."""
     found = _Found(run, destinations)
     shapes = [shapely.from_wkb(bytes(place.geometry.wkb)) for place in found.places]
-    named = {str(place.pk) for place in found.places}
-    for destination, place_id in found.destinations["destination", "place"].iter_rows():
-        if place_id not in named:
-            shapes.append(outlines.outline(*found.positions(destination)))
+    for destination in set(destinations) - found.named.keys():
+        shapes.append(outlines.outline(*found.positions(destination)))
     place, *absorbed = found.places or [Place(project=run.project)]
     Place.objects.filter(pk__in=[each.pk for each in absorbed]).delete()
     return _saved(place, name, shapely.union_all(shapes), author)
@@ -47,9 +46,16 @@ class _Found:
         )
         if missing := set(ids).difference(self.destinations["destination"]):
             raise InputError(f"This run has no destination {min(missing)}.")
-        self.places = list(
-            run.project.places.filter(pk__in=self.destinations["place"].drop_nulls().to_list())
+        # By where they lie, since places may have changed after the run.
+        places = run.project.places.order_by(
+            Func("geometry", function="ST_Area", output_field=FloatField())
         )
+        self.named = {
+            destination: place
+            for destination, lon, lat in self.destinations["destination", "lon", "lat"].iter_rows()
+            if (place := places.filter(geometry__intersects=Point(lon, lat, srid=4326)).first())
+        }
+        self.places: list[Place] = sorted({*self.named.values()}, key=lambda place: place.created)
         self.visits = read_output(run, "visits")
         if not self.destinations["subject"].has_nulls():
             # Other subjects' stays on the same ground are no reason to draw a place smaller.

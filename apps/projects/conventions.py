@@ -10,6 +10,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.jobs.text import storable
 from lachesis.errors import InputError, ParamError
 
 
@@ -38,7 +39,7 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if response is None:
         return None
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, Mapping):
-        fields = {name: _sentence(problem) for name, problem in error.detail.items()}
+        fields = {_sentence(name): _sentence(problem) for name, problem in error.detail.items()}
         general = fields.pop("non_field_errors", "")
         detail = " ".join([general, *(f"{name}: {problem}" for name, problem in fields.items())])
         response.data = {"detail": detail.strip(), "fields": fields}
@@ -49,5 +50,5 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
 
 def _sentence(problem: Any) -> str:
     if isinstance(problem, str):
-        return problem
+        return storable(problem)
     return " ".join(map(_sentence, problem.values() if isinstance(problem, Mapping) else problem))

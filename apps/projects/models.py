@@ -1,4 +1,5 @@
 import uuid
+from functools import cache
 from typing import Self
 from zoneinfo import available_timezones
 
@@ -31,8 +32,13 @@ class ProjectQuerySet(models.QuerySet["Project"]):
         return self.filter(memberships__user=user).annotate(role=models.F("memberships__role"))
 
 
+@cache
+def timezones() -> list[str]:
+    return sorted(name for name in available_timezones() if "/" in name or name == "UTC")
+
+
 def validate_timezone(name: str) -> None:
-    if name not in available_timezones():
+    if name not in timezones():
         raise ValidationError("Use the name of a time zone, such as Africa/Johannesburg.")
 
 

@@ -1,6 +1,5 @@
 from typing import cast
 from uuid import UUID
-from zoneinfo import available_timezones
 
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
@@ -15,7 +14,7 @@ from knox.models import AuthToken
 
 from apps.projects.access import project_for
 from apps.projects.accounts import SignInKeys
-from apps.projects.models import Project, Role, User
+from apps.projects.models import Project, Role, User, timezones
 
 
 @require_safe
@@ -35,7 +34,7 @@ def project_settings(request: HttpRequest, project: UUID) -> HttpResponse:
         "members": found.memberships.select_related("user"),
         "roles": Role.choices,
         "kinds": Project.Kind.choices,
-        "zones": sorted(available_timezones()),
+        "zones": timezones(),
     }
     return render(request, "projects/settings.html", context)
 

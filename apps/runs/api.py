@@ -18,7 +18,7 @@ from apps.projects.conventions import Pages
 from apps.projects.rest import ProjectView, RowOfProject
 from apps.runs import starting
 from apps.runs.downloads import download, flagged_fixes
-from apps.runs.history import collect, latest_results
+from apps.runs.history import collect, latest_with_stops
 from apps.runs.models import Run
 from apps.runs.openapi import params_schema
 from apps.runs.results import outputs_of, read_output, resolved_params, subject_names, with_names
@@ -104,7 +104,7 @@ class FixesQuery(SubjectsQuery):
     run = RowOfProject(
         queryset=Run.objects.done(),
         required=False,
-        help_text="Gives flags and stops. The latest, if not given.",
+        help_text="Its settings give the flags and stops. By default, the latest that found stops.",
     )
 
 
@@ -135,6 +135,8 @@ class Runs(Jobs, mixins.DestroyModelMixin):
         table = with_names(
             read_output(run, name, query.get("subject")), subject_names(self.project)
         )
+        if {"subject", "start"} <= set(table.columns):
+            table = table.sort("subject", "start", maintain_order=True)
         if query["format"] != "json":
             return download(
                 self.project, name, [table], outputs_of(run)[name].kind, query["format"]
@@ -170,7 +172,7 @@ class Fixes(ProjectView):
     def get(self, request: Request, **_: Any) -> HttpResponseBase:
         """Download fixes, flagged ones too, each with its flag and the number of its stop."""
         query = self.valid(FixesQuery)
-        run = query.get("run") or latest_results(self.project)
+        run = query.get("run") or latest_with_stops(self.project)
         batches = flagged_fixes(self.project, run, query.get("subject"))
         return download(self.project, "fixes", batches, Kind.FIXES, query["format"])
 

@@ -50,6 +50,7 @@ class _Parts:
         self.project, self.plan = run.project, plan
         self.store = FixStore(self.project)
         self.entered = with_defaults(entered_tables(self.project))
+        self.digests = {name: _table_digest(table) for name, table in self.entered.items()}
         self.ids: dict[str, int] = dict(self.project.parts.values_list("key", "pk"))
         # The key of each part of this run, by step and subject. None is the whole project.
         self.keys: dict[tuple[str, str | None], str] = {}
@@ -132,7 +133,7 @@ class _Parts:
     def _recipe(self, step: Step) -> str:
         """What a step's parts have in common. Parameters left open follow from their inputs."""
         analysis = step.analysis
-        entered = [self.entered[name].rows() for name in step.takes if name in self.entered]
+        entered = [self.digests[name] for name in step.takes if name in self.entered]
         return _digest(
             [analysis.name, analysis.version, step.params.model_dump(mode="json"), entered]
         )
@@ -149,3 +150,8 @@ class _Parts:
 
 def _digest(content: Sequence[Any] | Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _table_digest(table: pl.DataFrame) -> str:
+    text = table.with_columns(pl.col(pl.Binary).bin.encode("hex")).write_csv()
+    return hashlib.sha256(text.encode()).hexdigest()

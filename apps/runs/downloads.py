@@ -10,13 +10,17 @@ from django.conf import settings
 from django.http import FileResponse
 from django.utils.text import slugify
 
+from apps.places.inputs import entered_tables
 from apps.projects.models import Project
 from apps.runs.models import Run
-from apps.runs.results import outputs_of, read_output, subject_names, with_names
+from apps.runs.results import subject_names, with_names
+from apps.runs.starting import plan_for
 from apps.tracks.store import FixStore
-from lachesis.analyses.declaration import Kind
-from lachesis.cleaning import Rules, flag_fixes
-from lachesis.fixes import VOUCHED
+from lachesis.analyses.declaration import RECORDED, Kind
+from lachesis.analyses.engine import run_steps, with_defaults
+from lachesis.cleaning import Rules
+from lachesis.errors import InputError
+from lachesis.fixes import REQUIRED, VOUCHED
 from lachesis.io.export import FORMATS, with_stop_ids, write
 
 
@@ -43,13 +47,28 @@ def rules_of(run: Run | None) -> Rules:
 def flagged_fixes(
     project: Project, run: Run | None, subjects: Collection[UUID] | None = None
 ) -> Iterator[pl.DataFrame]:
-    """Every fix with all its columns, its flag under the run's rules, and its stop in the run."""
-    store, names = FixStore(project, extras=True), subject_names(project)
+    """Every fix with all its columns, its flag and its stop, under the run's settings.
+
+    Both are worked out afresh, so they are right even if fixes have come since the run.
+    """
+    plan = run.plan if run else plan_for(project, ["destinations"], {})
+    if not (detector := plan.provider("stays")):
+        raise InputError("That run found no stops.")
+    steps = [step for step in plan.steps if isinstance(step.params, Rules) or step is detector]
+    entered = with_defaults(entered_tables(project))
+    narrow, wide, names = FixStore(project), FixStore(project, extras=True), subject_names(project)
+    no_fixes = wide.columns().to_frame()
     everyone: list[UUID | None] = [*project.subjects.tracked().values_list("pk", flat=True), None]
-    stays = read_output(run, "stays", subjects) if run and "stays" in outputs_of(run) else None
-    columns = store.columns()
-    for batch in store.batches(subjects or everyone):
-        fixes = flag_fixes(store.read(batch), rules_of(run)).drop(VOUCHED, strict=False)
-        fixes = pl.concat([columns.to_frame(), fixes], how="diagonal_relaxed")
-        fixes = with_names(fixes if stays is None else with_stop_ids(fixes, stays), names)
-        yield fixes.sort("subject", nulls_last=True, maintain_order=True)
+
+    for batch in narrow.batches(subjects or everyone):
+        # Rules need whole tracks. The user's columns, often far larger, can come a piece at a time.
+        tracks = narrow.read(batch)
+        cleaned, found = run_steps(steps, entered | {RECORDED: tracks}).values()
+        flags = cleaned["flags"].cast({"subject": pl.Categorical})
+        for piece in wide.stream(batch):
+            fixes = pl.concat([no_fixes, piece], how="diagonal_relaxed")
+            fixes = fixes.drop("flag", VOUCHED, strict=False).join(
+                flags, REQUIRED.names(), "left", nulls_equal=True, maintain_order="left"
+            )
+            fixes = with_names(with_stop_ids(fixes, found["stays"]), names)
+            yield fixes.sort("subject", nulls_last=True, maintain_order=True)

@@ -18,6 +18,12 @@ def latest_results(project: Project) -> Run | None:
     return Run.objects.done().filter(project=project, expired=False).first()
 
 
+def latest_with_stops(project: Project) -> Run | None:
+    """The run whose settings for cleaning and stops are the project's present ones."""
+    runs = Run.objects.done().filter(project=project).iterator(chunk_size=10)
+    return next((run for run in runs if "stays" in run.plan.outputs), None)
+
+
 def collect(project: Project) -> None:
     """Drop superseded automatic runs, and the parts that no run uses. Needs the project's turn."""
     automatic = Run.objects.filter(project=project, automatic=True)

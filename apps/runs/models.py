@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 from django.db import models
 
 from apps.jobs.models import Job, State
+from apps.jobs.text import StorableJSON
 from apps.projects.models import Project
 from apps.tracks.models import Subject
 
@@ -46,7 +47,7 @@ class Run(Job):
     route = "runs-detail"
 
     targets = models.JSONField()  # the analyses asked for; the rest of `steps` are prerequisites
-    params = models.JSONField()  # as they were asked for
+    params = models.JSONField(encoder=StorableJSON)  # as they were asked for
     steps = models.JSONField()
     # Made to keep the workspace current. The next such run replaces it.
     automatic = models.BooleanField(default=False)

@@ -23,6 +23,8 @@ def outputs_of(run: Run) -> dict[str, Output]:
 
 def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -> pl.DataFrame:
     """An output, or its rows for some subjects and for nobody in particular. `subject` is an id."""
+    if run.expired:
+        raise Http404("This run's results went with fixes that were withdrawn. Run it again.")
     if name not in (outputs := outputs_of(run)):
         raise Http404(f"This run has no output called {name}.")
     step = run.plan.provider(name)

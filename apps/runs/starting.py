@@ -6,13 +6,22 @@ from typing import Any
 from django.db import transaction
 
 from apps.jobs.tasks import wake
+from apps.pois.models import Check, Poi
 from apps.projects.models import Project, User
+from apps.runs.history import latest_with_stops
 from apps.runs.models import Run
 from lachesis.analyses import registry
 from lachesis.analyses.plan import Plan
 
 # What a project shows without being asked. Its prerequisites are stops and destinations.
 STANDARD_TARGETS = ["trips", "quality"]
+
+
+def standard_targets(project: Project) -> list[str]:
+    """With POIs or checks, also what was done at each stop. For wildlife, always the sites."""
+    if any(model.objects.live().filter(project=project).exists() for model in (Poi, Check)):
+        return [*STANDARD_TARGETS, "activities", "sites"]
+    return [*STANDARD_TARGETS, *(["sites"] if project.kind == Project.Kind.WILDLIFE else [])]
 
 
 def plan_for(project: Project, targets: Sequence[str], params: Mapping[str, Any]) -> Plan:
@@ -52,7 +61,7 @@ def is_current(project: Project, run: Run | None) -> bool:
         run is not None
         and run.revision == project.revision
         and not run.expired
-        and {step["analysis"] for step in run.steps}.issuperset(STANDARD_TARGETS)
+        and {step["analysis"] for step in run.steps}.issuperset(standard_targets(project))
     )
 
 
@@ -65,7 +74,11 @@ def refresh(project: Project, author: User | None) -> Run:
     for run in (runs.active().first(), last := runs.done().first()):
         if run and is_current(project, run):
             return run
-    known = [name for name in last.targets if name in registry.analyses()] if last else []
-    params = last.params if last and known == last.targets else {}
-    targets = list(dict.fromkeys([*known, *STANDARD_TARGETS]))
+    targets: list[str] = []
+    params: dict[str, Any] = {}
+    # The last run may have had no use for stops, and their settings must outlast it.
+    for run in filter(None, (latest_with_stops(project), last)):
+        if registry.analyses().keys() >= set(run.targets):
+            targets, params = targets + run.targets, params | run.params
+    targets = list(dict.fromkeys([*targets, *standard_targets(project)]))
     return start_run(project, author, targets, params, automatic=True)

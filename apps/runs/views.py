@@ -35,7 +35,9 @@ def subjects(request: HttpRequest, project: UUID) -> HttpResponse:
         .annotate(start=Min("chunks__start"), end=Max("chunks__end"))
         .select_related("device", "subject")
     )
-    deployments = found.deployments.filter(subject__in=shown).select_related("device", "subject")
+    deployments = (
+        found.deployments.in_force().filter(subject__in=shown).select_related("device", "subject")
+    )
     context = {
         "project": found,
         "page": page,
@@ -44,7 +46,7 @@ def subjects(request: HttpRequest, project: UUID) -> HttpResponse:
         "devices": found.devices.all(),
         "deployments": deployments,
         "as_in_files": as_in_files.order_by("device__name", "start"),
-        "marks": found.marks.filter(subject__in=shown).select_related("subject", "author"),
+        "marks": found.marks.select_related("subject", "author"),
         "is_current": is_current(found, latest_results(found)),
         "reasons": {
             flag: reason

@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import pairwise
@@ -131,7 +132,12 @@ def _unpacked(blobs: Sequence[memoryview], counts: Sequence[int]) -> list[pl.Ser
         some.clear(count) if piece is None else piece
         for piece, count in zip(stored, counts, strict=True)
     ]
-    return pl.concat(pieces, how="diagonal_relaxed", rechunk=True).get_columns()
+    # Uploads may disagree on the type of a user's column, and then it is text.
+    types = Counter(name for name, _ in {item for piece in pieces for item in piece.schema.items()})
+    if disputed := [name for name, count in types.items() if count > 1]:
+        as_text = pl.selectors.by_name(disputed, require_all=False).cast(pl.String)
+        pieces = [piece.with_columns(as_text) for piece in pieces]
+    return pl.concat(pieces, how="diagonal", rechunk=True).get_columns()
 
 
 def _rows(copied: memoryview) -> Iterator[list[memoryview]]:

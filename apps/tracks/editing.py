@@ -5,17 +5,15 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, F
 
 from apps.jobs.locks import turn
 from apps.jobs.tasks import wake
 from apps.projects.models import Project
-from apps.tracks.models import Deployment, Series, Subject, Upload
+from apps.tracks.deploying import part_namesakes, refuse_contradictions, settle_deployments
+from apps.tracks.models import Series, Subject, Upload
 from apps.tracks.recount import recount, subjects_of
 from apps.tracks.signals import losing_fixes
-from apps.tracks.store import deployments_of
-from lachesis.deployments import check_deployments
-from lachesis.errors import InputError
+from lachesis.errors import InputError, ParamError
 
 
 @contextmanager
@@ -31,8 +29,17 @@ def redeploying(project: Project, devices: Collection[UUID]) -> Iterator[None]:
     with editing(project):
         before = subjects_of(project, devices)
         yield
-        check_deployments(deployments_of(project, subject="subject__name"))
-        recount(project, before | subjects_of(project, devices))
+        settle_deployments(project)
+        refuse_contradictions(project)
+        recount(project, before | part_namesakes(project) | subjects_of(project, devices))
+
+
+def rename_subject(subject: Subject, name: str) -> None:
+    with editing(subject.project):
+        if subject.project.subjects.exclude(pk=subject.pk).filter(name=name).exists():
+            raise ParamError({"name": f"There is a {name} already. Merge them if they are one."})
+        subject.former_names, subject.name = sorted({*subject.former_names, subject.name}), name
+        subject.save(update_fields=["name", "former_names"])
 
 
 def merge_subjects(subject: Subject, into: Subject) -> None:
@@ -42,9 +49,12 @@ def merge_subjects(subject: Subject, into: Subject) -> None:
         raise InputError("A simulated subject cannot be merged with a real one.")
     with editing(subject.project):
         losing_fixes.send(Subject, project=subject.project, subjects=[subject.pk])
-        for rows in (subject.series, subject.deployments, subject.marks):
+        for rows in (subject.series, subject.deployments, subject.marks, subject.checks):
             rows.update(subject=into)
+        into.former_names = sorted({*into.former_names, *subject.former_names, subject.name})
+        into.save(update_fields=["former_names"])
         subject.delete()
+        settle_deployments(into.project)
         recount(into.project, [into.pk])
 
 
@@ -53,26 +63,21 @@ def withdraw(upload: Upload) -> None:
     project = upload.project
     upload.cancel()
     with editing(project):
-        stated = Deployment.objects.annotate(files=Count("uploads")).filter(
-            files=1, pk__in=upload.deployments.values("pk")
-        )
         devices = {*upload.chunks.values_list("series__device", flat=True).distinct()}
-        devices.update(stated.values_list("device", flat=True))
-        subjects = subjects_of(project, devices)
-        losing_fixes.send(Subject, project=project, subjects=subjects)
+        devices.update(upload.deployments.values_list("device", flat=True))
+        touched = project.subjects.filter(pk__in=subjects_of(project, devices))
+        before = dict(touched.values_list("pk", "fixes"))
 
         file = upload.file
-        stated.delete()
         upload.delete()
-        Series.objects.filter(device__in=devices, chunks=None).delete()
-        project.devices.filter(pk__in=devices, series=None, deployments=None).delete()
-        project.subjects.filter(pk__in=subjects, series=None, deployments=None).delete()
-        if devices:
-            recount(project, subjects)
         transaction.on_commit(lambda: file.delete(save=False))
-
-
-def revise_subject(subject: Subject) -> None:
-    """Put out of date what was made from a subject's fixes, where their number is unchanged."""
-    Subject.objects.filter(pk=subject.pk).update(revision=F("revision") + 1)
-    subject.project.revise()
+        if not devices:
+            return
+        Series.objects.filter(device__in=devices, chunks=None).delete()
+        settle_deployments(project)
+        recount(project, before)
+        losers = [pk for pk, fixes in touched.values_list("pk", "fixes") if fixes < before[pk]]
+        losing_fixes.send(Subject, project=project, subjects=losers)
+        project.devices.filter(pk__in=devices, series=None, deployments=None).delete()
+        # People's checks wait for the fixes to come back.
+        touched.filter(series=None, deployments=None, checks=None).delete()

@@ -2,53 +2,65 @@
 
 import hashlib
 from pathlib import Path
-from uuid import UUID
 
 import polars as pl
 
 from apps.projects.models import Project
 from apps.tracks.chunks import write_chunks
-from apps.tracks.models import Deployment, Upload
+from apps.tracks.deploying import (
+    part_namesakes,
+    refuse_contradictions,
+    settle_deployments,
+    store_deployments,
+)
+from apps.tracks.models import Upload
+from apps.tracks.namesakes import place_unnamed
 from apps.tracks.recount import recount, subjects_of, total_fixes
 from apps.tracks.roster import Roster
-from apps.tracks.store import deployments_of
-from lachesis.deployments import check_deployments
+from lachesis.errors import InputError
 from lachesis.guesses import likely_kind, likely_timezone
-from lachesis.io import Answers, Reading, Source
+from lachesis.io import Answers, Reading, Report, Source
 from lachesis.progress import Progress, portion
+
+SAMPLE_FIXES = 100_000
 
 
 def import_upload(upload: Upload, progress: Progress) -> None:
     project = upload.project
     with upload.file.open() as original:
         upload.sha256 = hashlib.file_digest(original, "sha256").hexdigest()
+    answers = Answers(**upload.answers)
     reading = Reading(
-        [source(upload)],
-        Answers(**upload.answers),
-        answers_by_layout(upload),
-        portion(progress, 0, 0.8),
+        [source(upload)], answers, answers_by_layout(upload), portion(progress, 0, 0.8)
     )
     roster = Roster(project, simulated=upload.simulated)
-    devices: set[UUID] = set()
-    guesses: dict[str, str] = {}
+    sample = None
     for fixes in reading:
         if fixes.height:
-            devices |= _store(upload, fixes, roster)
-            if not (guesses or (project.kind and project.timezone)):
-                guesses = {"kind": likely_kind(fixes), "timezone": likely_timezone(fixes)}
+            _store(upload, fixes, roster)
+            sample = fixes.head(SAMPLE_FIXES) if sample is None else sample
+    report = reading.report
+    if twin := _twin(upload):
+        _refuse_other_reading(twin, report)
+    for name in {file.named_after_file for file in report.files if file.fixes}:
+        if name and (note := place_unnamed(upload, name, roster)) and not twin:
+            report.note(note)
 
-    devices |= {roster.device(name).pk for name in reading.deployments["device"]}
-    _store_deployments(upload, reading.deployments, roster)
+    devices = {*upload.chunks.values_list("series__device", flat=True).distinct()}
+    devices |= store_deployments(upload, reading.deployments, roster)
+    settle_deployments(project)
+    refuse_contradictions(project)
+    subjects = part_namesakes(project) | subjects_of(project, devices)
     before = total_fixes(project)
-    subjects = subjects_of(project, devices)
     recount(project, subjects, portion(progress, 0.8, 1))
-    for field, guess in guesses.items():
-        Project.objects.filter(pk=project.pk, **{field: ""}).update(**{field: guess})
+    if sample is not None:
+        _settle_defaults(project, sample, report)
 
-    new = total_fixes(project) - before
-    upload.report = reading.report.model_dump(mode="json") | {
+    # Deployments can make duplicates of fixes that were there already.
+    new = min(max(total_fixes(project) - before, 0), report.fixes)
+    upload.report = report.model_dump(mode="json") | {
         "new": new,
-        "duplicates": reading.report.fixes - new,
+        "duplicates": report.fixes - new,
         "subjects": project.subjects.tracked().filter(pk__in=subjects).count(),
         "deployments": reading.deployments.height,
     }
@@ -57,8 +69,7 @@ def import_upload(upload: Upload, progress: Progress) -> None:
 
 def source(upload: Upload) -> Source:
     """A file's name may be its subject's, so `a (1).gpx` is read as the `a.gpx` it repeats."""
-    twins = Upload.objects.done().filter(project=upload.project, sha256=upload.sha256)
-    return Source(Path(upload.file.path), (twins.order_by("created").first() or upload).title)
+    return Source(Path(upload.file.path), (_twin(upload) or upload).title)
 
 
 def answers_by_layout(upload: Upload) -> dict[str, Answers]:
@@ -71,8 +82,25 @@ def answers_by_layout(upload: Upload) -> dict[str, Answers]:
     return {layout: Answers.model_validate(answers) for layout, answers in known.items()}
 
 
-def _store(upload: Upload, fixes: pl.DataFrame, roster: Roster) -> set[UUID]:
-    """Store a batch, and return the devices in it."""
+def _twin(upload: Upload) -> Upload | None:
+    """The first upload of the very same bytes."""
+    return Upload.objects.done().filter(project=upload.project, sha256=upload.sha256).last()
+
+
+def _refuse_other_reading(twin: Upload, report: Report) -> None:
+    """Read in another zone or CRS, a file would lie beside itself as a second track."""
+    readings = [
+        [(file.first, file.last, file.crs) for file in each.files]
+        for each in (Report.model_validate(twin.report), report)
+    ]
+    if readings[0] != readings[1]:
+        raise InputError(
+            f"This file is here already as {twin.title}, read with other times or positions. "
+            "Withdraw that upload first."
+        )
+
+
+def _store(upload: Upload, fixes: pl.DataFrame, roster: Roster) -> None:
     names = fixes.select("device", "subject")
     distinct = names.unique(maintain_order=True)
     series = [roster.series(device, subject) for device, subject in distinct.iter_rows()]
@@ -80,24 +108,11 @@ def _store(upload: Upload, fixes: pl.DataFrame, roster: Roster) -> set[UUID]:
     ids = distinct.with_columns(series=pl.Series([each.pk for each in series]))
     by_row = names.join(ids, ["device", "subject"], nulls_equal=True, maintain_order="left")
     write_chunks(upload.pk, fixes, by_row["series"])
-    return {each.device_id for each in series}
 
 
-def _store_deployments(upload: Upload, stated: pl.DataFrame, roster: Roster) -> None:
-    """A window that overlaps a known one of the same device and subject is a correction of it."""
-    for device_name, subject_name, start, end in stated.select(
-        "device", "subject", "start", "end"
-    ).rows():
-        device, subject = roster.device(device_name), roster.subject(subject_name)
-        roster.save()
-        same = Deployment.objects.filter(device=device, subject=subject)
-        same = same.exclude(end__lte=start) if start else same
-        same = same.exclude(start__gte=end) if end else same
-        if not (deployment := same.first()):
-            deployment = Deployment(project=upload.project, device=device, subject=subject)
-        elif not deployment.uploads.exists():
-            continue  # A person set it, and has the last word.
-        deployment.start, deployment.end = start, end
-        deployment.save()
-        deployment.uploads.add(upload)
-    check_deployments(deployments_of(upload.project, subject="subject__name"))
+def _settle_defaults(project: Project, fixes: pl.DataFrame, report: Report) -> None:
+    projects = Project.objects.filter(pk=project.pk)
+    if not project.kind:
+        projects.filter(kind="").update(kind=likely_kind(fixes, report))
+    if not project.timezone:
+        projects.filter(timezone="").update(timezone=likely_timezone(fixes))

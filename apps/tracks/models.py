@@ -4,6 +4,7 @@ from typing import Self
 from django.contrib.gis.db import models
 
 from apps.jobs.models import Job
+from apps.jobs.text import StorableJSON
 from apps.projects.models import Project, User
 
 NAME_LENGTH = 200
@@ -26,6 +27,8 @@ class Subject(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     project = models.ForeignKey(Project, models.CASCADE, related_name="subjects")
     name = models.CharField(max_length=NAME_LENGTH)
+    # Files that use a name from before a rename or a merge still reach it.
+    former_names = models.JSONField(default=list, editable=False)
     simulated = models.BooleanField(default=False, editable=False)
     # Rises whenever its fixes change, and is part of the key of every result made from them.
     revision = models.PositiveIntegerField(default=0, editable=False)
@@ -75,9 +78,14 @@ class Upload(Job):
     sha256 = models.CharField(max_length=64, blank=True)
     simulated = models.BooleanField(default=False)
     # Answers sent with the file, and those given to its questions, by the layout asked about.
-    answers = models.JSONField(default=dict)
-    layout_answers = models.JSONField(default=dict)
-    report = models.JSONField(null=True)
+    answers = models.JSONField(default=dict, encoder=StorableJSON)
+    layout_answers = models.JSONField(default=dict, encoder=StorableJSON)
+    report = models.JSONField(null=True, encoder=StorableJSON)
+
+
+class DeploymentQuerySet(models.QuerySet["Deployment"]):
+    def in_force(self) -> Self:
+        return self.filter(superseded=False)
 
 
 class Deployment(models.Model):
@@ -89,8 +97,11 @@ class Deployment(models.Model):
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="deployments")
     start = models.DateTimeField(null=True, blank=True)
     end = models.DateTimeField(null=True, blank=True)
-    # The files that state it: it goes when the last is withdrawn. None, once a person has set it.
-    uploads = models.ManyToManyField(Upload, related_name="deployments")
+    # The file that states it, unless a person has.
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="deployments")
+    superseded = models.BooleanField(default=False)
+
+    objects = DeploymentQuerySet.as_manager()
 
     class Meta:
         ordering = ["device__name", models.F("start").asc(nulls_first=True)]
@@ -98,13 +109,13 @@ class Deployment(models.Model):
     def __str__(self) -> str:
         return f"{self.device} on {self.subject}"
 
+    def overlaps(self, other: "Deployment") -> bool:
+        pairs = [(self.end, other.start), (other.end, self.start)]
+        return not any(end and start and end <= start for end, start in pairs)
+
 
 class Series(models.Model):
-    """A device's fixes under one subject's name in the files.
-
-    It remembers that name, so that later files reach a subject that was renamed or merged.
-    Deployments overrule it.
-    """
+    """A device's fixes under one subject's name in the files. Deployments overrule it."""
 
     device = models.ForeignKey(Device, models.CASCADE, related_name="series")
     # Blank, with no subject, for rows that named nobody. The device's name if files had no other.
@@ -145,7 +156,7 @@ class Chunk(models.Model):
 
 
 class Mark(models.Model):
-    """A person's verdict on a subject's fixes in a span of time. It beats every rule."""
+    """A person's verdict on some devices' fixes in a span of time. It beats every rule."""
 
     class Verdict(models.TextChoices):
         FLAG = "flag"
@@ -153,7 +164,10 @@ class Mark(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     project = models.ForeignKey(Project, models.CASCADE, related_name="marks")
-    subject = models.ForeignKey(Subject, models.CASCADE, related_name="marks")
+    # Whose they were at the time. Held by devices' names, it follows the fixes to another subject,
+    # and applies again if they are withdrawn and come back.
+    subject = models.ForeignKey(Subject, models.SET_NULL, null=True, related_name="marks")
+    devices = models.JSONField(default=list, editable=False)
     start = models.DateTimeField()
     end = models.DateTimeField()
     verdict = models.CharField(max_length=8, choices=Verdict)

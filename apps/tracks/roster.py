@@ -22,8 +22,9 @@ class Roster:
         known = Series.objects.filter(device__project=project).select_related("device", "subject")
         self.all_series = {(each.device.name, each.name): each for each in known}
         # A subject answers to its name, and before that to what earlier files called it.
-        self.subjects = {subject.name: subject for subject in project.subjects.all()}
-        self.subjects |= {each.name: each.subject for each in known if each.subject}
+        subjects = project.subjects.all()
+        self.subjects = {subject.name: subject for subject in subjects}
+        self.subjects |= {name: subject for subject in subjects for name in subject.former_names}
 
     def device(self, name: str) -> Device:
         if name not in self.devices:

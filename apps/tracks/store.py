@@ -13,7 +13,7 @@ from apps.projects.models import Project
 from apps.tracks.chunks import read_chunks
 from apps.tracks.models import Chunk, Series
 from lachesis.deployments import DEPLOYMENTS, deploy
-from lachesis.fixes import TIME
+from lachesis.fixes import REQUIRED, TIME
 from lachesis.marks import MARKS, apply_marks
 from lachesis.tracks import arrange
 
@@ -23,7 +23,14 @@ _SERIES = pl.Schema(
     {"series": pl.Int64(), "device": pl.String(), "subject": pl.String(), "name": pl.String()}
 )
 _CHUNKS = pl.Schema(
-    {"id": pl.Int64(), "series": pl.Int64(), "start": TIME, "end": TIME, "fixes": pl.Int64()}
+    {
+        "id": pl.Int64(),
+        "series": pl.Int64(),
+        "start": TIME,
+        "end": TIME,
+        "fixes": pl.Int64(),
+        "layout": pl.Int64(),
+    }
 )
 
 
@@ -35,13 +42,15 @@ def table(rows: QuerySet[Any], schema: pl.Schema, **sources: str) -> pl.DataFram
 
 
 def deployments_of(project: Project, subject: str = "subject") -> pl.DataFrame:
-    return table(project.deployments.all(), DEPLOYMENTS, device="device__name", subject=subject)
+    return table(
+        project.deployments.in_force(), DEPLOYMENTS, device="device__name", subject=subject
+    )
 
 
 class FixStore:
     """A project's fixes as arranged tracks, in which `subject` is the subject's id, as text.
 
-    Where two uploads hold the same fix, the later one's flag and other columns count.
+    Where two uploads hold the same fix, the later one's values count, in the columns that it has.
     """
 
     def __init__(self, project: Project, *, extras: bool = False) -> None:
@@ -125,7 +134,11 @@ class FixStore:
         labels = labels.drop("series")[labels["series"].search_sorted(series)]
         fixes = pl.DataFrame([labels["subject"], *fixes, labels["device"]])
         fixes = deploy(fixes, self.deployments, pl.lit(labels["named"]))
-        return apply_marks(arrange(fixes.filter(wanted)), self.marks)
+        fixes = fixes.filter(wanted)
+        tracks = arrange(fixes)
+        if tracks.height < fixes.height and chunks["layout"].n_unique() > 1:
+            tracks = arrange(fixes.group_by(REQUIRED.names()).agg(pl.all().drop_nulls().first()))
+        return apply_marks(tracks, self.marks)
 
 
 def _cuts(chunks: pl.DataFrame) -> list[datetime]:

@@ -1,5 +1,4 @@
 from uuid import UUID
-from zoneinfo import available_timezones
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from apps.explorer.basemaps import shows_map
 from apps.projects.access import project_for
+from apps.projects.models import timezones
 from apps.tracks.models import Upload
 from lachesis.io import ROLES
 
@@ -30,6 +30,6 @@ def upload(request: HttpRequest, project: UUID, pk: UUID) -> HttpResponse:
         "project": found,
         "upload": get_object_or_404(Upload, project=found, pk=pk),
         "roles": ROLES,
-        "zones": sorted(available_timezones()),
+        "zones": timezones(),
     }
     return render(request, "tracks/upload.html", context)

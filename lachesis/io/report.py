@@ -14,13 +14,18 @@ REASONS = {
     "no_position": "has no position",
     "zero_position": "is a failed fix at 0, 0",
     "failed_fix": "is marked as a failed fix",
-    "bad_position": "has a position that is not on Earth",
+    "bad_position": "has a position that cannot be read or is not on Earth",
     "no_time": "has no time",
     "bad_time": "has a date or time that cannot be read",
     "nonexistent_time": "has a local time that the clocks skipped",
     "ambiguous_time": "has a local time that the clocks showed twice",
 }
 UNREADABLE = ("malformed", "bad_position", "bad_time")
+
+
+def counted(count: int, noun: str) -> str:
+    ending = "" if count == 1 else "es" if noun.endswith("x") else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 class Counts(BaseModel, defer_build=True):
@@ -47,6 +52,9 @@ class FileReport(Counts):
     timezone: str | None = None
     crs: str | None = None
     date_order: str | None = None
+    named_after_file: str | None = None  # the subject, if nothing in the file names one
+    # The name that its fixes took, if no column gave them one.
+    named_after_file: str | None = None
 
 
 class Report(Counts):

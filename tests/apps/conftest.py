@@ -54,7 +54,9 @@ class Member(APIClient):
     def table(self, url, **query):
         response = self.get(url, {"format": "csv", **query})
         assert response.status_code == 200, response.content
-        return pl.read_csv(BytesIO(response.getvalue()), try_parse_dates=True)
+        return pl.read_csv(
+            BytesIO(response.getvalue()), try_parse_dates=True, infer_schema_length=None
+        )
 
     def subjects(self):
         return {subject["name"]: subject for subject in self.rows("subjects/")}

@@ -1,15 +1,33 @@
+from contextlib import ExitStack
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.projects.rest import WITHOUT_PUT, ProjectView, RowOfProject
-from apps.tracks.editing import editing, merge_subjects, redeploying, revise_subject
+from apps.tracks.deploying import drop_superseded_by
+from apps.tracks.editing import editing, merge_subjects, redeploying, rename_subject
+from apps.tracks.marking import add_mark, remove_mark
 from apps.tracks.models import NAME_LENGTH, Deployment, Device, Mark, Subject
+
+
+class TakesTurns(ProjectView):
+    """An edit has the project to itself from the first row that it reads."""
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self.held:
+            return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if request.method not in SAFE_METHODS:
+            self.held.enter_context(editing(self.project))
 
 
 class SubjectSerializer(serializers.ModelSerializer[Subject]):
@@ -18,13 +36,7 @@ class SubjectSerializer(serializers.ModelSerializer[Subject]):
         fields = ["id", "name", "simulated", "fixes", "first", "last"]
 
     def update(self, instance: Subject, validated_data: dict[str, Any]) -> Subject:
-        instance.name = validated_data.get("name", instance.name)
-        with editing(instance.project):
-            if instance.project.subjects.exclude(pk=instance.pk).filter(name=instance.name):
-                raise serializers.ValidationError(
-                    {"name": f"There is a {instance.name} already. Merge them if they are one."}
-                )
-            instance.save(update_fields=["name"])
+        rename_subject(instance, validated_data.get("name", instance.name))
         return instance
 
 
@@ -32,7 +44,7 @@ class MergeSerializer(serializers.Serializer[Any]):
     into = RowOfProject(queryset=Subject.objects.all())
 
 
-class Subjects(ProjectView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Subject]):
+class Subjects(TakesTurns, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Subject]):
     """People, animals and vehicles. Later files still reach one that was renamed or merged."""
 
     queryset = Subject.objects.listed()
@@ -63,7 +75,16 @@ class Devices(ProjectView, viewsets.ReadOnlyModelViewSet[Device]):
     serializer_class = DeviceSerializer
 
 
+class EndField(serializers.DateTimeField):
+    """A date alone includes that whole day, as it does in a file."""
+
+    def to_internal_value(self, value: Any) -> Any:
+        is_date = isinstance(value, str) and len(value) == len("2024-03-04")
+        return super().to_internal_value(f"{value}T23:59:59.999999Z" if is_date else value)
+
+
 class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
+    end = EndField(required=False, allow_null=True)
     device = serializers.CharField(max_length=NAME_LENGTH, help_text="A name, old or new.")
     subject = serializers.CharField(max_length=NAME_LENGTH, help_text="A name, old or new.")
 
@@ -72,10 +93,10 @@ class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
         fields = ["id", "device", "subject", "start", "end"]
 
 
-class Deployments(ProjectView, viewsets.ModelViewSet[Deployment]):
+class Deployments(TakesTurns, viewsets.ModelViewSet[Deployment]):
     """Who carried which device, and when. Fixes outside a device's windows are flagged."""
 
-    queryset = Deployment.objects.select_related("device", "subject")
+    queryset = Deployment.objects.in_force().select_related("device", "subject")
     serializer_class = DeploymentSerializer
     http_method_names = WITHOUT_PUT
 
@@ -92,12 +113,15 @@ class Deployments(ProjectView, viewsets.ModelViewSet[Deployment]):
             }
             devices = [each.pk for each in (named.get("device"), old and old.device) if each]
             with redeploying(self.project, devices):
-                serializer.save(project=self.project, **named).uploads.clear()
+                if old:
+                    drop_superseded_by(old)
+                serializer.save(project=self.project, upload=None, **named)
 
     perform_update = perform_create
 
     def perform_destroy(self, instance: Deployment) -> None:
         with redeploying(self.project, [instance.device_id]):
+            drop_superseded_by(instance)
             instance.delete()
 
 
@@ -107,7 +131,7 @@ class MarkSerializer(serializers.ModelSerializer[Mark]):
 
     class Meta:
         model = Mark
-        fields = ["id", "subject", "start", "end", "verdict", "author", "created"]
+        fields = ["id", "subject", "devices", "start", "end", "verdict", "author", "created"]
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs["end"] < attrs["start"]:
@@ -116,7 +140,7 @@ class MarkSerializer(serializers.ModelSerializer[Mark]):
 
 
 class Marks(
-    ProjectView,
+    TakesTurns,
     mixins.CreateModelMixin,
     mixins.DestroyModelMixin,
     viewsets.ReadOnlyModelViewSet[Mark],
@@ -127,10 +151,7 @@ class Marks(
     serializer_class = MarkSerializer
 
     def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
-        with editing(self.project):
-            revise_subject(serializer.save(project=self.project, author=self.request.user).subject)
+        serializer.instance = add_mark(**serializer.validated_data, author=self.user)
 
     def perform_destroy(self, instance: Mark) -> None:
-        with editing(self.project):
-            instance.delete()
-            revise_subject(instance.subject)
+        remove_mark(instance)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -52,7 +53,7 @@ def formats_for(kind: Kind) -> list[str]:
 def write(
     batches: Iterable[pl.DataFrame], kind: Kind, format: str, path: Path, *, name: str = "fixes"
 ) -> None:
-    """Write one table, which comes as one or more batches, to `path`. A failure leaves no file.
+    """Write one table, which comes as one or more batches, to `path`. A failure changes nothing.
 
     Each subject's fixes must come together and in time order. `name` titles the layer or sheet.
     """
@@ -60,12 +61,12 @@ def write(
         choices = ", ".join(formats_for(kind))
         raise InputError(f"Cannot export {name} as {format!r}. Choose from {choices}.")
     writer = resolve_name(f"{__package__}.{FORMATS[format].writer}")
-    path.unlink(missing_ok=True)
-    try:
-        writer(_slices(batches), kind, path, name)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
+    with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        draft = Path(folder, path.name)
+        writer(_slices(batches), kind, draft, name)
+        draft.replace(path)
 
 
 def _slices(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -50,7 +50,9 @@ def joined_vertices(batch: pl.DataFrame, vertex: pl.Expr) -> pl.Series:
 
 def titles(batch: pl.DataFrame) -> pl.Series:
     """What to call each place or line in a viewer's list."""
-    named = [name for name in ("name", "subject", "destination", "start") if name in batch.columns]
+    named = [name for name in ("subject", "destination", "start") if name in batch.columns]
     parts = (escaped(batch[name]) for name in named)
     title = pl.concat_str(pl.lit(None, pl.String), *parts, separator=" ", ignore_nulls=True)
+    if "name" in batch.columns:
+        title = pl.coalesce(escaped(batch["name"]), title)
     return batch.with_columns(title.alias("title"))["title"].replace("", None)

@@ -64,3 +64,11 @@ def test_an_unknown_destination_is_named(owner):
         "places/", {"name": "x", "run": owner.refresh()["id"], "destinations": [999]}
     )
     assert "no destination 999" in response.json()["detail"]
+
+
+def test_naming_twice_from_one_run_makes_one_place(owner):
+    owner.upload(as_csv(commute()))
+    run, found = destinations(owner)
+    for name in ("First", "Second"):
+        owner.post("places/", {"name": name, "run": run, "destinations": [found["destination"][0]]})
+    assert [place["name"] for place in owner.rows("places/")] == ["Second"]

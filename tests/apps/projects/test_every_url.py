@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 from rest_framework.test import APIClient
 
@@ -44,8 +45,12 @@ def ids(owner, viewer):
     owner.post("places/", {"name": "Home", "run": run["id"], "destinations": [destination]})
     owner.post("marks/", {"subject": subject, "start": time, "end": time, "verdict": "keep"})
     owner.post("deployments/", {"device": "a", "subject": "a"})
+    owner.post("pois/", {"category": "den", "geometry": {"type": "Point", "coordinates": [1, 2]}})
+    owner.post("checks/", {"subject": subject, "time": time, "value": "kill"})
+    for imports in ("poi-imports/", "check-imports/"):
+        owner.post(imports, {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
     collections = ["members", "jobs", "uploads", "subjects", "devices", "deployments", "marks"]
-    collections += ["places", "runs"]
+    collections += ["places", "runs", "pois", "checks", "changes", "poi-imports", "check-imports"]
     return {name: owner.rows(f"{name}/")[0]["id"] for name in collections}
 
 
@@ -70,7 +75,7 @@ def test_each_role_gets_what_it_may_and_no_more(project, ids, owner, editor, vie
         expect("viewer", viewer, "get", url, {read})
         for method in METHODS:
             expect("outsider", outsider, method, url, {404, 405})
-            if url.count("-") > 4:  # our row's id, under the outsider's own project
+            if url.count("-") >= 8:  # our row's id, under the outsider's own project
                 expect(
                     "borrower", outsider, method, filled(route, outsider.project, ids), {404, 405}
                 )

@@ -180,3 +180,12 @@ def test_a_run_outlives_an_analysis_that_was_taken_off_the_server(owner, monkeyp
     monkeypatch.delitem(registry.analyses(), "northmost")
     assert list(owner.get(run["url"]).json()["outputs"]) == ["flags"]
     assert owner.refresh()["state"] == "done"
+
+
+def test_settings_for_stops_outlast_other_runs_and_reach_new_fixes(owner):
+    owner.upload(as_csv(commute(days=1)))
+    owner.run("stays", max_gap_s=600)
+    owner.run("quality")
+    owner.upload(as_csv(commute(days=1, first_day=1)))
+    assert owner.table("fixes/")["stop"].max() == 6
+    assert owner.refresh()["params"] == {"max_gap_s": 600}

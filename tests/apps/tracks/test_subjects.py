@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 from tests.samples import as_csv, commute
 
@@ -97,3 +98,56 @@ def test_a_person_overrules_cleaning_both_ways_and_can_undo_it(owner):
     assert owner.table(owner.run("stays")["outputs"]["flags"]).height == 3
     owner.delete(f"marks/{by_hand['id']}/")
     assert owner.table(owner.run("stays")["outputs"]["flags"]).height == 0
+
+
+def windows(*rows):
+    return "\n".join(["collar_id,animal_id,start,end", *rows]).encode()
+
+
+def test_a_recapture_and_a_handover_on_one_date_lose_no_day(owner):
+    owner.upload(COLLAR)
+    sheet = windows(
+        "C1,doe,2024-03-04,2024-03-05", "C1,doe,2024-03-05,2024-03-06", "C1,buck,2024-03-06,"
+    )
+    owner.upload(sheet, timezone="UTC")
+    assert flags(owner) == {("doe", None): 2 * DAY, ("buck", None): DAY}
+
+
+def test_withdrawing_a_correction_brings_back_what_it_corrected(owner):
+    owner.upload(COLLAR)
+    owner.upload(windows("C1,doe,2024-03-04,2024-03-06"), timezone="UTC")
+    correction = owner.upload(windows("C1,doe,2024-03-05,2024-03-05"), timezone="UTC")
+    assert flags(owner)["doe", None] == DAY
+    owner.delete(correction["url"])
+    assert flags(owner) == {("doe", None): 3 * DAY}
+
+
+def test_a_persons_window_and_name_outlast_the_file_coming_again(owner):
+    sheet = windows("C1,doe,2024-03-04,2024-03-06")
+    owner.upload(COLLAR)
+    owner.upload(sheet, timezone="UTC")
+    owner.patch(f"subjects/{owner.subjects()['doe']['id']}/", {"name": "hind"})
+    owner.patch(f"deployments/{owner.rows('deployments/')[0]['id']}/", {"end": "2024-03-05"})
+    assert owner.upload(sheet, timezone="UTC")["state"] == "done"
+    assert flags(owner) == {("hind", None): 2 * DAY, ("hind", "outside_deployment"): DAY}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_collar_1_is_not_animal_1(owner, order):
+    collars = pl.concat([commute("1"), commute("2", north=1)]).rename({"subject": "collar_id"})
+    for content in [as_csv(collars), windows("2,1,2024-03-01,")][::order]:
+        owner.upload(content, timezone="UTC")
+    assert flags(owner) == {("1", None): 2 * DAY, ("Device 1", None): 2 * DAY}
+
+
+def test_a_mark_stays_on_its_fixes_whoever_comes_to_have_them(owner):
+    upload = owner.upload(COLLAR)
+    owner.upload(as_csv(commute("doe", north=1e-4)))
+    day = {"start": "2024-03-04T00:00Z", "end": "2024-03-05T00:00Z", "verdict": "flag"}
+    owner.post("marks/", {"subject": owner.subjects()["C1"]["id"], **day})
+    owner.post("deployments/", {"device": "C1", "subject": "doe"})
+    assert flags(owner)["doe", "by_hand"] == DAY
+    owner.delete(upload["url"])
+    assert flags(owner) == {("doe", None): 2 * DAY}
+    owner.upload(COLLAR)
+    assert flags(owner)["doe", "by_hand"] == DAY

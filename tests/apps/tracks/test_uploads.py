@@ -1,5 +1,6 @@
 import gzip
 import zipfile
+from datetime import date
 from io import BytesIO
 from pathlib import Path
 
@@ -161,3 +162,44 @@ def test_sql_users_see_points(owner):
             " FROM tracks_fix JOIN tracks_subject ON id = subject_id"
         )
         assert cursor.fetchall() == fixes.rows()
+
+
+def test_two_peoples_files_of_one_name_stay_apart(owner):
+    for north, first_day in [(0, 0), (3, 0), (3, 1), (0, 9)]:
+        fixes = commute(north=north, first_day=first_day).drop("subject")
+        report = owner.upload(as_csv(fixes), "track.csv")["report"]
+    assert "earlier file" in report["notes"][0]
+    counts = {name: each["fixes"] for name, each in owner.subjects().items()}
+    assert counts == {"track": 4 * DAY, "track (2)": 3 * DAY}
+
+
+def test_a_known_file_read_in_another_zone_is_refused(owner):
+    owner.upload(LOCAL_TIMES % b"a", timezone="UTC")
+    assert "Withdraw" in owner.upload(LOCAL_TIMES % b"a", timezone="Europe/Rome")["error"]
+
+
+def test_a_plainer_duplicate_erases_no_flag_or_column(owner):
+    owner.upload(as_csv(commute().with_columns(visible=False, battery=3)))
+    owner.upload(as_csv(commute()))
+    assert owner.table("fixes/")["flag", "battery"].unique().rows() == [("marked_in_file", 3)]
+
+
+def test_own_columns_keep_their_values_whatever_their_names_and_types(owner):
+    for subject, value in [("a", True), ("b", date(2024, 1, 2))]:
+        file = BytesIO()
+        commute(subject).with_columns(stop=value).write_parquet(file)
+        owner.upload(file.getvalue(), "own.parquet")
+    fixes = owner.table("fixes/")
+    assert (set(fixes["stop_in_file"]), fixes["stop"].max()) == ({"true", "2024-01-02"}, 5)
+
+
+def test_a_nul_in_a_bad_row_or_an_answer_is_only_bad_input(owner):
+    assert owner.upload(as_csv(commute()) + b"a,2024-\0,1,2\n")["state"] == "done"
+    assert owner.upload(as_csv(commute()), columns='{"lon": "\\u0000"}')["state"] == "failed"
+
+
+def test_withdrawing_mere_duplicates_keeps_the_results(owner):
+    owner.upload(as_csv(commute()))
+    again, run = owner.upload(as_csv(commute())), owner.run("stays")
+    owner.delete(again["url"])
+    assert len(owner.rows(run["outputs"]["stays"])) == 5
