@@ -10,7 +10,7 @@ from apps.pois import history
 from apps.pois.models import Category, Change, Poi
 from apps.pois.tables import category_table
 from apps.projects.models import Project, User
-from lachesis.activities.starters import STARTERS, activities_of, plain, starter
+from lachesis.activities.starters import activities_of, plain, starter
 
 
 def spelled(words: list[str]) -> list[str]:
@@ -26,12 +26,11 @@ def listed(project: Project, starter_set: str | None = None) -> pl.DataFrame:
     others = [own, starter(starter_set)] if starter_set else [own]
     unused = pl.concat(others).filter(~category.is_in(spelled(counts["category"].to_list())))
     rows = pl.concat([counts, unused.select(category.unique(), pois=pl.lit(0, pl.Int64))])
-    started = [name for kind in STARTERS for name in starter(kind)["category"]]
+    rows = rows.with_columns(activities_of(rows["category"], own))
     return rows.with_columns(
-        activities_of(rows["category"], own),
         origin=pl.when(plain(category).is_in(own["category"].to_list()))
         .then(pl.lit("project"))
-        .when(plain(category).is_in(started))
+        .when(plain(category) != pl.col("activity"))
         .then(pl.lit("starter"))
         .otherwise(pl.lit("itself")),
     ).sort("pois", "category", descending=[True, False])

@@ -12,26 +12,24 @@ from lachesis.activities.learning import MIN_EXAMPLES
 from lachesis.activities.tables import MODEL
 
 
-def add_checks(change: Change, checks: Iterable[Check], *, overrule: bool = True) -> list[Check]:
-    """Store checks, and return those stored. A subject has one of a kind for any one interval.
-
-    With `overrule`, a check replaces the one that is there. Without, that one stays.
-    """
-    wanted = {_key(check): check for check in checks}
+def add_checks(change: Change, checks: Iterable[Check]) -> list[Check]:
+    """Store checks in place of any of the same subject, kind and interval, and return those."""
+    checks = list(checks)
+    intervals = set(map(interval_of, checks))
     live = history.live(Check, change.project)
-    there = live.filter(subject__in={check.subject_id for check in wanted.values()})
-    replaced = []
-    for old in there:
-        if _key(old) in wanted and overrule:
-            wanted[_key(old)].id = old.id
-            replaced.append(old.pk)
-        else:
-            wanted.pop(_key(old), None)
-    history.remove(change, live.filter(pk__in=replaced))
-    for check in wanted.values():
+    theirs = live.filter(subject__in={check.subject_id for check in checks})
+    replaced = [old for old in theirs if interval_of(old) in intervals]
+    history.remove(change, live.filter(pk__in=[old.pk for old in replaced]))
+    ids = {interval_of(old): old.id for old in replaced}
+    for check in checks:
+        check.id = ids.pop(interval_of(check), check.id)
         check.project, check.added, check.version = change.project, change, change
-    change.count = len(wanted)
-    return Check.objects.bulk_create(wanted.values(), batch_size=5_000)
+    change.count = len(Check.objects.bulk_create(checks, batch_size=5_000))
+    return replaced
+
+
+def interval_of(check: Check) -> tuple[Any, ...]:
+    return check.subject_id, check.kind, check.time, check.end
 
 
 def problems_of_checks(project: Project) -> dict[tuple[Any, ...], str]:
@@ -47,7 +45,3 @@ def learned_model(project: Project) -> dict[str, Any]:
         return {"in_use": False, "note": note, "scores": []}
     card = read_output(run, f"{MODEL}_model").select("in_use", "note").row(0, named=True)
     return card | {"scores": read_output(run, f"{MODEL}_scorecard").to_dicts()}
-
-
-def _key(check: Check) -> tuple[Any, ...]:
-    return check.subject_id, check.kind, check.time, check.end

@@ -7,6 +7,7 @@ from django.contrib.gis.db import models
 from django.contrib.postgres.indexes import GistIndex
 
 from apps.jobs.models import Job
+from apps.jobs.text import StorableJSON
 from apps.projects.models import Project, User
 from apps.tracks.models import Subject
 
@@ -147,8 +148,9 @@ class Import(Job):
     """A file as it came, and the job that reads it. Its `title` is the file's name."""
 
     file = models.FileField(upload_to=import_path)
+    sha256 = models.CharField(max_length=64, blank=True)
     answers = models.JSONField(null=True)  # None until somebody has given any
-    report = models.JSONField(null=True)
+    report = models.JSONField(null=True, encoder=StorableJSON)
     change = models.ForeignKey(Change, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
@@ -157,10 +159,10 @@ class Import(Job):
 
 
 class PoiImport(Import):
-    work = "apps.pois.importing.import_pois"
+    work = "apps.pois.importing.pois.import_pois"
     route = "poi-imports-detail"
 
 
 class CheckImport(Import):
-    work = "apps.pois.importing.import_checks"
+    work = "apps.pois.importing.checks.import_checks"
     route = "check-imports-detail"

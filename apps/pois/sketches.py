@@ -14,7 +14,8 @@ DOT_PIXELS = 4
 
 
 def sketch(rows: QuerySet[Any], box: Box) -> dict[str, Any]:
-    """`rows` have `group` and `geometry`. Gives `dots` and GeoJSON `shapes`, each by group."""
+    """`rows` have `group` and `geometry`. Gives GeoJSON `shapes`, `dots` for points, and `specks`
+    for shapes that are too small to see, each by group."""
     inside = rows.filter(box.meets("bboverlaps")).order_by().values("group", "geometry")
     query, arguments = inside.query.get_compiler(connection=connection).as_sql()
     # Django reads shapes as bytes, and here they stay in the database.
@@ -28,15 +29,16 @@ def sketch(rows: QuerySet[Any], box: Box) -> dict[str, Any]:
                     ST_XMax(box) - ST_XMin(box) < %s AND ST_YMax(box) - ST_YMin(box) < %s AS small
                 FROM (SELECT *, geometry::box3d AS box FROM ({query}) AS inside OFFSET 0) AS boxed
             ), dots AS (
-                SELECT min("group" COLLATE "C") AS "group", avg(x) AS x, avg(y) AS y
+                SELECT min("group" COLLATE "C") AS "group", avg(x) AS x, avg(y) AS y,
+                    CASE min(ST_Dimension(geometry)) WHEN 0 THEN 'dots' ELSE 'specks' END AS kind
                 FROM found WHERE small GROUP BY floor(x / %s), floor(y / %s)
             ), shapes AS (
                 SELECT "group", ST_ClipByBox2D(ST_Simplify(geometry, %s, true), frame) AS shape
                 FROM found JOIN unnest(%s::geometry[]) AS frame ON geometry && frame WHERE NOT small
             )
-            SELECT 'dots', "group",
+            SELECT kind, "group",
                 json_agg(ARRAY[round(x::numeric, 7), round(y::numeric, 7)])::text
-            FROM dots GROUP BY "group"
+            FROM dots GROUP BY kind, "group"
             UNION ALL
             SELECT 'shapes', "group", '[' || string_agg(ST_AsGeoJSON(shape, 7), ',') || ']'
             FROM shapes WHERE NOT ST_IsEmpty(shape) GROUP BY "group" """,
@@ -45,7 +47,7 @@ def sketch(rows: QuerySet[Any], box: Box) -> dict[str, Any]:
                 [box.polygon(turn).hexewkb.decode() for turn in (0, -1, 1)],
             ],
         )
-        found: dict[str, Any] = {"dots": {}, "shapes": {}}
+        found: dict[str, Any] = {"dots": {}, "specks": {}, "shapes": {}}
         for kind, group, text in cursor.fetchall():
             found[kind][group] = json.loads(text)
     return found

@@ -4,8 +4,25 @@ import { byId, fill, h } from "../explorer/dom.js";
 import { announce, get, loader, on } from "./project.js";
 
 // From Paul Tol's palettes, which suit colour-blind readers. Orange is kept for stops.
-const PALETTE = ["#0077bb", "#117733", "#882255", "#332288", "#999933", "#aa4499", "#009988", "#cc6677"];
-const USUAL = { drinking: 0, feeding: 1, denning: 2, resting: 3, travelling: 4, nesting: 5, wallowing: 6 };
+const PALETTE = [
+  "#0077bb",
+  "#117733",
+  "#882255",
+  "#332288",
+  "#999933",
+  "#aa4499",
+  "#009988",
+  "#cc6677",
+];
+const USUAL = {
+  drinking: 0,
+  feeding: 1,
+  denning: 2,
+  resting: 3,
+  travelling: 4,
+  nesting: 5,
+  wallowing: 6,
+};
 const IGNORED = "#9aa7ad";
 export const STOP = "#d55e00";
 
@@ -34,7 +51,10 @@ export const loadCategories = loader(async (signal) => {
   categories.clear();
   for (const row of results) categories.set(row.category, row);
   assignColours();
-  fill(byId("known-categories"), results.slice(0, 500).map(({ category }) => new Option(category)));
+  fill(
+    byId("known-categories"),
+    results.slice(0, 500).map(({ category }) => new Option(category)),
+  );
   announce("categories");
 });
 

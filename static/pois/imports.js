@@ -20,7 +20,9 @@ export async function takeImports(collection, input, kind) {
       card.follow(upload(url(`${collection}/`), file, (share) => card.progress("Sending", share)));
     }
   });
-  const open = await api(url(`${collection}/?state=needs_input&state=queued&state=running`)).catch(report);
+  const open = await api(url(`${collection}/?state=needs_input&state=queued&state=running`)).catch(
+    report,
+  );
   for (const job of open?.results.reverse() ?? []) new Card(job.title, kind).follow(job);
 }
 
@@ -29,7 +31,12 @@ class Card {
     this.kind = kind;
     this.body = h("div.stack");
     const close = iconButton("close", `Dismiss ${title}`, () => this.close());
-    this.element = h("article.import", null, h("header", null, h("h3", null, title), close), this.body);
+    this.element = h(
+      "article.import",
+      null,
+      h("header", null, h("h3", null, title), close),
+      this.body,
+    );
     byId("imports").prepend(this.element);
     this.progress("Starting");
   }
@@ -42,7 +49,9 @@ class Card {
   async follow(starting) {
     try {
       this.job = await starting;
-      this.job = await follow(this.job.url, (job) => this.progress(job.note || "Waiting its turn", job.progress));
+      this.job = await follow(this.job.url, (job) =>
+        this.progress(job.note || "Waiting its turn", job.progress),
+      );
     } catch (error) {
       return this.fail(error.message);
     }

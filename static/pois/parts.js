@@ -10,16 +10,28 @@ export const empty = (symbol, title, text, ...actions) =>
 export const field = (label, control, help) =>
   h("label.field", null, h("span", null, label), control, help && h("small", null, help));
 
+const NOUNS = { Point: "point", LineString: "line", Polygon: "area" };
+export const nounOf = (geometryType) => NOUNS[geometryType.replace("Multi", "")] ?? "shape";
+
 export const when = (time) => dateTime(Date.parse(time));
 export const percent = (share) => (share == null ? "–" : `${Math.round(share * 100)}%`);
 export const bar = (share, colour) =>
-  h("span.meter", null, h("span", { style: { width: `${share * 100}%`, background: colour ?? "" } }));
+  h(
+    "span.meter",
+    null,
+    h("span", { style: { width: `${share * 100}%`, background: colour ?? "" } }),
+  );
 
 /** `headings` that end in "#" head a column of numbers. */
 export function table(headings, rows) {
   const heading = (text) =>
     text ? h(text.endsWith("#") ? "th.number" : "th", null, text.replace("#", "")) : h("td");
-  return h("table", null, h("thead", null, h("tr", null, headings.map(heading))), h("tbody", null, rows));
+  return h(
+    "table",
+    null,
+    h("thead", null, h("tr", null, headings.map(heading))),
+    h("tbody", null, rows),
+  );
 }
 
 /** An input with suggestions from the datalist of that id. */

@@ -82,7 +82,7 @@ class Checks(Entries):
     def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
         serializer.validated_data.pop("version_id", None)
         with self.changing() as change:
-            (check,) = add_checks(change, [Check(**serializer.validated_data)])
+            add_checks(change, [check := Check(**serializer.validated_data)])
             self.check_written(Check.objects.filter(pk=check.pk))
             change.summary, serializer.instance = f"Added {check}", check
 

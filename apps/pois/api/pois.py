@@ -151,7 +151,7 @@ class Pois(Entries):
     @extend_schema(parameters=[SketchQuery], responses=OpenApiTypes.OBJECT)
     @action(detail=False)
     def sketch(self, request: Request, **_: Any) -> Response:
-        """What to draw on a map tile of 512 pixels: `dots` and `shapes`, each by category."""
+        """What to draw on a map tile of 512 pixels: `dots`, `specks` and `shapes`, by category."""
         query = self.valid(SketchQuery)
         box = query.pop("bbox")
         return Response(sketch(self.matching(query).annotate(group=F("category")), box))

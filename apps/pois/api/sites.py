@@ -99,6 +99,8 @@ class Sites(ProjectView, viewsets.GenericViewSet[Any]):
         if not run:
             raise serializers.ValidationError("There are no sites yet. Run the sites analysis.")
         found = _matching(run, query).slice(0, query.get("limit"))
+        # The name holds the id, and a waypoint would be titled with both.
+        found = found.drop("destination", "poi")
         return download(self.project, "sites", [found], Kind.POINTS, query["format"])
 
     @extend_schema(request=SiteLabel, responses=LabelledSerializer)

@@ -25,8 +25,11 @@ export const choice = {
   toggle(id, toAnchor) {
     const isWanted = !this.has(id);
     if (isAll) for (const each of listed) ids.add(each);
-    const ends = [toAnchor && listed.includes(anchor) ? anchor : id, id].map((each) => listed.indexOf(each));
-    for (const each of listed.slice(Math.min(...ends), Math.max(...ends) + 1)) ids[isWanted ? "add" : "delete"](each);
+    const ends = [toAnchor && listed.includes(anchor) ? anchor : id, id].map((each) =>
+      listed.indexOf(each),
+    );
+    for (const each of listed.slice(Math.min(...ends), Math.max(...ends) + 1))
+      ids[isWanted ? "add" : "delete"](each);
     [isAll, anchor] = [false, id];
     show();
   },
@@ -61,7 +64,11 @@ function show() {
   fill(
     byId("chosen"),
     constants.canEdit && h("label", null, all),
-    h("span.spacer", null, size() ? `${number(size())} of ${number(total)} selected` : count(total, "POI")),
+    h(
+      "span.spacer",
+      null,
+      size() ? `${number(size())} of ${number(total)} selected` : count(total, "POI"),
+    ),
     size() > 0 && actions,
   );
   announce("choice");
@@ -81,9 +88,13 @@ function askWhatToSet() {
   byId("bulk-title").textContent = `Edit ${count(size(), "POI")}`;
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const { always, ...given } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+    const { always, ...given } = Object.fromEntries(
+      [...new FormData(form)].filter(([, value]) => value.trim()),
+    );
     try {
-      await change(() => post("pois/edit/", { ...chosen(), set: { ...(always && ALWAYS), ...given } }));
+      await change(() =>
+        post("pois/edit/", { ...chosen(), set: { ...(always && ALWAYS), ...given } }),
+      );
       choice.clear();
       dialog.close();
     } catch (error) {

@@ -7,11 +7,10 @@ import { report } from "../../explorer/notices.js";
 import { categories } from "../categories.js";
 import { change, isTyping } from "../changes.js";
 import { Shape } from "../map/shape.js";
-import { when } from "../parts.js";
+import { nounOf, when } from "../parts.js";
 import { announce, constants, get, on, post, url } from "../project.js";
 import { map } from "./view.js";
 
-const NOUNS = { Point: "point", LineString: "line", Polygon: "area" };
 const form = byId("editor");
 const inputs = [...form.querySelectorAll("input")];
 // `poi` is as the server last gave it. A draft has no `id`.
@@ -32,10 +31,9 @@ export function editPoi(chosen, { reveal } = {}) {
   poi = null;
   showError(form, null);
   show(chosen);
-  const bounds = shape.bounds();
   if (!reveal) return;
   const room = { paddingTopLeft: [60, 80], paddingBottomRight: [coveredPixels() + 60, 60] };
-  map.fitBounds(bounds, { ...room, maxZoom: Math.max(map.getZoom(), 13) });
+  map.fitBounds(shape.bounds(), { ...room, maxZoom: Math.max(map.getZoom(), 13) });
 }
 
 export function closeEditor() {
@@ -46,7 +44,10 @@ export function closeEditor() {
 }
 
 const coveredPixels = () =>
-  Math.max(form.offsetLeft > 0 ? map.getContainer().getBoundingClientRect().right - form.offsetLeft : 0, 0);
+  Math.max(
+    form.offsetLeft > 0 ? map.getContainer().getBoundingClientRect().right - form.offsetLeft : 0,
+    0,
+  );
 
 /** What has been typed and not saved stays, so a newer version of the POI never wipes it. */
 function show(newer) {
@@ -54,9 +55,11 @@ function show(newer) {
   const isSameShape = poi && JSON.stringify(poi.geometry) === JSON.stringify(newer.geometry);
   poi = poi ? Object.assign(poi, newer) : { ...newer };
   for (const input of inputs) if (!(input.name in unsaved)) input.value = poi[input.name] ?? "";
-  const noun = NOUNS[poi.geometry.type.replace("Multi", "")] ?? "POI";
+  const noun = nounOf(poi.geometry.type);
   byId("editor-title").textContent = poi.id ? poi.name || `Unnamed ${noun}` : `New ${noun}`;
-  byId("record").textContent = poi.id ? `Last changed by ${poi.author ?? "a former member"}, ${when(poi.changed)}` : "";
+  byId("record").textContent = poi.id
+    ? `Last changed by ${poi.author ?? "a former member"}, ${when(poi.changed)}`
+    : "";
   if (byId("delete")) byId("delete").textContent = poi.id ? "Delete" : "Discard";
   form.hidden = false;
   explainCategory();
@@ -77,7 +80,8 @@ function typed(saved) {
 
 function explainCategory() {
   const known = categories.get(form.elements.category.value.trim());
-  const effect = known?.activity === "ignore" ? "Left out of activities" : `Counts as ${known?.activity}`;
+  const effect =
+    known?.activity === "ignore" ? "Left out of activities" : `Counts as ${known?.activity}`;
   byId("counts-as").textContent = known ? effect : "Such as waterhole, den or school";
 }
 

@@ -9,7 +9,19 @@ import { constants, get, loader, on } from "../project.js";
 import { isOpen } from "./tabs.js";
 
 const PAGE = 50;
-const FIELDS = ["name", "category", "activity", "value", "note", "season", "hours", "valid_from", "valid_until", "time", "end"];
+const FIELDS = [
+  "name",
+  "category",
+  "activity",
+  "value",
+  "note",
+  "season",
+  "hours",
+  "valid_from",
+  "valid_until",
+  "time",
+  "end",
+];
 let limit = PAGE;
 
 const load = loader(async (signal) => {
@@ -19,7 +31,12 @@ const load = loader(async (signal) => {
   fill(
     byId("changes"),
     results.length ? h("ol.changes", null, results.map(row)) : empty("undo", "No changes yet", why),
-    next && h("p.pager", null, button(".quiet", "Show older changes", () => load((limit += PAGE)))),
+    next &&
+      h(
+        "p.pager",
+        null,
+        button(".quiet", "Show older changes", () => load((limit += PAGE))),
+      ),
   );
 });
 
@@ -29,23 +46,41 @@ function row({ id, summary, author, created, undone, undoes }) {
   details.addEventListener("toggle", () => showEntries(id, details).catch(report), { once: true });
   const verb = undoes && summary.startsWith("Undid") ? "Redo" : "Undo";
   const undo = button(".quiet", verb, () => undoStep(id), { ariaLabel: `${verb}: ${summary}` });
-  return h(undone ? "li.undone" : "li", null, details, undone ? h("span.badge", null, "undone") : constants.canEdit && undo);
+  return h(
+    undone ? "li.undone" : "li",
+    null,
+    details,
+    undone ? h("span.badge", null, "undone") : constants.canEdit && undo,
+  );
 }
 
 async function showEntries(id, details) {
   const { entries, count } = await get(`changes/${id}/`);
-  const more = count > entries.length && h("li.muted", null, `and ${number(count - entries.length)} more`);
-  details.append(h("ul", null, entries.map((entry) => h("li", null, difference(entry))), more));
+  const more =
+    count > entries.length && h("li.muted", null, `and ${number(count - entries.length)} more`);
+  details.append(
+    h(
+      "ul",
+      null,
+      entries.map((entry) => h("li", null, difference(entry))),
+      more,
+    ),
+  );
 }
 
 function difference({ before, after }) {
   const entry = after ?? before;
-  const title = h("strong", null, entry.name || entry.category || `${entry.value}, ${when(entry.time)}`);
+  const title = h(
+    "strong",
+    null,
+    entry.name || entry.category || `${entry.value}, ${when(entry.time)}`,
+  );
   if (!before || !after) return [title, after ? " added" : " removed"];
   const changed = FIELDS.filter((name) => before[name] !== after[name]).map(
     (name) => `${sentence(name)}: ${before[name] || "none"} → ${after[name] || "none"}`,
   );
-  if (JSON.stringify(before.geometry) !== JSON.stringify(after.geometry)) changed.push("Moved or reshaped");
+  if (JSON.stringify(before.geometry) !== JSON.stringify(after.geometry))
+    changed.push("Moved or reshaped");
   return [title, changed.map((text) => h("div", null, text))];
 }
 

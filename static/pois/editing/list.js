@@ -27,15 +27,27 @@ function turnTo(first) {
 }
 
 function show() {
-  if (page) fill(byId("rows"), page.count ? [h("ul.pois", null, page.results.map(row)), pager(offset, PAGE, page.count, turnTo)] : nothing());
+  if (page)
+    fill(
+      byId("rows"),
+      page.count
+        ? [h("ul.pois", null, page.results.map(row)), pager(offset, PAGE, page.count, turnTo)]
+        : nothing(),
+    );
 }
 
 function row(poi) {
   const limits = [poi.season, poi.hours, (poi.valid_from || poi.valid_until) && "limited days"];
-  const open = () => get(`pois/${poi.id}/`).then((whole) => editPoi(whole, { reveal: true }), report);
+  const open = () =>
+    get(`pois/${poi.id}/`).then((whole) => editPoi(whole, { reveal: true }), report);
   const words = [
     h(poi.name ? "span.name" : "span.name.muted", null, poi.name || "Unnamed"),
-    h("span.about", null, swatch(colourOf(poi.category)), [poi.category, ...limits].filter(Boolean).join(" · ")),
+    h(
+      "span.about",
+      null,
+      swatch(colourOf(poi.category)),
+      [poi.category, ...limits].filter(Boolean).join(" · "),
+    ),
   ];
   const tick = h("input", {
     type: "checkbox",
@@ -54,7 +66,12 @@ function row(poi) {
 
 function nothing() {
   if (Object.values(filter()).some(Boolean))
-    return empty("point", "Nothing matches", "No POI passes this filter.", button("", "Show all", clearFilter));
+    return empty(
+      "point",
+      "Nothing matches",
+      "No POI passes this filter.",
+      button("", "Show all", clearFilter),
+    );
   const why = "Waterholes, dens, rivers or shops near a stop tell what it was for.";
   const actions = h(
     "p.row",

@@ -18,7 +18,8 @@ const load = loader(async (signal) => {
   if (!page.count) return fill(byId("mapping"), nothing());
   // Someone who has moved on to the next row keeps what they have typed there.
   const { activeElement: active } = document;
-  const typing = byId("mapping").contains(active) && active.value !== active.defaultValue && active.value;
+  const typing =
+    byId("mapping").contains(active) && active.value !== active.defaultValue && active.value;
   fill(
     byId("mapping"),
     table(["Category", "POIs#", "Activity", ""], page.results.map(row)),
@@ -46,14 +47,19 @@ function row({ category, pois, activity, origin }) {
     null,
     h("th", { scope: "row" }, category),
     h("td.number", null, pois ? number(pois) : h("span.muted", null, "–")),
-    h("td", null, h("span.keyed", null, swatch(activityColour(activity)), constants.canEdit ? input : activity)),
+    h(
+      "td",
+      null,
+      h("span.keyed", null, swatch(activityColour(activity)), constants.canEdit ? input : activity),
+    ),
     h("td", null, constants.canEdit && origin === "project" && reset),
   );
 }
 
 function nothing() {
   const showStarter = () => load((starter.value = constants.starter));
-  const why = "Categories appear as you add POIs. Common ones get their activity from a starter set.";
+  const why =
+    "Categories appear as you add POIs. Common ones get their activity from a starter set.";
   return empty("area", "No categories yet", why, button("", "See the starter set", showStarter));
 }
 

@@ -9,7 +9,9 @@ import { boxOf, filter, map, pois } from "./view.js";
 
 const REACH_PIXELS = 9;
 const KEYS = { p: "Point", l: "LineString", a: "Polygon" };
-const tools = new Map([...document.querySelectorAll("[data-draws]")].map((each) => [each.dataset.draws, each]));
+const tools = new Map(
+  [...document.querySelectorAll("[data-draws]")].map((each) => [each.dataset.draws, each]),
+);
 let drawing = null;
 
 export async function startDrawing(type) {
@@ -36,7 +38,8 @@ async function choose({ containerPoint }) {
 
 map.on("click", (event) => drawing || isDraft() || choose(event).catch(report));
 map.on("mousemove", ({ originalEvent }) => {
-  if (!originalEvent.buttons) map.getContainer().classList.toggle("pointing", pois.covers(originalEvent));
+  if (!originalEvent.buttons)
+    map.getContainer().classList.toggle("pointing", pois.covers(originalEvent));
 });
 for (const [type, tool] of tools) tool.addEventListener("click", () => startDrawing(type));
 document.addEventListener("keydown", (event) => {

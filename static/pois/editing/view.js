@@ -29,11 +29,17 @@ export function clearFilter() {
 
 /** Fits the map to the stops, which are what POIs are for, or else to the POIs. */
 export const showEverything = loader(async (signal) => {
-  const extents = await Promise.all(["sites", "pois"].map((each) => get(`${each}/extent/`, {}, signal)));
+  const extents = await Promise.all(
+    ["sites", "pois"].map((each) => get(`${each}/extent/`, {}, signal)),
+  );
   const box = extents.find(({ bbox }) => bbox)?.bbox;
   if (!box) return map.setView([20, 0], 2);
   const [west, south, east, north] = box;
-  map.fitBounds(L.latLngBounds([south, west], [north, east]), { padding: [50, 50], maxZoom: 15, animate: false });
+  map.fitBounds(L.latLngBounds([south, west], [north, east]), {
+    padding: [50, 50],
+    maxZoom: 15,
+    animate: false,
+  });
 });
 
 function filtered() {
@@ -50,7 +56,9 @@ map.on("moveend", () => inView.checked && announce("filter"));
 
 on("categories", () => {
   const chosen = category.value;
-  const options = inUse().map((row) => new Option(`${row.category} (${number(row.pois)})`, row.category));
+  const options = inUse().map(
+    (row) => new Option(`${row.category} (${number(row.pois)})`, row.category),
+  );
   fill(category, new Option("All categories", ""), options);
   category.value = chosen;
   if (category.value === chosen) return;

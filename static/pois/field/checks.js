@@ -8,7 +8,7 @@ import { change } from "../changes.js";
 import { empty, pager, table, when } from "../parts.js";
 import { constants, get, loader, on, post } from "../project.js";
 
-const PAGE = 25;
+const PAGE = 15;
 const USUAL = ["kill", "no kill", ...constants.activities.filter((each) => each !== "ignore")];
 const only = byId("unmatched");
 let offset = 0;
@@ -25,13 +25,34 @@ const load = loader(async (signal) => {
   byId("unmatched-choice").hidden = !unmatched.count;
   only.nextSibling.textContent = `Only the ${number(unmatched.count)} matching no stop`;
   const values = new Set([...page.results.map(({ value }) => value), ...USUAL]);
-  fill(byId("known-findings"), [...values].map((value) => new Option(value)));
-  const headings = [sentence(constants.subject), `Time (${constants.timezone})`, "Found", "Note", "Entered by", ""];
+  fill(
+    byId("known-findings"),
+    [...values].map((value) => new Option(value)),
+  );
+  const headings = [
+    sentence(constants.subject),
+    `Time (${constants.timezone})`,
+    "Found",
+    "Note",
+    "Entered by",
+    "",
+  ];
   fill(
     byId("checks"),
     page.count
-      ? [h("div.scroll", { tabIndex: 0, role: "group", ariaLabel: "Checks" }, table(headings, page.results.map(row))), pager(offset, PAGE, page.count, turnTo)]
-      : empty("done", "No checks yet", "What you record here always wins over the POIs and the model."),
+      ? [
+          h(
+            "div.scroll",
+            { tabIndex: 0, role: "group", ariaLabel: "Checks" },
+            table(headings, page.results.map(row)),
+          ),
+          pager(offset, PAGE, page.count, turnTo),
+        ]
+      : empty(
+          "done",
+          "No checks yet",
+          "What you record here always wins over the POIs and the model.",
+        ),
   );
 });
 
@@ -50,7 +71,12 @@ function row({ id, subject_name, time, end, value, note, author, problem }) {
     h("td", null, h("span.badge", null, value)),
     h("td", null, note, problem && h("div.problem", null, problem)),
     h("td.muted", null, author),
-    h("td.actions", null, constants.canEdit && iconButton("close", `Delete the check of ${subject_name} at ${when(time)}`, remove)),
+    h(
+      "td.actions",
+      null,
+      constants.canEdit &&
+        iconButton("close", `Delete the check of ${subject_name} at ${when(time)}`, remove),
+    ),
   );
 }
 

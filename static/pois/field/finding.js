@@ -14,8 +14,18 @@ let site;
 
 const lookUp = loader(async (signal) => {
   const typed = inputs.site.value.trim().toUpperCase();
-  const { results } = await get("sites/", { search: typed, checked: typed ? null : false, limit: 20 }, signal);
-  fill(byId("known-sites"), results.map(({ name, total_s, visits }) => new Option(`${duration(total_s)} in ${count(visits, "stop")}`, name)));
+  const { results } = await get(
+    "sites/",
+    { search: typed, checked: typed ? null : false, limit: 20 },
+    signal,
+  );
+  fill(
+    byId("known-sites"),
+    results.map(
+      ({ name, total_s, visits }) =>
+        new Option(`${duration(total_s)} in ${count(visits, "stop")}`, name),
+    ),
+  );
   const found = results.find(({ name }) => [typed, `S${typed}`].includes(name));
   inputs.site.setCustomValidity(typed && !found ? "There is no site by this name." : "");
   if (found && found.name === site?.name) return;
@@ -25,13 +35,22 @@ const lookUp = loader(async (signal) => {
 
 function stopOptions() {
   const option = ({ name, start, end }, index) =>
-    new Option(`${name}, ${dateTime(Date.parse(start))}, ${duration((Date.parse(end) - Date.parse(start)) / 1000)}`, index);
-  return [site.stops.map(option), site.visits > 1 && new Option(`All ${site.visits} stops here`, EVERY_STOP)];
+    new Option(
+      `${name}, ${dateTime(Date.parse(start))}, ${duration((Date.parse(end) - Date.parse(start)) / 1000)}`,
+      index,
+    );
+  return [
+    site.stops.map(option),
+    site.visits > 1 && new Option(`All ${site.visits} stops here`, EVERY_STOP),
+  ];
 }
 
 const listSubjects = loader(async (signal) => {
   const { results } = await get("subjects/", { limit: 100_000 }, signal);
-  fill(inputs.subject, results.map(({ id, name }) => new Option(name, id)));
+  fill(
+    inputs.subject,
+    results.map(({ id, name }) => new Option(name, id)),
+  );
 });
 
 /** The endpoint and the body that say where the finding belongs. */
@@ -52,7 +71,10 @@ async function submit(event) {
   const body = { ...place, value: inputs.value.value, note: inputs.note.value };
   showError(form, null);
   try {
-    await change(async () => ({ summary: `Added a check: ${body.value}`, ...(await post(path, body)) }));
+    await change(async () => ({
+      summary: `Added a check: ${body.value}`,
+      ...(await post(path, body)),
+    }));
   } catch (error) {
     return showError(form, error);
   }
@@ -64,7 +86,8 @@ async function submit(event) {
 if (form) {
   form.addEventListener("submit", submit);
   form.addEventListener("change", () => {
-    for (const way of ["site", "time"]) byId(`by-${way}`).hidden = byId(`by-${way}`).disabled = inputs.by.value !== way;
+    for (const way of ["site", "time"])
+      byId(`by-${way}`).hidden = byId(`by-${way}`).disabled = inputs.by.value !== way;
   });
   inputs.site.addEventListener("input", lookUp);
   on("results", lookUp);

@@ -11,22 +11,51 @@ const SAMPLE_ROWS = 3;
 function ask({ questions, header, rows }) {
   const controls = questions.map(({ key, choices, suggested }) =>
     key === "timezone"
-      ? suggesting("zones", { name: key, required: true, placeholder: `Such as ${constants.timezone} or -03:00` })
-      : h("select", { name: key }, choices.map(({ value, label }) => new Option(label, value, false, value === suggested))),
+      ? suggesting("zones", {
+          name: key,
+          required: true,
+          placeholder: `Such as ${constants.timezone} or -03:00`,
+        })
+      : h(
+          "select",
+          { name: key },
+          choices.map(({ value, label }) => new Option(label, value, false, value === suggested)),
+        ),
   );
-  const sample = rows.slice(0, SAMPLE_ROWS).map((row) => h("tr", null, row.map((cell) => h("td", null, cell))));
+  const sample = rows.slice(0, SAMPLE_ROWS).map((row) =>
+    h(
+      "tr",
+      null,
+      row.map((cell) => h("td", null, cell)),
+    ),
+  );
   return {
     fields: [
-      h("div.scroll.sample", { tabIndex: 0, role: "group", ariaLabel: "The first rows" }, table(header, sample)),
+      h(
+        "div.scroll.sample",
+        { tabIndex: 0, role: "group", ariaLabel: "The first rows" },
+        table(header, sample),
+      ),
       questions.map(({ text }, index) => field(text, controls[index])),
     ],
     answers: () => Object.fromEntries(controls.map(({ name, value }) => [name, value])),
   };
 }
 
-function describe({ new: added, duplicates, untracked }) {
+function describe({ new: added, duplicates, replaced, untracked }) {
   return [
-    h(added ? "p.notice.success" : "p.notice", null, h("strong", null, `${count(added, "check")} added`), duplicates > 0 && `, ${number(duplicates)} already here`),
+    h(
+      added ? "p.notice.success" : "p.notice",
+      null,
+      h("strong", null, `${count(added, "check")} added`),
+      duplicates > 0 && `, ${number(duplicates)} already here`,
+    ),
+    replaced > 0 &&
+      h(
+        "p.notice.warning",
+        null,
+        `${count(replaced, "earlier check")} of the same times said otherwise, and gave way to this file.`,
+      ),
     untracked.length > 0 &&
       h(
         "p.notice.warning",

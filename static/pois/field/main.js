@@ -11,8 +11,14 @@ import { constants, get, loader, on } from "../project.js";
 import { findSites } from "../results.js";
 
 const countUnvisited = loader(async (signal) => {
-  const { run, count: unvisited, total } = await get("sites/", { checked: false, limit: 1 }, signal);
-  const waiting = constants.tracked ? "The sites have not been found yet." : "Sites appear once the project has tracks.";
+  const {
+    run,
+    count: unvisited,
+    total,
+  } = await get("sites/", { checked: false, limit: 1 }, signal);
+  const waiting = constants.tracked
+    ? "The sites have not been found yet."
+    : "Sites appear once the project has tracks.";
   byId("unvisited").textContent = run
     ? `Of ${count(total, "site")}, ${unvisited ? number(unvisited) : "none"} ${unvisited === 1 ? "has" : "have"} yet to be visited.`
     : waiting;

@@ -14,7 +14,13 @@ const load = loader(async (signal) => {
   const byLabel = [...Map.groupBy(scores, ({ label }) => label).values()];
   fill(
     byId("scorecard"),
-    h("p", null, h(in_use ? "span.badge.done" : "span.badge.warning", null, in_use ? "In use" : "Not in use"), " ", note),
+    h(
+      "p",
+      null,
+      h(in_use ? "span.badge.done" : "span.badge.warning", null, in_use ? "In use" : "Not in use"),
+      " ",
+      note,
+    ),
     // The rare activities, such as kills, are the ones that people go out to find.
     byLabel.sort((a, b) => a[0].examples - b[0].examples).map(labelScores),
     h(
@@ -40,7 +46,12 @@ function labelScores(rows) {
   return h(
     "div.scores",
     null,
-    h("h3", null, sentence(label), h("span.muted", null, ` · ${count(examples, "checked episode")}`)),
+    h(
+      "h3",
+      null,
+      sentence(label),
+      h("span.muted", null, ` · ${count(examples, "checked episode")}`),
+    ),
     table(["Method", "Precision#", "Recall#", "F1"], rows.map(row)),
   );
 }

@@ -26,7 +26,9 @@ export function draw(map, type, signal) {
     outline.setLatLngs(corners);
     dots.clearLayers();
     for (const corner of corners)
-      L.circleMarker(corner, { ...STYLE, radius: 5, fillColor: "#fff", fillOpacity: 1 }).addTo(dots);
+      L.circleMarker(corner, { ...STYLE, radius: 5, fillColor: "#fff", fillOpacity: 1 }).addTo(
+        dots,
+      );
     finishButton.hidden = corners.length < LEAST[type];
   }
 
@@ -61,13 +63,17 @@ export function draw(map, type, signal) {
     if (event.key === "Escape") end(null);
     else if (event.key === "Enter" && corners.length) finish();
     // With no pointer, the arrow keys move the map under its middle.
-    else if (event.key === " " && event.target === map.getContainer()) add({ latlng: map.getCenter() });
+    else if (event.key === " " && event.target === map.getContainer())
+      add({ latlng: map.getCenter() });
     else if (event.key === "Backspace" || isUndo) show(corners.pop());
     else return;
     event.preventDefault();
   }
 
-  const handlers = { click: add, mousemove: ({ latlng }) => outline.setLatLngs([...corners, latlng]) };
+  const handlers = {
+    click: add,
+    mousemove: ({ latlng }) => outline.setLatLngs([...corners, latlng]),
+  };
   const until = { signal: listening.signal };
   map.on(handlers).getContainer().classList.add("drawing");
   map.getContainer().focus();

@@ -12,8 +12,20 @@ const MOST_IN_LEGEND = 8;
 export function poiMap({ query = () => ({}), stopAlpha = 0.55 } = {}) {
   const map = createMap(byId("map"), { center: null });
   map.zoomControl.setPosition("bottomright");
-  const stops = new Sketch({ path: "sites/sketch/", colour: () => STOP, radius: 2.6, alpha: stopAlpha, zIndex: 6 });
-  const pois = new Sketch({ path: "pois/sketch/", query, colour: colourOf, radius: 5, zIndex: 5 });
+  const stops = new Sketch({
+    path: "sites/sketch/",
+    colour: () => STOP,
+    radius: 3,
+    alpha: stopAlpha,
+    zIndex: 6,
+  });
+  const pois = new Sketch({
+    path: "pois/sketch/",
+    query,
+    colour: colourOf,
+    radius: 4.5,
+    zIndex: 5,
+  });
   map.addLayer(stops).addLayer(pois);
   new ResizeObserver(() => map.invalidateSize()).observe(byId("map"));
   on("categories", () => {

@@ -55,13 +55,16 @@ export class Shape {
     this.addMover(this.map.layerPointToLatLng(offset));
     if (corners.length > MOST_HANDLES) return this.onHint("Zoom in to move its corners.");
     for (const [line, index] of corners) this.addCorner(line, index);
-    this.onHint("Drag a corner to move it, or a faint one to add it. Double-click one to remove it.");
+    this.onHint(
+      "Drag a corner to move it, or a faint one to add it. Double-click one to remove it.",
+    );
   }
 
   addMover(at) {
     const points = this.lines.flatMap((line) => line.points);
     this.addHandle(at, "mover", "Move", (to) => {
-      for (const point of points) point.splice(0, 2, point[0] + to.lng - at.lng, point[1] + to.lat - at.lat);
+      for (const point of points)
+        point.splice(0, 2, point[0] + to.lng - at.lng, point[1] + to.lat - at.lat);
       at = to;
     });
   }
@@ -83,7 +86,9 @@ export class Shape {
     });
 
     if (line.type.endsWith("Point") || index + 1 === points.length) return;
-    const [from, to] = [index, index + 1].map((at) => this.map.latLngToLayerPoint(latLng(points[at])));
+    const [from, to] = [index, index + 1].map((at) =>
+      this.map.latLngToLayerPoint(latLng(points[at])),
+    );
     if (from.distanceTo(to) < ROOM_FOR_MIDPOINT) return;
     const middle = this.map.layerPointToLatLng(from.add(to).divideBy(2));
     const move = ({ lng, lat }) => (points[index + 1] = [lng, lat]);
@@ -98,7 +103,8 @@ export class Shape {
     return handle.addTo(this.handles).on({
       dragstart: () => {
         this.isDragging = true;
-        for (const other of this.handles.getLayers()) if (other !== handle) this.handles.removeLayer(other);
+        for (const other of this.handles.getLayers())
+          if (other !== handle) this.handles.removeLayer(other);
       },
       drag: () => {
         move(handle.getLatLng());

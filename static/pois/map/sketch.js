@@ -6,10 +6,17 @@ import { get } from "../project.js";
 const SIZE = 512;
 const MARGIN = 8; // so that a dot on the edge is whole
 const CROWD = 1500;
+const SPECK = 1.8;
 
 /** Options: the `path` to ask, `query()`, `colour(group)`, and a dot's `radius` and `alpha`. */
 export const Sketch = L.GridLayer.extend({
-  options: { tileSize: SIZE, maxZoom: 24, updateWhenZooming: false, keepBuffer: 1, query: () => ({}) },
+  options: {
+    tileSize: SIZE,
+    maxZoom: 24,
+    updateWhenZooming: false,
+    keepBuffer: 1,
+    query: () => ({}),
+  },
 
   onAdd(map) {
     this.canvases = new Set();
@@ -40,7 +47,9 @@ export const Sketch = L.GridLayer.extend({
       const { left, top, width } = canvas.getBoundingClientRect();
       const [x, y] = [clientX - left, clientY - top].map((at) => (at / width) * canvas.width);
       if (!(Math.min(x, y) >= 0 && Math.max(x, y) < canvas.width)) return false;
-      return contextOf(canvas).getImageData(x - 3, y - 3, 7, 7).data.some(Boolean);
+      return contextOf(canvas)
+        .getImageData(x - 3, y - 3, 7, 7)
+        .data.some(Boolean);
     });
   },
 
@@ -61,7 +70,7 @@ export const Sketch = L.GridLayer.extend({
 
 const contextOf = (canvas) => canvas.getContext("2d", { willReadFrequently: true });
 
-function paint(canvas, { dots, shapes }, middle, { colour, radius, alpha = 1 }) {
+function paint(canvas, { dots, specks, shapes }, middle, { colour, radius, alpha = 1 }) {
   const { x, y, z } = canvas.coords;
   const context = contextOf(canvas);
   const project = ([lon, lat], turn) => {
@@ -82,15 +91,20 @@ function paint(canvas, { dots, shapes }, middle, { colour, radius, alpha = 1 }) 
   }
 
   const isCrowded = Object.values(dots).flat().length > CROWD;
-  const size = isCrowded ? Math.min(radius, 2.2) : radius;
+  const place = (point) => project(point, turnOf(point));
   Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.2, globalAlpha: alpha });
-  for (const [group, points] of Object.entries(dots)) {
+  drawDots(context, specks, SPECK, colour, place);
+  drawDots(context, dots, isCrowded ? SPECK : radius, colour, place);
+}
+
+function drawDots(context, groups, radius, colour, place) {
+  for (const [group, points] of Object.entries(groups)) {
     context.fillStyle = colour(group);
     for (const point of points) {
       context.beginPath();
-      context.arc(...project(point, turnOf(point)), size, 0, 2 * Math.PI);
+      context.arc(...place(point), radius, 0, 2 * Math.PI);
       context.fill();
-      if (!isCrowded && size > 3) context.stroke();
+      if (radius > 2 * SPECK) context.stroke();
     }
   }
 }

@@ -19,7 +19,8 @@ byId("skip").addEventListener("click", skip);
 function setLabels(chosen) {
   labels = chosen;
   const key = (category, index) =>
-    category && button("", [h("kbd", null, index + 1), h("span", null, category)], () => queue.label(category));
+    category &&
+    button("", [h("kbd", null, index + 1), h("span", null, category)], () => queue.label(category));
   fill(byId("labels"), labels.map(key).filter(Boolean));
 }
 
@@ -34,7 +35,8 @@ function enableLabelling() {
   const inputs = [...dialog.querySelectorAll("input")];
   setLabels(labels);
   Object.assign(actions, { u: undo, o: () => category.focus() });
-  for (const index of inputs.keys()) actions[index + 1] = () => labels[index] && queue.label(labels[index]);
+  for (const index of inputs.keys())
+    actions[index + 1] = () => labels[index] && queue.label(labels[index]);
 
   category.addEventListener("keydown", ({ key }) => key === "Escape" && category.blur());
   other.addEventListener("submit", (event) => {

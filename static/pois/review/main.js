@@ -18,7 +18,10 @@ function show() {
   const { sites, at, left } = queue;
   byId("left").textContent = left ? `${count(left, "site")} to review` : "All reviewed";
   const first = Math.max(at - BEFORE, 0);
-  fill(byId("queue"), sites.slice(first, at + AFTER).map((site, index) => row(site, first + index)));
+  fill(
+    byId("queue"),
+    sites.slice(first, at + AFTER).map((site, index) => row(site, first + index)),
+  );
   byId("queue").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   byId("back").disabled = at === 0;
   byId("skip").disabled = !sites[at];
@@ -31,22 +34,52 @@ function row(site, index) {
   const verdict = site.category
     ? h("span.keyed", null, swatch(colourOf(site.category)), site.category)
     : bar(site.total_s / queue.sites[0].total_s);
-  const words = [h("strong", null, site.name), h("span.muted", null, duration(site.total_s)), verdict];
+  const words = [
+    h("strong", null, site.name),
+    h("span.muted", null, duration(site.total_s)),
+    verdict,
+  ];
   const properties = { ariaCurrent: index === queue.at || null, dataset: { key: site.name } };
-  return h("li", null, button("", words, () => queue.goTo(index), properties));
+  return h(
+    "li",
+    null,
+    button("", words, () => queue.goTo(index), properties),
+  );
 }
 
 function theEnd() {
-  if (!queue.left) return empty("done", "Every site has a label", "New sites will appear here as more fixes arrive.");
+  if (!queue.left)
+    return empty(
+      "done",
+      "Every site has a label",
+      "New sites will appear here as more fixes arrive.",
+    );
   const first = queue.sites.findIndex((site) => !site.category);
   const again = button("", "Go through them again", () => queue.goTo(first));
-  return empty("done", "That was the last site", `You skipped ${count(queue.left, "site")}.`, again);
+  return empty(
+    "done",
+    "That was the last site",
+    `You skipped ${count(queue.left, "site")}.`,
+    again,
+  );
 }
 
 function nothingToReview({ run, total }) {
-  if (total) return empty("done", "Nothing to review", `All ${count(total, "site")} have a POI. New ones will appear here as more fixes arrive.`);
-  if (run) return empty("tracks", "No sites", "No stops were found in these tracks. Try other settings on the map.");
-  const why = constants.canEdit ? "The analysis did not finish." : "They are found when an editor opens this page.";
+  if (total)
+    return empty(
+      "done",
+      "Nothing to review",
+      `All ${count(total, "site")} have a POI. New ones will appear here as more fixes arrive.`,
+    );
+  if (run)
+    return empty(
+      "tracks",
+      "No sites",
+      "No stops were found in these tracks. Try other settings on the map.",
+    );
+  const why = constants.canEdit
+    ? "The analysis did not finish."
+    : "They are found when an editor opens this page.";
   return empty("tracks", "No sites yet", why, constants.canEdit && button("", "Try again", start));
 }
 

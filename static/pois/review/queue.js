@@ -21,7 +21,11 @@ export const queue = {
   },
 
   async load() {
-    const page = await get("sites/", { labelled: false, after: this.sites.at(-1)?.rank, limit: PAGE });
+    const page = await get("sites/", {
+      labelled: false,
+      after: this.sites.at(-1)?.rank,
+      limit: PAGE,
+    });
     const known = new Set(this.sites.map((site) => site.destination));
     this.sites.push(...page.results.filter((site) => !known.has(site.destination)));
     unloaded = page.count - page.results.length;

@@ -26,13 +26,28 @@ export function showSite(site) {
 function drawSite({ lon, lat, radius_m, stops }) {
   const radius = Math.max(radius_m, 30);
   map.invalidateSize();
-  map.fitBounds(L.latLng(lat, lon).toBounds(Math.max(6 * radius, LEAST_VIEW_M)), { animate: false });
+  map.fitBounds(L.latLng(lat, lon).toBounds(Math.max(6 * radius, LEAST_VIEW_M)), {
+    animate: false,
+  });
   marks.clearLayers();
-  L.circle([lat, lon], { radius, color: "#17242b", weight: 1.5, dashArray: "5 5", fillOpacity: 0.04, interactive: false }).addTo(marks);
+  L.circle([lat, lon], {
+    radius,
+    color: "#17242b",
+    weight: 1.5,
+    dashArray: "5 5",
+    fillOpacity: 0.04,
+    interactive: false,
+  }).addTo(marks);
   for (const stop of stops) {
     const size = 4 + 7 * Math.sqrt(seconds(stop) / (seconds(stops[0]) || 1));
     const near = stop.lon + 360 * Math.round((lon - stop.lon) / 360);
-    L.circleMarker([stop.lat, near], { radius: size, color: "#fff", weight: 1.5, fillColor: STOP, fillOpacity: 0.85 })
+    L.circleMarker([stop.lat, near], {
+      radius: size,
+      color: "#fff",
+      weight: 1.5,
+      fillColor: STOP,
+      fillOpacity: 0.85,
+    })
       .bindTooltip(() => h("span", null, `${stop.name}: ${times(stop)}`))
       .addTo(marks);
   }
@@ -46,8 +61,19 @@ function heading({ name, rank, lat, lon, radius_m, category, activity }) {
   return h(
     "header",
     null,
-    h("div.row", null, h("h2", { ariaLive: "polite" }, name), category && h("span.badge.done", null, category), activity && h("span.badge", null, `found: ${activity}`)),
-    h("p.muted", null, `No. ${number(rank)} by use · ${lat.toFixed(5)}, ${lon.toFixed(5)}`, radius_m >= 1 && ` · radius ${distance(radius_m)}`),
+    h(
+      "div.row",
+      null,
+      h("h2", { ariaLive: "polite" }, name),
+      category && h("span.badge.done", null, category),
+      activity && h("span.badge", null, `found: ${activity}`),
+    ),
+    h(
+      "p.muted",
+      null,
+      `No. ${number(rank)} by use · ${lat.toFixed(5)}, ${lon.toFixed(5)}`,
+      radius_m >= 1 && ` · radius ${distance(radius_m)}`,
+    ),
   );
 }
 
@@ -58,7 +84,13 @@ function figures({ total_s, visits, visitors, first_visit, last_visit }) {
   return h(
     "div.part",
     null,
-    h("dl.figures", null, figure("Time here", duration(total_s)), figure("Stops", number(visits)), figure(subjects, number(visitors))),
+    h(
+      "dl.figures",
+      null,
+      figure("Time here", duration(total_s)),
+      figure("Stops", number(visits)),
+      figure(subjects, number(visitors)),
+    ),
     h("p.muted", null, first === last ? `On ${first}` : `From ${first} to ${last}`),
   );
 }
@@ -83,11 +115,34 @@ function users({ users: rows, visitors }) {
 function meetings({ met, visitors }) {
   if (visitors < 2) return null;
   const row = ({ names, times: amount, total_s, last }) =>
-    h("li", null, h("strong", null, names.join(" and ")), h("span.muted", null, `${duration(total_s)} in ${count(amount, "meeting")}, last on ${date(Date.parse(last))}`));
-  return part("Here together", met.length ? h("ul", null, met.map(row)) : h("p.muted", null, "None of them was here at the same time as another."));
+    h(
+      "li",
+      null,
+      h("strong", null, names.join(" and ")),
+      h(
+        "span.muted",
+        null,
+        `${duration(total_s)} in ${count(amount, "meeting")}, last on ${date(Date.parse(last))}`,
+      ),
+    );
+  return part(
+    "Here together",
+    met.length
+      ? h("ul", null, met.map(row))
+      : h("p.muted", null, "None of them was here at the same time as another."),
+  );
 }
 
 function longest({ stops }) {
-  const row = (stop) => h("li", null, h("strong", null, `${stop.name}, ${duration(seconds(stop))}`), h("span.muted", null, times(stop)));
-  return part(stops.length > STOPS_LISTED ? "Longest stops" : "Stops", h("ul", null, stops.slice(0, STOPS_LISTED).map(row)));
+  const row = (stop) =>
+    h(
+      "li",
+      null,
+      h("strong", null, `${stop.name}, ${duration(seconds(stop))}`),
+      h("span.muted", null, times(stop)),
+    );
+  return part(
+    stops.length > STOPS_LISTED ? "Longest stops" : "Stops",
+    h("ul", null, stops.slice(0, STOPS_LISTED).map(row)),
+  );
 }

@@ -62,7 +62,7 @@ def test_checks_outlast_merging_and_withdrawing(owner, subject):
 
 def test_a_table_asks_for_its_zone_and_lists_what_matches_no_stop(owner, subject):
     table = b"animal,time,found\nA,2024-03-04 06:00,Kill\n"
-    table += b"a,2024-03-04 20:00,bed\nz,2024-03-04 06:00,bed"
+    table += b"a,2024-03-14 20:00,bed\nz,2024-03-04 06:00,bed"
     job = send(owner, "check-imports", "checks.csv", table)
     assert [question["key"] for question in job["request"]["questions"]] == ["timezone"]
     job = owner.finish(owner.post(job["url"] + "answers/", {"timezone": "-03:00"}))
@@ -77,6 +77,22 @@ def test_a_table_asks_for_its_zone_and_lists_what_matches_no_stop(owner, subject
     again = send(owner, "check-imports", "checks.csv", table, timezone="-03:00")
     assert (again["report"]["new"], again["report"]["duplicates"]) == (0, 3)
     assert "1 of kill" in owner.get("checks/model/").json()["note"]
+
+
+def test_a_table_that_comes_again_corrects_checks_and_never_doubles_them(owner, subject):
+    def import_table(found, timezone="UTC"):
+        table = f"subject,time,activity\na,2024-03-04 09:00,{found}".encode()
+        return send(owner, "check-imports", "checks.csv", table, timezone=timezone)
+
+    first = import_table("kill")
+    assert "another time zone" in import_table("kill", "+02:00")["error"]
+    corrected = import_table("bed")
+    assert (corrected["report"]["replaced"], import_table("kill")["report"]["new"]) == (1, 0)
+    assert [check["value"] for check in owner.rows("checks/")] == ["bed"]
+    undo(owner, corrected)
+    undo(owner, first)
+    assert import_table("kill", "+02:00")["state"] == "done"
+    assert [check["time"] for check in owner.rows("checks/")] == ["2024-03-04T07:00:00Z"]
 
 
 def test_sites_are_labelled_checked_and_exported(project, owner, viewer):
