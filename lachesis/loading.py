@@ -3,29 +3,42 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from pydantic import ValidationError
 
 from lachesis.deployments import check_deployments, deploy
 from lachesis.errors import InputError, ParamError
-from lachesis.io import Answers, Reading
+from lachesis.io import Answers, Reading, Report
+from lachesis.io.tables.table import Table
 from lachesis.progress import Progress, silent
 from lachesis.tracks import arrange
+
+if TYPE_CHECKING:
+    from lachesis.analyses.plan import Plan
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
 def reading(
-    paths: Paths, answers: Mapping[str, Any], progress: Progress = silent, *, extras: bool = True
+    paths: Paths | Table,
+    answers: Mapping[str, Any],
+    progress: Progress = silent,
+    *,
+    extras: bool = True,
 ) -> Reading:
     try:
         checked = Answers.model_validate(answers)
     except ValidationError as invalid:
         raise ParamError.explaining(invalid) from None
+    sources = paths if isinstance(paths, Table) else listed(paths)
+    return Reading(sources, checked, progress=progress, extras=extras)
+
+
+def listed(paths: Paths) -> list[Path]:
     paths = [paths] if isinstance(paths, str | PathLike) else paths
-    return Reading([Path(path) for path in paths], checked, progress=progress, extras=extras)
+    return [Path(path).expanduser() for path in paths]
 
 
 def tracks(reading: Reading) -> pl.DataFrame:
@@ -39,6 +52,15 @@ def tracks(reading: Reading) -> pl.DataFrame:
         check_deployments(reading.deployments)
         fixes = deploy(fixes, reading.deployments, pl.col("subject") != pl.col("device"))
     return arrange(fixes)
+
+
+def suited_defaults(plan: "Plan", tracks: pl.DataFrame, report: Report) -> dict[str, Any]:
+    """What a project's settings would say on the server: animals have no home and work."""
+    if not any("suggest_roles" in step.analysis.params.model_fields for step in plan.steps):
+        return {}
+    from lachesis.guesses import likely_kind
+
+    return {"suggest_roles": likely_kind(tracks, report) == "people"}
 
 
 def summarise(reading: Reading) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The functions at the top of the package."""
 
+import warnings
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -14,15 +15,20 @@ from lachesis.analyses.inputs import entered
 from lachesis.analyses.plan import Plan
 from lachesis.cleaning import Rules, flag_fixes
 from lachesis.errors import InputError
-from lachesis.frames import as_fixes
+from lachesis.fixes import REQUIRED
+from lachesis.frames import as_fixes, as_polars, as_table, is_frame
+from lachesis.io import Answers, Question, Report
 from lachesis.io.export import FORMATS, with_stop_ids, write
+from lachesis.io.questions import hinting
 from lachesis.loading import Paths
 from lachesis.simulate.notebook import generate
 from lachesis.tracks import arrange
+from lachesis.wording import counted
 
 __all__ = ["InputError", "analyze", "annotate", "export", "generate", "inspect", "read"]
 
 
+@hinting(Question.as_keyword)
 def read(paths: Paths, *, extras: bool = True, **answers: Any) -> pl.DataFrame:
     """Read files, archives or folders into one table of fixes, in order and without duplicates.
 
@@ -33,51 +39,86 @@ def read(paths: Paths, *, extras: bool = True, **answers: Any) -> pl.DataFrame:
     return loading.tracks(loading.reading(paths, answers, extras=extras))
 
 
+@hinting(Question.as_keyword)
 def inspect(paths: Paths, **answers: Any) -> dict[str, Any]:
     """Say how files are read: what they hold, and what is skipped and why."""
     return loading.summarise(loading.reading(paths, answers, extras=False))
 
 
+@hinting(Question.as_keyword)
 def analyze(
     name: str, fixes: Any, *, inputs: Mapping[str, Any] | None = None, **params: Any
 ) -> Result:
     """Run an analysis and its prerequisites, and return their tables by name.
 
-    `fixes` is a path, or a polars or pandas table with `subject`, `time`, `lon` and `lat`. They are
-    cleaned first, unless `clean=False`. `params` may belong to any step, and `stays="smot"` chooses
-    the stop detector of a later one. `inputs` are tables or paths, by name.
+    `fixes` is a path, or a polars or pandas table, whose columns are recognised as a file's are.
+    They are cleaned first, unless `clean=False`. `params` may belong to any step, and
+    `stays="smot"` chooses the stop detector of a later one. They may also answer what the fixes
+    leave open, as in `read`. `inputs` are tables or paths, by name.
     """
-    plan = Plan.build([name], params)
-    return run_plan(plan, _tracks(fixes, extras=False), entered(inputs or {}))
+    plan, tracks = _given(name, fixes, params, extras=False)
+    return run_plan(plan, tracks, entered(inputs or {}, _answers(params)))
 
 
+@hinting(Question.as_keyword)
 def annotate(fixes: Any, *, stops: str = "stays", **params: Any) -> pl.DataFrame:
     """Every fix, with its `flag` from cleaning and the number of its `stop` within its subject.
 
     `stops` names the detector. `params` are its own and cleaning's.
     """
-    plan = Plan.build([stops], params)
+    plan, tracks = _given(stops, fixes, params, extras=True)
     if "stays" not in plan.outputs:
         raise InputError(f"{stops} does not find stops.")
-    tracks = _tracks(fixes, extras=True)
     return with_stop_ids(flag_fixes(tracks, plan.params_of(Rules)), run_plan(plan, tracks)["stays"])
 
 
-def export(table: pl.DataFrame, path: str | PathLike[str], format: str | None = None) -> None:
+def export(table: Any, path: str | PathLike[str], format: str | None = None) -> None:
     """Write fixes or a result. The format follows the path's suffix unless it is given."""
-    path = Path(path)
+    path, table = Path(path).expanduser(), as_polars(table)
+    if (kind := _kind_of(table)) is Kind.FIXES:
+        table, *_ = _tracks(table, {}, extras=True)
     by_suffix = (name for name, each in FORMATS.items() if each.suffix == path.suffix.lower())
-    write([table], _kind_of(table), format or next(by_suffix, path.suffix), path, name=path.stem)
+    write([table], kind, format or next(by_suffix, path.suffix), path, name=path.stem)
 
 
-def _tracks(fixes: Any, *, extras: bool) -> pl.DataFrame:
-    return arrange(as_fixes(fixes)) if hasattr(fixes, "columns") else read(fixes, extras=extras)
+def _answers(params: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in params.items() if key in Answers.model_fields}
+
+
+def _given(
+    name: str, fixes: Any, params: Mapping[str, Any], *, extras: bool
+) -> tuple[Plan, pl.DataFrame]:
+    """A `timezone` that the fixes have no need of goes to any step that takes one."""
+    answers = _answers(params)
+    own = {key: value for key, value in params.items() if key not in answers}
+    plan = Plan.build([name], own)  # first, so that a slip does not wait for a long read
+    tracks, report, took_timezone = _tracks(fixes, answers, extras=extras)
+    defaults = loading.suited_defaults(plan, tracks, report)
+    if "timezone" in answers and not took_timezone:
+        defaults["timezone"] = answers["timezone"]
+    return Plan.build([name], own, defaults) if defaults else plan, tracks
+
+
+def _tracks(
+    fixes: Any, answers: Mapping[str, Any], *, extras: bool
+) -> tuple[pl.DataFrame, Report, bool]:
+    source = fixes
+    if is_frame(fixes):
+        if not answers.get("columns") and (ready := as_fixes(fixes, extras=extras)) is not None:
+            return arrange(ready), Report(), False
+        source, extras = as_table(fixes), True
+    reading = loading.reading(source, answers, extras=extras)
+    tracks = loading.tracks(reading)
+    if is_frame(fixes) and (skipped := reading.report.rows - reading.report.fixes):
+        notes = " ".join(reading.report.notes)
+        warnings.warn(f"Left out {counted(skipped, 'row')}. {notes}", stacklevel=5)
+    return tracks, reading.report, reading.took_timezone
 
 
 def _kind_of(table: pl.DataFrame) -> Kind:
-    columns = set(table.columns)
-    if "geometry" in columns:
+    schema = table.schema
+    if REQUIRED.keys() <= schema.keys():
+        return Kind.FIXES
+    if schema.get("geometry") == pl.Binary:
         return Kind.LINES
-    if {"lon", "lat"} <= columns:
-        return Kind.FIXES if {"subject", "time"} <= columns else Kind.POINTS
-    return Kind.TABLE
+    return Kind.POINTS if {"lon", "lat"} <= schema.keys() else Kind.TABLE

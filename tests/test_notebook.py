@@ -61,3 +61,63 @@ def test_export_follows_the_suffix(tmp_path):
     lachesis.export(lachesis.analyze("trips", commute())["trips"], tmp_path / "trips.geojson")
     features = json.loads((tmp_path / "trips.geojson").read_text())["features"]
     assert [feature["geometry"]["type"] for feature in features] == ["LineString"] * 4
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        lambda fixes: fixes.rename({"subject": "animal_id"}),
+        lambda fixes: fixes.rename(
+            {"subject": "uid", "time": "datetime", "lon": "lng"}
+        ).to_pandas(),
+        lambda fixes: fixes.to_pandas().set_index("time"),
+        lambda fixes: fixes.with_columns(flag=False),
+        lambda fixes: fixes.with_columns(flag=pl.lit("")),
+        lambda fixes: fixes.with_columns(
+            pl.col("lon", "lat").cast(pl.String).str.replace(r"\.", ",")
+        ),
+        lambda fixes: fixes.lazy(),
+    ],
+)
+def test_a_table_is_understood_as_a_file_is(changed):
+    fixes = pl.concat([commute("a"), commute("b")])
+    expected = lachesis.analyze("stays", fixes)["stays"]
+    assert_frame_equal(lachesis.analyze("stays", changed(fixes))["stays"], expected)
+
+
+def test_longitudes_to_360_are_wrapped_and_metres_are_asked_about():
+    stays = lachesis.analyze("stays", commute().with_columns(pl.col("lon") + 200))["stays"]
+    assert stays["lon"][0] == pytest.approx(HOME[0] - 160, abs=0.01)
+    with pytest.raises(lachesis.InputError, match="crs="):
+        lachesis.analyze("stays", commute().with_columns(pl.col("lon", "lat") * 50_000))
+
+
+def test_answers_reach_a_file_or_a_table(tmp_path, monkeypatch):
+    naive = commute().with_columns(pl.col("time").dt.replace_time_zone(None))
+    naive.write_csv(tmp_path / "a.csv")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(lachesis.InputError, match="Pass timezone="):
+        lachesis.analyze("stays", "~/a.csv")
+    expected = lachesis.analyze("destinations", commute())
+    for given in ("~/a.csv", naive):
+        result = lachesis.analyze("destinations", given, timezone="UTC")
+        assert_frame_equal(result["stays"], expected["stays"])
+        assert result.plan == expected.plan
+    assert lachesis.analyze("destinations", commute(), timezone="UTC").plan != expected.plan
+
+
+@pytest.mark.parametrize(("column", "suggested"), [("animal", False), ("user", True)])
+def test_only_people_have_a_home(column, suggested):
+    found = lachesis.analyze("destinations", commute().rename({"subject": column}))
+    assert found.plan.steps[-1].params.suggest_roles is suggested
+
+
+def test_a_pandas_table_keeps_its_columns_through_annotate_and_export(tmp_path):
+    fixes = pl.concat([commute("a"), commute("b")]).sort("time").to_pandas()
+    fixes = fixes.assign(geometry="mine", mixed=[1, "a"] * (len(fixes) // 2))
+    assert lachesis.annotate(fixes)["geometry", "mixed"].row(0) == ("mine", "1")
+    lachesis.export(fixes, tmp_path / "a.gpx")
+    assert (tmp_path / "a.gpx").read_text().count("<trk>") == 2
+    for suffix in ("gpkg", "parquet", "geojson"):
+        lachesis.export(fixes, tmp_path / f"a.{suffix}")
+        assert lachesis.read(tmp_path / f"a.{suffix}").height == len(fixes)

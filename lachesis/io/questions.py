@@ -1,5 +1,8 @@
 """What a file may leave open, and how it is asked and answered."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from shlex import quote
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
@@ -8,7 +11,7 @@ from lachesis.errors import InputError
 from lachesis.io.tables.spellings import ROLES
 from lachesis.io.tables.zones import zone_named
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 OPTIONS = {
     "timezone": "--timezone",
@@ -63,7 +66,9 @@ class Answers(BaseModel):
     @field_validator("columns")
     @classmethod
     def _known_roles(cls, columns: dict[str, str] | None) -> dict[str, str] | None:
-        for role in columns or {}:
+        for role, name in (columns or {}).items():
+            if "\0" in name:
+                raise ValueError(f"{name!r} is not a column's name.")
             if role not in ROLES:
                 raise ValueError(f"{role!r} is not a role. The roles are {', '.join(ROLES)}.")
         return columns
@@ -82,12 +87,14 @@ class Question(BaseModel, defer_build=True):
     choices: list[Choice] = []
     suggested: str | dict[str, str] | None = None
 
-    def hint(self) -> str:
-        if isinstance(self.suggested, dict) and self.suggested:
-            example = " ".join(f"--column {role}={name}" for role, name in self.suggested.items())
-            return f"Use {OPTIONS[self.key]} (perhaps {example})."
-        perhaps = f" (perhaps {self.suggested})" if self.suggested else ""
-        return f"Use {OPTIONS[self.key]}{perhaps}."
+    def as_option(self) -> str:
+        example = self.suggested
+        if isinstance(example, dict):
+            example = " ".join(f"--column {quote('='.join(pair))}" for pair in example.items())
+        return f"Use {OPTIONS[self.key]}" + (f" (perhaps {example})." if example else ".")
+
+    def as_keyword(self) -> str:
+        return f"Pass {self.key}=" + (f" (perhaps {self.suggested!r})." if self.suggested else ".")
 
 
 class InputRequest(BaseModel, defer_build=True):
@@ -106,7 +113,21 @@ class NeedsInput(InputError):
     def __init__(self, request: InputRequest) -> None:
         super().__init__(request)
         self.request = request
+        # How to answer depends on the interface, which may say so here.
+        self.hint: Callable[[Question], str] | None = None
 
     def __str__(self) -> str:
-        asked = " ".join(f"{each.text} {each.hint()}" for each in self.request.questions)
-        return f"{self.request.file}: {asked}"
+        asked = (
+            f"{each.text} {self.hint(each)}" if self.hint else each.text
+            for each in self.request.questions
+        )
+        return f"{self.request.file}: {' '.join(asked)}"
+
+
+@contextmanager
+def hinting(hint: Callable[[Question], str]) -> Iterator[None]:
+    try:
+        yield
+    except NeedsInput as question:
+        question.hint = hint
+        raise

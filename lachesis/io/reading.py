@@ -17,9 +17,10 @@ from lachesis.io.questions import Answers, NeedsInput
 from lachesis.io.report import FileReport, Report
 from lachesis.io.tables import asking, deployments
 from lachesis.io.tables.interpreter import Interpreter
-from lachesis.io.tables.table import NotATrack, Table, columns_of
+from lachesis.io.tables.table import TAKEOUT, NotATrack, Table, columns_of
 from lachesis.io.tables.tally import Tally
 from lachesis.progress import Progress, silent
+from lachesis.wording import counted
 
 BATCH_ROWS = 500_000
 BATCH_BYTES = 64 * 1024**2
@@ -37,7 +38,7 @@ class Reading:
 
     def __init__(
         self,
-        sources: Sources,
+        sources: Sources | Table,
         answers: Answers | None = None,
         by_layout: Mapping[str, Answers] | None = None,
         progress: Progress = silent,
@@ -46,6 +47,7 @@ class Reading:
     ) -> None:
         self.report = Report()
         self.deployments = pl.DataFrame(schema=deployments.SCHEMA)
+        self.took_timezone = False  # whether any fix's time needed the answer
         self._sources, self._progress, self._extras = sources, progress, extras
         self._answers, self._by_layout = answers or Answers(), by_layout or {}
         self._meter = Meter()
@@ -67,15 +69,25 @@ class Reading:
         self._conclude()
         if waiting:
             yield self._batch(waiting)
-        self._progress(1, f"Read {self.report.fixes:,} fixes")
+        self._progress(1, f"Read {counted(self.report.fixes, 'fix')}")
 
     def _pieces(self, layout: str | None = None) -> Iterator[pl.DataFrame]:
+        if isinstance(self._sources, Table):
+            yield from self._read(self._sources, self._sources.read(), None, layout)
+            return
         for file, tables in formats.opened(gather(self._sources, self._meter)):
-            self._progress(self._meter.share, f"Reading {file.location.name}")
+            self._at(file)
             with self._passing_over(file.name, file.found):
                 for table in tables:
-                    with self._passing_over(table.name, table.one_of_several):
-                        yield from self._read(table, file, layout)
+                    with (
+                        self._passing_over(table.name, table.one_of_several),
+                        closing(table.read()) as chunks,  # so that no thread reads on
+                    ):
+                        yield from self._read(table, chunks, file, layout)
+
+    def _at(self, file: File | None) -> None:
+        if file:
+            self._progress(self._meter.share, f"Reading {file.location.name}")
 
     @contextmanager
     def _passing_over(self, name: str, allowed: bool) -> Iterator[None]:
@@ -86,8 +98,13 @@ class Reading:
                 raise
             self._passed_over.append((name, error.with_traceback(None)))
 
-    def _read(self, table: Table, file: File, only_layout: str | None) -> Iterator[pl.DataFrame]:
-        chunks = table.read()
+    def _read(
+        self,
+        table: Table,
+        chunks: Iterator[pl.DataFrame],
+        file: File | None,
+        only_layout: str | None,
+    ) -> Iterator[pl.DataFrame]:
         if (first := next(chunks, None)) is None:
             self._account(Tally(table))
             return
@@ -99,13 +116,16 @@ class Reading:
             found = deployments.read(table, roles, answers, layout)
             self.deployments = pl.concat([self.deployments, found])
             self.report.add_file(FileReport(name=table.name, format="Deployments", columns=roles))
-            self.report.note(f"{table.name} lists {len(found):,} deployments.")
+            self.report.note(f"{table.name} lists {counted(len(found), 'deployment')}.")
             return
         interpreter = Interpreter(table, first, layout, answers)
         for chunk in chain([first], chunks):
             if len(fixes := interpreter.read(chunk, self._extras)):
                 yield fixes
-            self._progress(self._meter.share, f"Reading {file.location.name}")
+            self._at(file)
+        self.took_timezone |= interpreter.clock.zone_is_open and bool(interpreter.clock.used_zone)
+        if interpreter.lent_its_name and file and table.device in (file.stem, TAKEOUT):
+            interpreter.tally.report.named_after_file = table.device
         self._account(interpreter.tally)
 
     def _answers_for(self, layout: str, header: list[str]) -> Answers:

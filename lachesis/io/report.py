@@ -23,11 +23,6 @@ REASONS = {
 UNREADABLE = ("malformed", "bad_position", "bad_time")
 
 
-def counted(count: int, noun: str) -> str:
-    ending = "" if count == 1 else "es" if noun.endswith("x") else "s"
-    return f"{count:,} {noun}{ending}"
-
-
 class Counts(BaseModel, defer_build=True):
     """`fixes` have a usable time and position, and include duplicates."""
 
@@ -52,7 +47,6 @@ class FileReport(Counts):
     timezone: str | None = None
     crs: str | None = None
     date_order: str | None = None
-    named_after_file: str | None = None  # the subject, if nothing in the file names one
     # The name that its fixes took, if no column gave them one.
     named_after_file: str | None = None
 

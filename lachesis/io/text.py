@@ -2,13 +2,17 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from lachesis.errors import InputError
 from lachesis.io import limits
 from lachesis.io.files import File
 
 BLOCK_BYTES = 8 * limits.MB
+# Small enough to stay in the processor's cache, and for the allocator to use its memory again.
+PIECE_BYTES = 512 * 1024
 # Tracks hold too few words to tell more encodings apart.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030"]
 
@@ -26,7 +30,7 @@ def pieces(file: File, size: int) -> Iterator[bytes]:
 def blocks(file: File, size: int | None = None) -> Iterator[bytes]:
     """Every block but the last ends with a line feed."""
     rest = b""
-    for data in pieces(file, size or BLOCK_BYTES):
+    for data in pieces(file, size or min(PIECE_BYTES, BLOCK_BYTES)):
         if b"\n" not in data:
             data = data.replace(b"\r", b"\n")
         if end := data.rfind(b"\n") + 1:
@@ -40,6 +44,20 @@ def blocks(file: File, size: int | None = None) -> Iterator[bytes]:
         yield rest
 
 
+def headed(header: bytes, parts: Iterable[bytes | memoryview]) -> Iterator[bytes]:
+    """Join parts into blocks of `BLOCK_BYTES` or a little more, each starting with `header`."""
+    waiting: list[bytes | memoryview] = [header]
+    size = 0
+    for part in parts:
+        waiting.append(part)
+        size += len(part)
+        if size >= BLOCK_BYTES:
+            yield b"".join(waiting)
+            waiting, size = [header], 0
+    if size:
+        yield b"".join(waiting)
+
+
 def lines(file: File, ends: str = "") -> Iterator[tuple[int, str]]:
     """Lines that are not blank, numbered. One that stops the file must stop with `ends`."""
     number = 0
@@ -51,6 +69,11 @@ def lines(file: File, ends: str = "") -> Iterator[tuple[int, str]]:
             if not block.endswith(b"\n") and not re.search(rf"({ends})\s*$", line):
                 raise InputError(f"{file.name}, line {number}: the file is cut short in this row.")
             yield number, line
+
+
+def count_lines(block: bytes | memoryview) -> int:
+    codes = np.frombuffer(block, np.uint8)  # Six times as fast as bytes.count.
+    return int(np.count_nonzero(codes[:-1] == ord("\n"))) + bool(block)
 
 
 def is_text(head: bytes) -> bool:

@@ -1,12 +1,15 @@
 """The `lachesis` command. Each command imports what it needs, so that all of them start quickly."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from lachesis import __version__
 from lachesis.errors import InputError
 from lachesis_web.cli import accounts, tracks
 from lachesis_web.cli.simulate import simulate
+from lachesis_web.cli.start_up import tune_process
 from lachesis_web.cli.up import up
 
 app = typer.Typer(
@@ -28,10 +31,30 @@ for command in (
     app.command()(command)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"lachesis {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    tune_process()
     try:
         app()
     except InputError as error:
+        from lachesis.io import NeedsInput, Question
+
+        if isinstance(error, NeedsInput):
+            error.hint = Question.as_option
         typer.echo(f"lachesis: {error}", err=True)
         sys.exit(2)
     except OSError as error:

@@ -18,7 +18,8 @@ Timezone = Annotated[
 ]
 Crs = Annotated[str | None, typer.Option(help="Such as EPSG:32612.", rich_help_panel=_OPEN)]
 DateOrder = Annotated[
-    str | None, typer.Option(metavar="dmy|mdy", help="Day or month first.", rich_help_panel=_OPEN)
+    str | None,
+    typer.Option(metavar="dmy|mdy|ymd", help="Day, month or year first.", rich_help_panel=_OPEN),
 ]
 Columns = Annotated[
     list[str] | None,

@@ -1,6 +1,7 @@
 """The commands that work on files, with no server."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,9 +9,11 @@ import typer
 
 from lachesis.errors import InputError
 from lachesis.progress import portion
+from lachesis.wording import counted
 from lachesis_web.cli import options
 from lachesis_web.cli.options import Columns, Crs, DateOrder, Paths, Settings, Timezone
 from lachesis_web.cli.progress import showing_progress
+from lachesis_web.cli.start_up import starting_numba
 
 FILES_DESCRIBED = 10
 
@@ -56,26 +59,33 @@ def analyze(
     from lachesis.analyses.plan import Plan
     from lachesis.io.export import FORMATS, formats_for, write
 
-    plan = Plan.build([name], options.pairs("--set", settings))
+    params = options.pairs("--set", settings)
+    plan = Plan.build([name], params)
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
     answers = options.answers(timezone, crs, date_order, columns)
-    tables = entered(options.pairs("--input", inputs))
+    further = options.pairs("--input", inputs)
+    tables = entered(further, answers)
     with showing_progress() as progress:
         reading = loading.reading(paths, answers, portion(progress, 0, 0.7), extras=False)
-        tracks = loading.tracks(reading)
+        with starting_numba():
+            tracks = loading.tracks(reading)
+        plan = Plan.build([name], params, loading.suited_defaults(plan, tracks, reading.report))
         result = run_plan(plan, tracks, tables, portion(progress, 0.7, 1))
 
+    formats = {
+        output: format if format in formats_for(plan.outputs[output].kind) else "csv"
+        for output in result
+    }
+    targets = {output: out / f"{output}{FORMATS[formats[output]].suffix}" for output in result}
+    _keep_inputs([*paths, *map(Path, further.values())], targets.values())
     out.mkdir(parents=True, exist_ok=True)
-    typer.echo(f"{tracks.height:,} distinct fixes", err=True)
+    typer.echo(counted(tracks.height, "distinct fix"), err=True)
     for line in _losses(reading.report.model_dump()):
         typer.echo(line, err=True)
     for output, table in result.items():
-        kind = plan.outputs[output].kind
-        fitting = format if format in formats_for(kind) else "csv"
-        path = out / f"{output}{FORMATS[fitting].suffix}"
-        write([table], kind, fitting, path, name=output)
-        typer.echo(f"{path}: {table.height:,} rows")
+        write([table], plan.outputs[output].kind, formats[output], targets[output], name=output)
+        typer.echo(f"{targets[output]}: {counted(table.height, 'row')}")
     (out / "methods.txt").write_text(result.methods + "\n", encoding="utf-8")
 
 
@@ -105,18 +115,27 @@ def export(
     """Write all the fixes in another format, each with its flag and the number of its stop."""
     from lachesis import loading, notebook
 
+    _keep_inputs(paths, [out], in_folders=True)
     answers = options.answers(timezone, crs, date_order, columns)
     with showing_progress() as progress:
-        fixes = loading.tracks(loading.reading(paths, answers, progress))
+        with starting_numba():
+            fixes = loading.tracks(loading.reading(paths, answers, progress))
         fixes = notebook.annotate(fixes, stops=stops, **options.pairs("--set", settings))
         notebook.export(fixes, out, format)
-    typer.echo(f"{out}: {fixes.height:,} fixes")
+    typer.echo(f"{out}: {counted(fixes.height, 'fix')}")
+
+
+def _keep_inputs(sources: list[Path], targets: Iterable[Path], *, in_folders: bool = False) -> None:
+    for target in filter(Path.exists, targets):
+        holders = [target, *target.resolve().parents] if in_folders else [target]
+        if any(holder.samefile(source) for holder in holders for source in sources):
+            raise InputError(f"{target} is one of the inputs. Choose another --out.")
 
 
 def _describe(summary: dict[str, Any]) -> list[str]:
     lines = []
     for file in summary["files"][:FILES_DESCRIBED]:
-        lines.append(f"{file['name']}: {file['format']}, {file['fixes']:,} fixes")
+        lines.append(f"{file['name']}: {file['format']}, {counted(file['fixes'], 'fix')}")
         how = file["columns"] | {key: file[key] for key in ("timezone", "crs", "date_order")}
         lines += [f"  {key}: {value}" for key, value in how.items() if value]
     if len(summary["files"]) > FILES_DESCRIBED:
@@ -124,13 +143,13 @@ def _describe(summary: dict[str, Any]) -> list[str]:
     lines += [
         "",
         f"Rows        {summary['rows']:,}",
-        f"Fixes       {summary['fixes']:,} ({summary['duplicates']:,} duplicates)",
+        f"Fixes       {summary['fixes']:,} ({counted(summary['duplicates'], 'duplicate')})",
         f"Subjects    {summary['subjects']:,}",
         f"From        {summary['first']}",
         f"To          {summary['last']}",
     ]
     if summary["undeployed"]:
-        lines.append(f"Undeployed  {summary['undeployed']:,} fixes have no subject")
+        lines.append(f"Undeployed  {counted(summary['undeployed'], 'fix')} with no subject")
     return lines + _losses(summary)
 
 

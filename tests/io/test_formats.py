@@ -242,7 +242,7 @@ def test_geolife_is_read_by_person_with_modes(write, tmp_path):
         ("020", None, 0),
         ("021", None, 0),
     ]
-    assert "b.plt, line 8 has a position that is not on Earth" in report.notes[0]
+    assert "b.plt, line 8 has a position that cannot be read" in report.notes[0]
     assert len(list(Reading(tmp_path / "Data"))) == 1
     for part in ("020", "020/Trajectory", "020/Trajectory/a.plt"):
         assert rows(tmp_path / "Data" / part)[0][:2] == ("020", utc(2008, 10, 23, 2, 53, 4))

@@ -2,7 +2,8 @@ import pytest
 from pydantic import ValidationError
 
 from lachesis.errors import InputError
-from lachesis.io import Answers, NeedsInput, Reading, Source, preview
+from lachesis.io import Answers, NeedsInput, Question, Reading, Source, preview
+from lachesis.io.questions import hinting
 from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
 
 HEADLESS = """105,2007-02-20 00:00:48,121.466600,31.220800,0
@@ -20,7 +21,10 @@ def request_about(sources, **options):
 
 def test_everything_open_is_asked_at_once_and_the_message_names_the_options(write):
     path = write("date,x,y\n01/02/2024 10:00,408360.5,4256397.5\n", "upload-1")
-    with pytest.raises(NeedsInput, match=r"^coyotes_utm12n.csv: .*--crs.*--date-order.*--timezone"):
+    with (
+        pytest.raises(NeedsInput, match=r"^coyotes_utm12n.csv: .*--crs.*--date-order.*--timezone"),
+        hinting(Question.as_option),
+    ):
         read(Source(path, "coyotes_utm12n.csv"))
     assert rows(path, crs="epsg:32612", date_order="mdy", timezone="+01:00") == [
         (
@@ -97,7 +101,7 @@ def test_a_preview_shows_the_file_that_was_asked_about(write):
         {"crs": "EPSG:1"},
         {"crs": "EPSG:5703"},
         {"crs": "+proj=longlat +nadgrids=grid.tif"},
-        {"date_order": "ymd"},
+        {"date_order": "ydm"},
         {"columns": {"colour": "1"}},
     ],
 )

@@ -1,6 +1,7 @@
 """A table as people really save it gives the same fixes as a clean one."""
 
 import re
+import threading
 
 import polars as pl
 import pytest
@@ -146,7 +147,7 @@ def test_an_id_that_numbers_the_rows_is_no_subject(write, name):
 def test_a_vendors_banner_names_the_collar_and_utc_beats_local_time(write):
     path = write(
         "Collar report\nCTN,70A\n\nLMT_Date,LMT_Time,UTC_Date,UTC_Time,Latitude,Longitude\n"
-        "14/06/24,23:30:00,15/06/24,05:30:00,47.2,-115.8\n"
+        "14/06/2024,23:30:00,15/06/2024,05:30:00,47.2,-115.8\n"
     )
     assert rows(path) == [("70A", utc(2024, 6, 15, 5, 30), -115.8, 47.2)]
 
@@ -166,3 +167,20 @@ def test_a_column_keeps_one_type_across_files(write, tmp_path):
 @pytest.mark.parametrize("name", ["*", "^.*$"])
 def test_a_column_name_is_never_a_pattern(write, name):
     assert read(write(CLEAN.replace("\n", f",{name}\n")))[0][f"({name})"].to_list() == [name] * 3
+
+
+@pytest.mark.parametrize("odd", ["", "NA", "nan", "200.5", "13°30'E", '"13,5"', " 13.5 "])
+def test_odd_rows_read_the_same_late_in_a_long_file(write, request, odd):
+    path = write(CLEAN + BODY * 9 + f"\n,,,\nBo,2024-06-17T00:00:00Z,{odd},52.5\n" + BODY * 9)
+    whole, whole_report = read(path)
+    request.getfixturevalue("small_blocks")
+    fixes, report = read(path)
+    assert fixes.equals(whole) and report == whole_report
+    assert report.rows == 58
+
+
+def test_a_fault_late_in_a_long_file_is_raised_and_leaves_no_thread(write, small_blocks):
+    threads = threading.active_count()
+    with pytest.raises(InputError, match="line 62: the file is cut short"):
+        read(write(HEADER + BODY * 20 + "Bo,2024-06-17T00:0"))
+    assert threading.active_count() == threads

@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io import limits, text
+from lachesis.io.ahead import one_ahead
 from lachesis.io.documents import shows
 from lachesis.io.files import File
 from lachesis.io.formats import LAST_RESORT, reads
@@ -61,8 +61,15 @@ def read(file: File) -> Iterator[Table]:
     plain = separator != " " and f'{separator} "' not in sample
     even = all(len(row) >= len(header.names) for row in rows[header.start : -2] if any(row))
     skipped = ends[header.start - 1] if header.start else 0
-    chunks = partial(_chunks, file, Dialect(header.names, separator, skipped, plain, even))
-    yield Table(file.name, "CSV", header.device or file.stem, chunks, has_header=header.found)
+    dialect = Dialect(header.names, separator, skipped, plain, even)
+    table: Table = Table(
+        file.name,
+        "CSV",
+        header.device or file.stem,
+        lambda: one_ahead(_chunks(file, dialect, table.numeric)),
+        has_header=header.found,
+    )
+    yield table
 
 
 def _separator(lines: list[str]) -> str:
@@ -86,49 +93,61 @@ def _splits_decimals(rows: tuple[list[str], ...]) -> bool:
     )
 
 
-def _chunks(file: File, dialect: Dialect) -> Iterator[pl.DataFrame]:
+def _chunks(file: File, dialect: Dialect, numeric: set[str]) -> Iterator[pl.DataFrame]:
     names, separator, skipped, plain, even = dialect
     line, rest, width = skipped + 1, b"", len(names)
-    for block in text.blocks(file):
-        while skipped and block:
-            block, skipped = block[block.find(b"\n") + 1 or len(block) :], skipped - 1
-        block = rest + block
-        if not block:
-            continue
-        rows = _parse_quickly(block, width, separator) if plain else None
+    # A header of ours also keeps polars from taking a block's first bytes for compression.
+    header = separator.join(map(str, range(width + 1))).encode() + b"\n"
+    typed = True
+    for block in text.headed(header, _below(file, skipped)):
+        if rest:
+            block = header + rest + block[len(header) :]
+        rows = None
+        if plain and typed and numeric:
+            rows = _parse_quickly(block, separator, [name in numeric for name in names])
+            typed = rows is not None
+        if plain and rows is None:
+            rows = _parse_quickly(block, separator, [False] * width)
         if rows is not None:
-            rows = rows.with_columns(pl.int_range(line, line + len(rows)).alias(LINE))
+            rows = rows.with_row_index(LINE, line)
             line, rest = line + len(rows), b""
         else:
-            rows, line, rest = _parse_carefully(file, block, width, separator, line)
+            rows, line, rest = _parse_carefully(file, block[len(header) :], width, separator, line)
         if even and not block.endswith(b"\n") and not rest and _is_cut(block, separator, width):
             raise InputError(f"{file.name}, line {line - 1}: the file is cut short in this row.")
-        rows.columns = [*names, SURPLUS, LINE]
+        rows.columns = [LINE, *names, SURPLUS]
         if rows[SURPLUS].count():
             shifted = pl.col(SURPLUS).str.strip_chars() != ""
             rows = rows.with_columns(pl.when(shifted).then(pl.lit("malformed")).alias(SKIP))
-        yield rows.drop(SURPLUS)
+        rows.drop_in_place(SURPLUS)
+        yield rows
     if rest:
         raise InputError(
             f"{file.name}, line {line}: a quote is never closed. Is the file cut short?"
         )
 
 
-def _parse_quickly(block: bytes, width: int, separator: str) -> pl.DataFrame | None:
-    """None unless every line is one row, which stray quotes and line breaks in cells prevent."""
-    schema = {str(number): pl.String for number in range(width + 1)}
+def _below(file: File, skipped: int) -> Iterator[bytes]:
+    for block in text.blocks(file):
+        while skipped and block:
+            block, skipped = block[block.find(b"\n") + 1 or len(block) :], skipped - 1
+        yield block
+
+
+def _parse_quickly(block: bytes, separator: str, numeric: list[bool]) -> pl.DataFrame | None:
+    """None unless the numeric columns hold only numbers, and every line is one row.
+
+    Stray quotes and line breaks in cells prevent that.
+    """
+    types = [pl.Float64 if each else pl.String for each in [*numeric, False]]
+    schema = {str(number): dtype for number, dtype in enumerate(types)}
     try:
-        rows = pl.read_csv(
-            separator.join(schema).encode() + b"\n" + block,
-            separator=separator,
-            schema=schema,
-            truncate_ragged_lines=True,
-        )
+        rows = pl.read_csv(block, separator=separator, schema=schema, truncate_ragged_lines=True)
     except pl.exceptions.PolarsError:
         return None
     if b'"' in block:
         last = block[block.rfind(b"\n", 0, -1) + 1 :]
-        if last.count(b'"') % 2 or len(rows) != block.count(b"\n") + (not block.endswith(b"\n")):
+        if last.count(b'"') % 2 or len(rows) != text.count_lines(block) - 1:
             return None
     return rows
 
@@ -143,20 +162,20 @@ def _parse_carefully(
     try:
         for row in reader:
             cells = [cell or None for cell in row[: width + 1]]
-            rows.append([*cells, *[None] * (width + 1 - len(cells)), line + done])
+            rows.append([line + done, *cells, *[None] * (width + 1 - len(cells))])
             done = reader.line_num
     except csv.Error as error:
         if "end of data" not in str(error) or sum(map(len, lines[done:])) > limits.MAX_LINE_BYTES:
             raise InputError(
                 f"{file.name}, line {line + done}: a quote is misplaced or never closed."
             ) from None
-    schema = {**{str(number): pl.String for number in range(width + 1)}, LINE: pl.Int64}
+    schema = {LINE: pl.Int64, **{str(number): pl.String for number in range(width + 1)}}
     return pl.DataFrame(rows, schema, orient="row"), line + done, "".join(lines[done:]).encode()
 
 
-def _is_cut(last_line: bytes, separator: str, width: int) -> bool:
+def _is_cut(block: bytes, separator: str, width: int) -> bool:
     """Whether a last line with no line end is the start of a row, rather than a footer."""
-    cells = next(csv.reader([last_line.decode().splitlines()[-1]], delimiter=separator), [])
+    cells = next(csv.reader([block.decode().splitlines()[-1]], delimiter=separator), [])
     return (
         len(cells) < width
         and any(re.match(r"\s*-?\d", cell) for cell in cells)

@@ -6,13 +6,13 @@ A person's files are small and many, so they are joined and read as one table.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePosixPath
 
 import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io import text
+from lachesis.io.ahead import one_ahead
 from lachesis.io.files import File
 from lachesis.io.formats import BY_NAME, reads
 from lachesis.io.tables import times
@@ -49,14 +49,10 @@ def read(file: File) -> Iterator[Table]:
 
     def chunks() -> Iterator[pl.DataFrame]:
         done = 0
-        blocks = _joined(files, starts)
-        with ThreadPoolExecutor(1) as unpacker:  # Unzipping takes as long as parsing.
-            coming = unpacker.submit(next, blocks, b"")
-            while block := coming.result():
-                coming = unpacker.submit(next, blocks, b"")
-                rows = _parse(block, modes).with_row_index(LINE, done)
-                done += len(rows)
-                yield rows
+        for block in one_ahead(text.headed(COLUMNS, _bodies(files, starts))):
+            rows = _parse(block, modes).with_row_index(LINE, done)
+            done += len(rows)
+            yield rows
 
     def locate(row: int) -> str:
         start, source = starts[bisect_right(starts, row, key=lambda each: each[0]) - 1]
@@ -70,10 +66,9 @@ def _is_geolife(labels: File) -> bool:
     return labels.head.lstrip(b"\xef\xbb\xbf").startswith(b"Start Time\t")
 
 
-def _joined(files: list[File], starts: list[tuple[int, File]]) -> Iterator[bytes]:
-    """Blocks of rows without the headers. `starts` gets the row at which each file begins."""
-    parts: list[bytes | memoryview] = [COLUMNS]
-    rows = size = 0
+def _bodies(files: list[File], starts: list[tuple[int, File]]) -> Iterator[memoryview]:
+    """The rows without the headers. `starts` gets the row at which each file begins."""
+    rows = 0
     starts.clear()
     for file in files:
         starts.append((rows, file))
@@ -89,13 +84,9 @@ def _joined(files: list[File], starts: list[tuple[int, File]]) -> Iterator[bytes
                         f"{file.name}, line {line}: the file is cut short in this row."
                     )
                 block += b"\n"
-            parts.append(memoryview(block)[start:])
-            rows, size = rows + block.count(b"\n", start), size + len(block)
-            if size >= text.BLOCK_BYTES:
-                yield b"".join(parts)
-                parts, size = [COLUMNS], 0
-    if size:
-        yield b"".join(parts)
+            body = memoryview(block)[start:]
+            rows += text.count_lines(body)
+            yield body
 
 
 def _parse(block: bytes, modes: pl.DataFrame | None) -> pl.DataFrame:

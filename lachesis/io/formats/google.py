@@ -8,9 +8,8 @@ from lachesis.io.documents import dig, items, listed, mapped, shows
 from lachesis.io.files import File
 from lachesis.io.formats import reads
 from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import PLAIN, NotATrack, Record, Table, chunked, numbered
+from lachesis.io.tables.table import PLAIN, TAKEOUT, NotATrack, Record, Table, chunked, numbered
 
-HISTORY = "Semantic Location History"
 VISITS_NOTE = "has visits but no fixes, so the start and end of each visit stand in for them"
 
 Records = Callable[[], Iterator[Record]]
@@ -54,10 +53,10 @@ def read_history(file: File) -> Iterator[Table]:
                     time = _stamp(visit.get("duration"), end)
                     yield _e7(visit.get("location"), "latitudeE7", "longitudeE7", time)
 
-    root = next((folder for folder in file.location.parents if folder.name == HISTORY), None)
+    root = next((folder for folder in file.location.parents if folder.name == TAKEOUT), None)
     if root and file.sibling(root.parent / "Records.json"):
         raise NotATrack(f"{file.name} only summarises Records.json.")
-    yield _table(file, fixes, HISTORY if root else file.stem)
+    yield _table(file, fixes, TAKEOUT if root else file.stem)
 
 
 def _table(file: File, records: Records, device: str, note: str | None = None) -> Table:

@@ -21,15 +21,7 @@ CHUNK_ROWS = 250_000
 NO_DATE = r"^1899-12-3[01] "
 
 
-@reads(lambda file: file.head.startswith(b"\xd0\xcf\x11\xe0") or file.suffix in (".ods", ".xlsb"))
-def refuse_other_workbooks(file: File) -> Iterator[Table]:
-    yield from ()
-    raise NotATrack(
-        f"{file.name} cannot be read. If it is a workbook, save it as xlsx with no password."
-    )
-
-
-@reads(lambda file: file.head.startswith(b"PK") and file.suffix not in (".ods", ".xlsb"))
+@reads(lambda file: file.head.startswith(b"PK"))
 def read(file: File) -> Iterator[Table]:
     import fastexcel
 

@@ -2,12 +2,13 @@
 
 import hashlib
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 
 import polars as pl
 
 from lachesis.io.questions import Choice, InputRequest, NeedsInput, Question
-from lachesis.io.tables import cells, times, zones
+from lachesis.io.tables import cells, positions, times, zones
+from lachesis.io.tables.orders import ORDERS
 from lachesis.io.tables.table import Table, columns_of
 
 SHOWN_ROWS = 8
@@ -49,32 +50,36 @@ def which_zone(written: pl.Series, place: tuple[float, float] | None) -> Questio
     )
 
 
-def which_order(written: pl.Series) -> Question:
-    """Suggests the order that keeps the dates closest together."""
-    choices, spans = [], {}
-    for order, label in (("dmy", "Day first"), ("mdy", "Month first")):
-        parsed = times.parse(written, order)
+def which_order(written: pl.Series, possible: list[str]) -> Question:
+    """Suggests the order that keeps the dates past, then closest together, then recent."""
+    choices, doubts = [], {}
+    for order in possible:
+        parsed, label = times.parse(written, order), ORDERS[order]
         read = parsed["local"].fill_null(parsed["utc"].dt.replace_time_zone(None))
         first, last = read.min(), read.max()
         if isinstance(first, datetime) and isinstance(last, datetime):
-            spans[order] = last - first
+            doubts[order] = last.year > datetime.now(UTC).year, last - first, -last.year
             label += f": {first.day} {first:%B %Y} to {last.day} {last:%B %Y}"
         choices.append(Choice(value=order, label=label))
+    parts = " or ".join(f"the {ORDERS[order].split()[0].lower()}" for order in possible)
     return Question(
         key="date_order",
-        text=f"Dates such as {_example(written)} are ambiguous. Is the day or the month first?",
+        text=f"Dates such as {_example(written)} are ambiguous. Is {parts} first?",
         choices=choices,
-        suggested=min(spans, key=spans.__getitem__, default="dmy"),
+        suggested=min(doubts, key=doubts.__getitem__, default=possible[0]),
     )
 
 
 def which_crs(x: pl.Series, y: pl.Series, suggested: str | None) -> Question:
+    name = suggested and positions.crs_name(suggested)
+    choices = [Choice(value=suggested, label=f"{name} ({suggested})")] if name else []
+    example = f"{_example(x)}, {_example(y)}"
     return Question(
         key="crs",
-        text=f"Positions such as {_example(x)}, {_example(y)} are not degrees. "
+        text=f"Positions such as {example} are not degrees. {positions.other_reading(x, y)}"
         "Which coordinate system (CRS) are they in?",
-        choices=[Choice(value=suggested, label=suggested)] if suggested else [],
-        suggested=suggested,
+        choices=choices,
+        suggested=suggested if name else None,
     )
 
 

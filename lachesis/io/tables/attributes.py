@@ -30,15 +30,19 @@ def optional(chunk: pl.DataFrame, roles: Mapping[str, str], decimal_comma: bool)
     for role, (name, factor, low, high) in MEASURES.items():
         if role in roles:
             values = cells.numbers(chunk[roles[role]], decimal_comma)
-            values = values if factor == 1 else values * factor
-            if not (known := values.is_between(low, high)).all():
-                values = values.clone().scatter((~known).arg_true(), None)
+            values = cells.within(values if factor == 1 else values * factor, low, high)
             found[name] = values.cast(OPTIONAL[name])
     if "mode" in roles:
         found["mode"] = cells.names(chunk[roles["mode"]])
     if (flags := _flags(chunk, roles)) is not None:
         found["flag"] = flags
     return [values.alias(name) for name, values in found.items()]
+
+
+def numeric(roles: Mapping[str, str]) -> set[str]:
+    """The columns whose text matters only as a number."""
+    as_text = {name for role, name in roles.items() if role not in ("lon", "lat", *MEASURES)}
+    return set(roles.values()) - as_text
 
 
 def unused(chunk: pl.DataFrame, roles: Mapping[str, str]) -> list[str]:
@@ -68,7 +72,9 @@ def _flags(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series | None:
     def marked(patterns: Mapping[str, str]) -> list[pl.Series]:
         spelled = {name: cells.spelling(name) for name in unused(chunk, roles)}
         return [
-            cells.matches(chunk[name], patterns[word]).fill_null(False).alias(name)
+            cells.matches(chunk[name], patterns[word], spellings.NO_MARK)
+            .fill_null(False)
+            .alias(name)
             for name, word in spelled.items()
             if word in patterns
         ]

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from functools import lru_cache
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from lachesis.io.tables.spellings import BLANKS
@@ -27,18 +29,30 @@ def spelling(name: str) -> str:
     return "".join(words(name))
 
 
+_STRIPPED = pl.first().cast(pl.String).str.strip_chars()
+_TIDIED = pl.when(~_STRIPPED.str.to_lowercase().is_in(BLANKS)).then(_STRIPPED)
+_NAME = (
+    pl.when(_STRIPPED.is_in(["Na", "Nan", "Nat"]))  # which no program writes for nothing
+    .then(_STRIPPED)
+    .otherwise(_TIDIED)
+    .str.normalize("NFC")
+    .str.replace_all("\0", "", literal=True)
+    .str.replace(GUARDED, "$1")
+    .str.replace(r"^(\d+)\.0$", "$1")
+)
+
+
 def tidy(cells: pl.Series) -> pl.Series:
     """Text without its padding, and null where it says that there is nothing."""
-    text = pl.first().cast(pl.String).str.strip_chars()
-    kept = pl.when(~text.str.to_lowercase().is_in(BLANKS)).then(text)
-    return cells.to_frame().select(kept).to_series()
+    return cells.to_frame().select(_TIDIED).to_series()
 
 
 def filled(cells: pl.Series, count: int = 50) -> list[str]:
     """Some of the values that are not blank."""
     if cells.dtype.is_nested() or cells.dtype == pl.Binary:
         return []
-    first = (each.strip() for each in cells.drop_nulls().head(count).cast(pl.String))
+    present = cells.drop_nulls() if cells.has_nulls() else cells
+    first = (each.strip() for each in present.head(count).cast(pl.String).to_list())
     values = [each for each in first if each.lower() not in BLANKS]
     if len(values) < count / 2 < cells.count() / 2:
         return tidy(cells).drop_nulls().head(count).to_list()
@@ -46,18 +60,25 @@ def filled(cells: pl.Series, count: int = 50) -> list[str]:
 
 
 def names(cells: pl.Series) -> pl.Series:
-    """Categories, tidied once for each distinct value."""
-    distinct = cells.rle().struct.field("value").unique().drop_nulls()
-    tidied = tidy(distinct).str.normalize("NFC").str.replace_all("\0", "", literal=True)
-    tidied = tidied.str.replace(GUARDED, "$1").str.replace(r"^(\d+)\.0$", "$1")
+    """Categories, tidied once for each distinct value and looked up once for each run of rows."""
+    lengths, runs = cells.rle().struct.unnest()
+    distinct = runs.unique().drop_nulls()
+    tidied = distinct.to_frame().select(_NAME).to_series()
     if tidied.equals(distinct):
-        return cells.cast(pl.Categorical)
-    return cells.replace_strict(distinct, tidied, default=None, return_dtype=pl.Categorical)
+        named = runs.cast(pl.Categorical)
+    else:
+        named = runs.replace_strict(distinct, tidied, default=None, return_dtype=pl.Categorical)
+    run_of_row = np.repeat(np.arange(len(runs), dtype=np.uint32), lengths.to_numpy())
+    return named[pl.Series(run_of_row)].alias(cells.name)
 
 
-def matches(cells: pl.Series, pattern: str) -> pl.Series:
+def matches(cells: pl.Series, pattern: str, unless: str | None = None) -> pl.Series:
     distinct = cells.unique()
-    return cells.is_in(distinct.filter(tidy(distinct).str.contains(f"(?i){pattern}")).implode())
+    text = tidy(distinct)
+    found = text.str.contains(f"(?i){pattern}")
+    if unless:
+        found &= ~text.str.contains(f"(?i){unless}")
+    return cells.is_in(distinct.filter(found).implode())
 
 
 def numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
@@ -72,6 +93,14 @@ def numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
         rows = (values.is_null() & cells.is_not_null()).arg_true()
         values.scatter(rows, _dressed_numbers(cells[rows], decimal_comma))
     return values
+
+
+def within(values: pl.Series, low: float, high: float) -> pl.Series:
+    """Null where a number or a time lies outside a range."""
+    plain: Any = values.to_physical()
+    if not values.count() or low <= plain.min() <= plain.nan_max() <= high:
+        return values
+    return values.clone().scatter((~plain.is_between(low, high)).arg_true(), None)
 
 
 def _dressed_numbers(cells: pl.Series, decimal_comma: bool) -> pl.Series:

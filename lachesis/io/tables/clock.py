@@ -5,10 +5,9 @@ from itertools import chain
 
 import polars as pl
 
-from lachesis.errors import InputError
 from lachesis.io.questions import Answers, Question
-from lachesis.io.tables import asking, cells, columns, times, zones
-from lachesis.io.tables.table import LINE, Table
+from lachesis.io.tables import asking, cells, columns, orders, times, zones
+from lachesis.io.tables.table import Table
 
 
 class Clock:
@@ -21,54 +20,31 @@ class Clock:
         time_columns: list[str],
         answers: Answers,
         whole: Callable[[], Iterator[pl.Series]],
+        dense: bool = False,
     ) -> None:
-
         stated = [table.zone, *map(zones.zone_in_header, reversed(time_columns))]
         local = any({"local", "lmt"} & set(cells.words(name)) for name in time_columns)
         if columns.is_movebank(header) and not local:
             stated.append("UTC")
         self.zone = next(filter(None, stated), answers.timezone)
+        self.zone_is_open = not any(stated)
         self.order: str | None = None
         self.used_zone: str | None = None
         self._answered_order = answers.date_order
-        self._whole = whole
+        self._whole, self._dense = whole, dense
         self._settled = False
 
     def parse(self, written: pl.Series) -> tuple[pl.DataFrame, list[Question]]:
-        """Like `times.parse`. If it has to ask for the order, it goes on with the likeliest."""
+        """Like `times.parse`. If it has to ask for the order, it goes on with a possible one."""
         questions = []
         if not self._settled and written.count():
             self._settled = True
             if times.needs_order(written):
-                shown, matters = times.order_shown(chain([written], self._whole()))
-                self.order = shown or self._answered_order
-                if matters and not self.order:
-                    questions.append(asking.which_order(written))
-                self.order = self.order or "dmy"
+                left = orders.possible(chain([written], self._whole()), self._dense)
+                self.order = self._answered_order if self._answered_order in left else left[0]
+                if len(left) > 1 and self.order != self._answered_order:
+                    questions.append(asking.which_order(written, left))
         parsed = times.parse(written, self.order)
         if parsed["local"].count():
             self.used_zone = self.zone
         return parsed, questions
-
-
-def require_date_and_time(table: Table, chunk: pl.DataFrame, roles: columns.Roles) -> None:
-    """Refuse times that have lost their dates, and dates that have lost their times."""
-    chunk = chunk.head(1000)
-    written = times.joined(chunk, roles)
-    kind = times.kind_of(written)
-    if kind not in ("clock", "date"):
-        return
-    at = cells.tidy(written).is_not_null().arg_max() or 0
-    said = f"{table.place(chunk[LINE][at])}: the time is {written[at]}"
-    advice = "use the original file from the device."
-    if kind == "clock":
-        raise InputError(
-            f"{said}, with no date. If a spreadsheet saved this file, the date is lost: {advice}"
-        )
-    who = {role: chunk[name] for role, name in roles.items() if role in ("subject", "device")}
-    days = pl.DataFrame({"day": written, **who}).drop_nulls("day")
-    if days.n_unique() < 0.75 * len(days):
-        raise InputError(
-            f"{said}, with no time of day, and dates repeat. If a spreadsheet saved this file, "
-            f"the times are lost: {advice}"
-        )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from lachesis.io.tables.zones import zone_in_header
 
 Roles = dict[str, str]
 
-POSITION_ROLES = ("lon", "lat", "point")
+ONE_CELL = ("point", *positions.PAIR_ROLES)
 SPEED_ROLES = tuple(role for role in spellings.ROLES if role.startswith("speed"))
 # Choosing a column for one role of a group takes the group's other roles from the rest.
 RIVALS = (times.TIME_ROLES, SPEED_ROLES, ("altitude", "altitude_ft"))
@@ -26,7 +27,8 @@ _RANKS = {
         "time": spellings.TIMES,
     }.items()
 }
-_KNOWN = {word for ranks in _RANKS.values() for word in ranks} | set(spellings.MAYBE_SUBJECT)
+_KNOWN = {word for ranks in _RANKS.values() for word in ranks}
+_KNOWN |= {*spellings.MAYBE_SUBJECT, *spellings.PAIRS}
 
 
 def is_known(name: str) -> bool:
@@ -54,6 +56,12 @@ def recognise(chunk: pl.DataFrame, chosen: Mapping[str, str]) -> Roles:
         if fitting and role not in times.PARTS:
             roles[role] = next((name for name in fitting if chunk[name].count()), fitting[0])
     roles |= _position(free, roles)
+    if any(chosen.get(role) for role in ONE_CELL):
+        roles = {role: name for role, name in roles.items() if role not in positions.ROLES}
+    elif not has_position(roles | chosen):
+        pairs = (name for name in _pairs(chunk, free) if cells.spelling(name) in spellings.PAIRS)
+        roles |= {shown: name for name in pairs if (shown := positions.pair_role(chunk[name]))}
+    roles = _sides(chunk, roles | chosen) | roles
     if cells.spelling(roles.get("speed", "")) == "groundspeed" and is_movebank(free):
         roles["speed_mps"] = roles.pop("speed")
     if not any(chosen.get(role) for role in times.TIME_ROLES):
@@ -75,7 +83,7 @@ def recognise(chunk: pl.DataFrame, chosen: Mapping[str, str]) -> Roles:
 
 
 def has_position(roles: Roles) -> bool:
-    return ("lon" in roles and "lat" in roles) or "point" in roles
+    return ("lon" in roles and "lat" in roles) or not roles.keys().isdisjoint(ONE_CELL)
 
 
 def has_time(roles: Roles) -> bool:
@@ -99,10 +107,41 @@ def suggest(chunk: pl.DataFrame, roles: Roles) -> Roles:
     if not has_position(roles) and len(decimals) >= 2:
         first_is_lon = (cells.numbers(chunk[decimals[0]]).abs() > 90).any()
         roles |= zip(("lon", "lat") if first_is_lon else ("lat", "lon"), decimals, strict=False)
+    if not has_position(roles) and (pairs := _pairs(chunk, free)):
+        roles[positions.pair_role(chunk[pairs[0]]) or "lat_lon"] = pairs[0]
     leading = columns_of(chunk)[0]
     if "subject" not in roles and leading not in roles.values() and _repeats(chunk, leading, roles):
         roles["subject"] = leading
     return roles
+
+
+def doubt(chunk: pl.DataFrame, roles: Roles) -> tuple[str, Roles] | None:
+    """What to say, and the roles to suggest, where the names allow two readings."""
+    free = [name for name in columns_of(chunk) if name not in roles.values()]
+    for name in filter(None, map(roles.get, ("lon", "lat", "time"))):
+        twins = (other for other in free if re.fullmatch(rf"{re.escape(name)}_\d+", other))
+        if twin := next((each for each in twins if not chunk[each].equals(chunk[name])), None):
+            return f"The columns {name!r} and {twin!r} differ. Which should be read?", roles
+    subject = roles.get("subject")
+    if subject == "subject":
+        return None
+    if subject and chunk[subject].n_unique() == 1:
+        rivals = (name for name in named(free, "subject") if _fits("subject", chunk[name]))
+        rival = next((name for name in rivals if chunk[name].drop_nulls().n_unique() > 1), None)
+    elif not subject and "device" not in roles and len(chunk) <= 1000:
+        ids = named(free, "subject") + [name for name in free if cells.spelling(name) == "id"]
+        rival = next((name for name in ids if _are_codes(chunk[name])), None)
+    else:
+        return None
+    return other_subject(rival, roles) if rival else None
+
+
+def other_subject(name: str, roles: Roles) -> tuple[str, Roles]:
+    otherwise = (
+        f"choose {roles['subject']!r}" if "subject" in roles else "leave the subject's column empty"
+    )
+    text = f"The column {name!r} seems to tell several subjects apart. If it does not, {otherwise}."
+    return text, roles | {"subject": name}
 
 
 def are_shifted(names: list[str], rows: list[list[str]]) -> bool:
@@ -122,8 +161,13 @@ def _without_zone(name: str) -> str:
 def _fits(role: str, column: pl.Series) -> bool:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
         return False
+    if role == "device" and column.name == "TAG":  # Columbus loggers tag the kind of each point.
+        return not set(cells.filled(column)) <= set("TCVG")
     if role in ("subject", "device") and column.name != role and len(column) >= 20:
-        return column.head(20).n_unique() < 20 or column.n_unique() < len(column)  # or row numbers
+        repeats = column.head(20).n_unique() < 20 or column.n_unique() < len(column)
+        return repeats or _are_names(column)
+    if role in positions.PAIR_ROLES:
+        return _holds_pairs(column)
     if role == "flag":
         return set(cells.filled(column)) <= set(Flag)
     if role == "point":
@@ -162,9 +206,44 @@ def _position(free: list[str], roles: Roles) -> Roles:
     return {}
 
 
+def _holds_pairs(column: pl.Series) -> bool:
+    values = cells.filled(column, 10)
+    pairs = (re.match(positions.PAIR, value) for value in values)
+    return 2 * sum(bool(pair and re.search(r"[.,°]", pair[1])) for pair in pairs) > len(values)
+
+
+def _pairs(chunk: pl.DataFrame, free: list[str]) -> list[str]:
+    return [name for name in free if _holds_pairs(chunk[name])]
+
+
+def _sides(chunk: pl.DataFrame, roles: Roles) -> Roles:
+    """Columns of hemispheres that stand after their degrees, whatever they are called."""
+    following = dict(pairwise(columns_of(chunk)))
+    found = {}
+    for axis, role, letters in (("lon", "east_west", "ew"), ("lat", "north_south", "ns")):
+        name = following.get(roles.get(axis, ""))
+        if name and name not in roles.values():
+            values = {value.lower() for value in cells.filled(chunk[name])}
+            if values and values <= {*letters, *positions.COMPASS}:
+                found[role] = name
+    return found if len(found) == 2 else {}
+
+
+def _time_kinds(chunk: pl.DataFrame, free: list[str]) -> dict[str, times.Kind | None]:
+    """Beside each other, the names tell a date such as 210314 from a time such as 10.30.00."""
+    kinds = {name: times.kind_of(chunk[name]) for name in named(free, "time")}
+    for name in kinds if len(kinds) > 1 else ():
+        word, first = _without_zone(name), "".join(cells.filled(chunk[name], 1))
+        if word in spellings.DATES and re.fullmatch(r"\d{6}", first):
+            kinds[name] = "date"
+        elif word in spellings.CLOCKS and re.fullmatch(r"\d\d?\.\d\d\.\d\d", first):
+            kinds[name] = "clock"
+    return kinds
+
+
 def _time(chunk: pl.DataFrame, free: list[str]) -> Roles:
     """The best-named way to a full date and time, preferring one that states its zone."""
-    kinds = {name: times.kind_of(chunk[name]) for name in named(free, "time")}
+    kinds = _time_kinds(chunk, free)
     parts = {role: names[0] for role in times.PARTS if (names := named(free, role))}
     half = {role: name for role, name in parts.items() if role == "am_pm"}
     if ways := _ways(kinds, ("datetime", "epoch", "serial")):
@@ -240,7 +319,23 @@ def _is_precise(column: pl.Series) -> bool:
 def _repeating_id(chunk: pl.DataFrame, free: list[str], roles: Roles) -> str | None:
     spelled = {cells.spelling(name): name for name in free}
     names = (spelled[word] for word in spellings.MAYBE_SUBJECT if word in spelled)
-    return next((name for name in names if _repeats(chunk, name, roles)), None)
+    if repeating := next((name for name in names if _repeats(chunk, name, roles)), None):
+        return repeating
+    return spelled["id"] if "id" in spelled and _are_names(chunk[spelled["id"]]) else None
+
+
+def _are_codes(column: pl.Series) -> bool:
+    """Whether values are like F01, which may number rows or name subjects."""
+    values = cells.filled(column)
+    return bool(values) and not any(re.fullmatch(spellings.ROW_ID, value) for value in values)
+
+
+def _are_names(column: pl.Series) -> bool:
+    """Whether values that do not repeat are words, or a lone code, rather than rows' numbers."""
+    values = cells.filled(column)
+    if len(values) == 1:
+        return not re.fullmatch(spellings.ROW_ID, values[0])
+    return bool(values) and all(len(value) < 20 and not re.search(r"\d", value) for value in values)
 
 
 def _repeats(chunk: pl.DataFrame, name: str, roles: Roles) -> bool:

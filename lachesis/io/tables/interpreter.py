@@ -5,10 +5,20 @@ from collections.abc import Iterator
 import polars as pl
 
 from lachesis.io.questions import Answers, NeedsInput, Question
-from lachesis.io.tables import asking, attributes, cells, columns, motion, positions, times, zones
-from lachesis.io.tables.clock import Clock, require_date_and_time
+from lachesis.io.tables import (
+    asking,
+    attributes,
+    cells,
+    columns,
+    damage,
+    motion,
+    positions,
+    times,
+    zones,
+)
+from lachesis.io.tables.clock import Clock
 from lachesis.io.tables.table import FREE_TEXT, NotATrack, Table, columns_of
-from lachesis.io.tables.tally import AT_ZERO, ON_EARTH, Tally
+from lachesis.io.tables.tally import AT_ZERO, ON_EARTH, USABLE, Tally
 
 LOCATED = ~AT_ZERO & pl.col("lon").is_not_null() & pl.col("lat").is_not_null()
 
@@ -29,8 +39,10 @@ class Interpreter:
         self._questions: list[Question] = []
         self.roles = self._settle_roles(first)
         time_columns = [self.roles[role] for role in times.TIME_ROLES if role in self.roles]
-        self._clock = Clock(table, self._header, time_columns, answers, self._all_times)
+        self.clock = Clock(table, self._header, time_columns, answers, self._all_times, dense=True)
         self._has_subjects: bool | None = None
+        self._unit: positions.Unit = "degrees"
+        self.lent_its_name = False  # to rows that name no subject or device
 
     def read(self, chunk: pl.DataFrame, extras: bool) -> pl.DataFrame:
         if columns_of(chunk) != self._header:  # Records may bring new fields at any point.
@@ -42,14 +54,18 @@ class Interpreter:
         if self._questions:
             raise asking.needs_input(self.table, chunk, self.layout, self._questions)
         comma = positions.has_decimal_comma(positions.written(chunk, self.roles)[1])
-        fixes = fixes.with_columns(attributes.optional(chunk, self.roles, comma))
-        fixes = self.tally.sift(chunk, fixes.with_row_index("row"), self.roles, self._clock.zone)
+        if self._crs and not comma and not self.tally.report.rows:
+            self.table.numeric.update(attributes.numeric(self.roles))
+        fixes = fixes.hstack(attributes.optional(chunk, self.roles, comma))
+        fixes = self.tally.sift(chunk, fixes.with_row_index("row"), self.roles, self.clock.zone)
         kept = chunk if len(fixes) == len(chunk) or not extras else chunk[fixes["row"]]
         report = self.tally.report
         report.columns, report.crs = self.roles, self._crs
-        report.timezone, report.date_order = self._clock.used_zone, self._clock.order
-        fixes = fixes.drop("local", "row")
-        return fixes.hstack(list(attributes.extras(kept, self.roles))) if extras else fixes
+        report.timezone, report.date_order = self.clock.used_zone, self.clock.order
+        fixes = fixes[[name for name in fixes.columns if name not in ("local", "row")]]
+        if extras:
+            fixes = fixes.hstack(list(attributes.extras(kept, self.roles)))
+        return fixes.rechunk()  # or polars would copy whole tracks later, to align their columns
 
     def _settle_roles(self, chunk: pl.DataFrame) -> columns.Roles:
         roles = columns.recognise(chunk, self._chosen)
@@ -66,14 +82,16 @@ class Interpreter:
                 raise Unrecognised(
                     asking.needs_input(self.table, chunk, self.layout, self._questions).request
                 )
-        require_date_and_time(self.table, chunk, roles)
+        elif not self._chosen and (doubt := columns.doubt(chunk, roles)):
+            self._questions.append(asking.which_columns(doubt[0], chunk, doubt[1]))
+        damage.check(self.table, chunk, roles)
         return roles
 
     def _locate(self, chunk: pl.DataFrame) -> pl.DataFrame:
         """Who, when and where, for every row."""
         lon, lat = self._degrees(chunk)
         written = times.joined(chunk, self.roles)
-        parsed, questions = self._clock.parse(written)
+        parsed, questions = self.clock.parse(written)
         self._questions += questions
         subject, device = self._names(chunk)
         fixes = pl.DataFrame(
@@ -85,10 +103,12 @@ class Interpreter:
                 "device": device,
                 "local": parsed["local"],
             }
-        )
+        ).rechunk()
+        if not self.tally.report.rows:
+            damage.check_zone(self.table, written, fixes)
         if not parsed["local"].count():
             return fixes
-        if not self._clock.zone:
+        if not self.clock.zone:
             placed = fixes.filter(pl.col("local").is_not_null(), LOCATED).filter(
                 ON_EARTH | (self._crs is None)
             )
@@ -96,13 +116,17 @@ class Interpreter:
                 middle = placed.select("lon", "lat").row(len(placed) // 2) if self._crs else None
                 example = written.filter(parsed["local"].is_not_null())
                 self._questions.append(asking.which_zone(example, middle))
-        local = zones.track_to_utc(fixes, self._clock.zone or "UTC")
+        local = zones.track_to_utc(fixes, self.clock.zone or "UTC")
         return fixes.with_columns(pl.col("time").fill_null(local))
 
     def _degrees(self, chunk: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         x, y = positions.coordinates(chunk, self.roles)
         utm_zones = chunk[self.roles["utm_zone"]] if "utm_zone" in self.roles else None
-        if not self._crs and (y != 0).any():
+        unsettled = not self._crs and (y != 0).any()
+        if unsettled:
+            self._unit = positions.unit_of(chunk, self.roles, x, y)
+        x, y = positions.in_degrees(x, self._unit), positions.in_degrees(y, self._unit)
+        if unsettled:
             self._crs = positions.WGS84 if positions.are_degrees(x, y) else self.answers.crs
             if not self._crs:
                 likely = positions.likely_crs(utm_zones, " ".join([self.table.name, *self._header]))
@@ -115,12 +139,15 @@ class Interpreter:
             for role in ("device", "subject")
             if role in self.roles
         }
+        if not named:
+            self.tally.report.named_after_file = self.table.device
         subject = named.get("subject")
         if subject is not None and self._has_subjects is None:
             whole = self.table.column(self.roles["subject"])
             self._has_subjects = subject.count() > 0 or any(map(cells.filled, whole))
         device = next(iter(named.values()), None)
         if device is None or device.has_nulls():
+            self.lent_its_name |= not self._has_subjects
             file = pl.repeat(self.table.device, len(chunk), dtype=pl.Categorical)
             device = pl.select(pl.coalesce(*named.values(), file)).to_series()
         return subject if subject is not None and self._has_subjects else device, device
@@ -129,7 +156,7 @@ class Interpreter:
         nameless = not ({"subject", "device"} & self.roles.keys() or self.answers.columns)
         if self._crs is None or not (nameless or "speed" in self.roles):
             return
-        usable = fixes.select(ON_EARTH & LOCATED & pl.col("time").is_not_null()).to_series()
+        usable = fixes.select(USABLE).to_series()
         chunk, fixes = chunk.filter(usable), fixes.filter(usable)
         if speed := self.roles.pop("speed", None):
             self.roles[motion.speed_role(fixes, cells.numbers(chunk[speed])) or "speed"] = speed
@@ -137,14 +164,12 @@ class Interpreter:
             others = attributes.unused(chunk, self.roles)
             if self.table.roles:
                 others = [name for name in others if name in FREE_TEXT]
-            if name := motion.hidden_subject(fixes, chunk[others]):
-                text = (
-                    f"The column {name!r} seems to tell several subjects apart. If it does not, "
-                    "leave the subject's column empty."
-                )
-                self._questions.insert(
-                    0, asking.which_columns(text, chunk, self.roles | {"subject": name})
-                )
+            name = motion.hidden_subject(fixes, chunk[others])
+            if not (name or self.table.roles):
+                name = motion.subject_in_blocks(fixes, chunk[others])
+            if name:
+                text, roles = columns.other_subject(name, self.roles)
+                self._questions.insert(0, asking.which_columns(text, chunk, roles))
 
     def _all_times(self) -> Iterator[pl.Series]:
         return (times.joined(chunk, self.roles) for chunk in self.table.read())

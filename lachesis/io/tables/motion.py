@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from lachesis.io.tables import cells, spellings
+from lachesis.io.tables import cells, spellings, times
 
 METRES_PER_DEGREE = 111_195
 SAMPLE_ROWS = 20_000
@@ -54,6 +54,19 @@ def hidden_subject(fixes: pl.DataFrame, others: pl.DataFrame) -> str | None:
             calm = track.select(_step_m().over(group).quantile(0.75)).item()
             if leaps > max(200, 5 * (calm or 0)):
                 return name
+    return None
+
+
+def subject_in_blocks(fixes: pl.DataFrame, others: pl.DataFrame) -> str | None:
+    """A column with one block of rows for each value, between which the track leaps."""
+    steps = fixes.select(_step_m()).to_series()
+    leap = max(2_000, 20 * (steps.quantile(0.75) or 0))
+    for column in others:
+        if not re.search(spellings.NEVER_SUBJECT, cells.spelling(column.name)):
+            edges = column.ne_missing(column.shift()).arg_true()[1:]
+            once = 0 < len(edges) < len(column) / 3 and column.n_unique() == len(edges) + 1
+            if once and (steps[edges] > leap).all() and not times.kind_of(column):
+                return column.name
     return None
 
 

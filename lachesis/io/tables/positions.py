@@ -1,16 +1,26 @@
 """Coordinates, however they are written, as WGS 84 degrees."""
 
+import math
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
 from lachesis.io.tables import cells, spellings
 from lachesis.io.tables.table import X, Y
 
+Unit = Literal["degrees", "minutes", "radians", "semicircles"]
+
 WGS84 = "EPSG:4326"
+DEGREES_PER = {"radians": 180 / math.pi, "semicircles": 180 / 2**31}
+PAIR_ROLES = ("lat_lon", "lon_lat")
+COMPASS = ("north", "south", "east", "west")
+SIDE_ROLES = ("east_west", "north_south")
+ROLES = ("lon", "lat", "point", *PAIR_ROLES)
+_ANGLE = r"""[NSEW]?\s?[-+−]?\d+(?:[.,]\d+)?(?:[°º][\d\s.'′"″]*?)?(?:\s?[NSEW])?"""
+PAIR = rf"^[\s(\[]*({_ANGLE})\s*[,;\s]\s*({_ANGLE})[\s)\]]*$"
 POINT = r"(?i)^\s*(?:SRID=\d+;)?POINT\s*Z?M?\s*\(\s*(?<x>\S+)\s+(?<y>[^\s)]+)"
 _PART = r"\d+(?:\.\d+)?"
 SEXAGESIMAL = (
@@ -23,12 +33,30 @@ def written(chunk: pl.DataFrame, roles: Mapping[str, str]) -> tuple[pl.Series, p
     """The cells that hold x and y."""
     if "lon" in roles and "lat" in roles:
         return chunk[roles["lon"]], chunk[roles["lat"]]
+    for role in PAIR_ROLES:
+        if role in roles:
+            parts = halves(chunk[roles[role]]).struct.rename_fields(role.split("_")).struct
+            return parts.field("lon"), parts.field("lat")
     parts = chunk[roles["point"]].cast(pl.String).str.extract_groups(POINT).struct
     return parts.field("x").alias(X), parts.field("y").alias(Y)
 
 
+def halves(pairs: pl.Series) -> pl.Series:
+    return pairs.cast(pl.String).str.extract_groups(PAIR)
+
+
+def pair_role(pairs: pl.Series) -> str | None:
+    """Which comes first in a cell that holds both degrees, if the values show it."""
+    first, second = (
+        2 * ((_axis(half, has_decimal_comma(half)).abs() > 90) | half.str.contains("[EW]")).sum()
+        > half.count()
+        for half in halves(pairs.head(1000)).struct.unnest()
+    )
+    return None if first == second else "lon_lat" if first else "lat_lon"
+
+
 def has_decimal_comma(column: pl.Series) -> bool:
-    values = cells.filled(column, 20)
+    values = [] if column.dtype.is_float() else cells.filled(column, 20)
     grouped = r"\s*-?\d{1,3}(,\d{3}){2,}"
     return any(re.search(r",\d+\D*$", each) and not re.fullmatch(grouped, each) for each in values)
 
@@ -37,8 +65,47 @@ def coordinates(chunk: pl.DataFrame, roles: Mapping[str, str]) -> tuple[pl.Serie
     """x and y as numbers, in the file's own coordinate system."""
     x, y = written(chunk, roles)
     comma = has_decimal_comma(y)
-    sides = [chunk[roles[role]] if role in roles else None for role in ("east_west", "north_south")]
-    return _axis(x, comma, sides[0]), _axis(y, comma, sides[1])
+    east, north = (chunk[roles[role]] if role in roles else None for role in SIDE_ROLES)
+    return _as_named(_axis(x, comma, east), "W", "E"), _as_named(_axis(y, comma, north), "S", "N")
+
+
+def unit_of(chunk: pl.DataFrame, roles: Mapping[str, str], x: pl.Series, y: pl.Series) -> Unit:
+    """How angles are counted. Projected positions are left to `are_degrees`."""
+    if {"rad", "radians"} & set(cells.words(x.name)):
+        return "radians"
+    x, y = x.head(1000).abs(), y.head(1000).abs()
+    large = 2 * ((y > 180) | (x > 360)).sum() > (y > 0).sum()
+    if large and re.search("^positionlong$|semicircle", cells.spelling(x.name)):  # as FIT has it
+        return "semicircles"
+    values = cells.filled(written(chunk, roles)[1], 20)
+    lettered = "north_south" in roles or any(re.search(r"(?i)^[NS]|[NS]$", v) for v in values)
+    padded = any(re.match(r"\D*0\d{3}[.,]", value) for value in values)
+    return "minutes" if lettered and (padded or (large and _could_be_minutes(x, y))) else "degrees"
+
+
+def in_degrees(values: pl.Series, unit: Unit) -> pl.Series:
+    if unit != "minutes":
+        return values if unit == "degrees" else values * DEGREES_PER[unit]
+    whole, minutes = values.abs() // 100, values.abs() % 100
+    return (whole + cells.within(minutes, 0, 60) / 60) * values.sign()
+
+
+def other_reading(x: pl.Series, y: pl.Series) -> str:
+    """A sentence for positions that may be in no coordinate system at all."""
+    if (x.abs() <= 90).all() and y.abs().is_between(0, 180).all():
+        return f"If {y.name} is the longitude, choose the columns the other way round. "
+    if cells.spelling(x.name) in spellings.LON and _could_be_minutes(x.abs(), y.abs()):
+        return "If they are degrees and minutes, as in NMEA, add their N, S, E or W. "
+    return ""
+
+
+def crs_name(code: str) -> str | None:
+    import pyproj
+
+    try:
+        return str(pyproj.CRS(code).name)
+    except pyproj.exceptions.CRSError:
+        return None
 
 
 def are_degrees(x: pl.Series, y: pl.Series) -> bool:
@@ -93,7 +160,7 @@ def likely_crs(zones: pl.Series | None, names: str) -> str | None:
     return f"EPSG:{(32700 if south else 32600) + int(match[1])}"
 
 
-def _axis(column: pl.Series, decimal_comma: bool, side: pl.Series | None) -> pl.Series:
+def _axis(column: pl.Series, decimal_comma: bool, side: pl.Series | None = None) -> pl.Series:
     values = cells.numbers(column, decimal_comma)
     if column.dtype == pl.String and values.null_count() > column.null_count():
         rows = (values.is_null() & column.is_not_null()).arg_true()
@@ -101,8 +168,24 @@ def _axis(column: pl.Series, decimal_comma: bool, side: pl.Series | None) -> pl.
     if scale := re.search(r"e([67])$", cells.spelling(column.name)):
         values = values / 10 ** int(scale[1])
     if side is not None:
-        values = (-values.abs()).zip_with(cells.matches(side, "^[SW]").fill_null(False), values)
+        negative = cells.matches(side, spellings.NEGATIVE_SIDE).fill_null(False)
+        unknown = cells.matches(side, ".", f"{spellings.NEGATIVE_SIDE}|{spellings.POSITIVE_SIDE}")
+        values = (-values.abs()).zip_with(negative, values).scatter(unknown.arg_true(), None)
     return values.alias(column.name)
+
+
+def _as_named(values: pl.Series, negative: str, positive: str) -> pl.Series:
+    """Apply a hemisphere that the header states, as Long_W does and "Latitude N/S" does not."""
+    words = re.findall(r"[^\W_]+", values.name)
+    stated = {word for word in words if len(word) == 1}
+    stated |= {word[0].upper() for word in words if word.lower() in COMPASS}
+    return -values.abs() if negative in stated and positive not in stated else values
+
+
+def _could_be_minutes(x: pl.Series, y: pl.Series) -> bool:
+    """Whether sizes suit ddmm.mmmm, in which 5231.2 is 52° 31.2'."""
+    fit = (x <= 18_000) & (y <= 9_000) & (x % 100 < 60) & (y % 100 < 60)
+    return fit.sum() > 0.9 * fit.count()
 
 
 def _sexagesimal(text: pl.Series) -> pl.Series:

@@ -26,6 +26,8 @@ ROLES = {
     "status": "Whether the fix succeeded",
     "sensor": "Kind of sensor",
     "point": "Position, as POINT (x y)",
+    "lat_lon": "Latitude, then longitude, in one cell",
+    "lon_lat": "Longitude, then latitude, in one cell",
     "east_west": "E or W",
     "north_south": "N or S",
     "utm_zone": "UTM zone",
@@ -76,12 +78,17 @@ SPELLINGS = {
         *_named("subject individual animal person participant user vehicle taxi truck bus car"),
         *_each("uid aid indiv indident ind mmsi vin plate licenseplate tier"),
         *_each(_SPECIES, "id name no", "id"),
+        *_named("individu individuo individuum"),
+        *_each("deployid 车牌号 车牌 车辆编号 个体"),
         "devicename",
     ],
     "device": [
         "device",
         *_named("tag collar device logger tracker transmitter phone"),
         *_each("taglocal tagident devicetag gpssensorsid sensorid unitid imei ctn ptt productid"),
+        *_named("halsband collier collare sender balise"),
+        *_each("ring", "id no nr number"),
+        *_each("esn"),
         *_each("serial", "number no", "device deviceinfo collar tag"),
     ],
     "lon": ["geometryx", *LON, *EASTING, *_each("x", "m coord coordinate", "point pos coords")],
@@ -109,6 +116,8 @@ SPELLINGS = {
     "status": _each("fixstatus fixtype fixattempt fixatt typeoffix", starts="gps eobs"),
     "sensor": _each("sensortype datatype recordtype locationtype positiontype type"),
     "point": _each("geometry wkt geom thegeom point"),
+    "lat_lon": _each("latlon latlng latlong latitudelongitude", starts="gps"),
+    "lon_lat": _each("lonlat lnglat longlat longitudelatitude", starts="gps"),
     "east_west": _each("ew eastwest lonhemisphere londir"),
     "north_south": _each("ns northsouth lathemisphere latdir"),
     "utm_zone": _each("utmzone zone", starts="gps"),
@@ -122,11 +131,15 @@ SPELLINGS = {
     "second": _each("second sec ss sekunde", starts="utc gmt"),
 }
 
+# These may hold both degrees in one cell, in either order.
+PAIRS = _each("position location coordinates coordinate coords gps geopoint point", starts="gps")
+
 # These name a subject only if their values repeat. Otherwise they number the rows.
 MAYBE_SUBJECT = _each("id objectid name identifier burst trackid trajid trajectoryid")
+ROW_ID = r"[-\d.]+|\S{16,}"  # a number, or a hash or UUID
 # These never name one, however much they look like it.
 NEVER_SUBJECT = (
-    "trip|stop|stay|seg|event|fix|sat|study|project|place|cell|zone|type|status|taxon|species|"
+    "valid|grid|trip|stop|stay|seg|event|fix|sat|study|project|place|cell|zone|type|status|taxon|species|"
     "activity|session|route|street|road|location|poi|city|country|file|provider|source|dgps"
 )
 
@@ -141,6 +154,8 @@ TIMES = _each(
     "gps",
 )
 TIMES.insert(0, "gpsfixtime")
+DATES = _each("date datum fecha data", starts="gps")
+CLOCKS = _each("time zeit uhrzeit heure hora ora tijd", starts="gps")
 
 DEPLOYMENT = {
     "start": _each(
@@ -162,14 +177,19 @@ MOVEBANK = {"locationlong", "deployondate", "deployontimestamp", "individualloca
 _YES = r"^(true|t|yes|y|1|1\.0|wahr|vrai)$"
 _NO = r"^(false|f|no|n|0|0\.0|falsch|faux)$"
 MARKS = {
-    **dict.fromkeys(_each("visible valid isvalid"), _NO),
+    **dict.fromkeys(_each("visible valid isvalid"), f"{_NO}|^(v|void|no.?fix)$"),
     **dict.fromkeys(
         _each("outlier", starts="is marked manuallymarked algorithmmarked importmarked"), _YES
     ),
     **dict.fromkeys(_each("predeployment predeploymentdata predata"), _YES),
     "error": r"error|crc|^(true|yes)$",
 }
+NO_MARK = r"^no.?(err|crc)"
 OVERRULES_MARKS = {"manuallymarkedvalid": _YES}
 FAILED = r"no.?fix|fail|invalid|time.?out|^no.?sat"
 NOT_GPS = r"argos|doppler|iridium|status|^sensors?$|acceleration|magnetometer|accessory"
+GPS_ALL_THE_SAME = r"(argos|iridium).*gps|gps.*(argos|iridium)"
+# A bare O is east in German and west in French, so it is neither.
+POSITIVE_SIDE = r"^(n|e|os|oo|le|\+)"
+NEGATIVE_SIDE = r"^(s|z|w|oe|ou|ov|-)"
 BLANKS = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "--", "\\n"]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
 from itertools import islice
 from types import NoneType
@@ -23,6 +23,8 @@ X, Y, Z = "geometry x", "geometry y", "geometry z"
 PLAIN = {"time": "time", "lon": "lon", "lat": "lat"}
 # Columns of such a format in which people may have written their subjects' names.
 FREE_TEXT = ("track", "label")
+# The folder that names the monthly files of everyone's Google Takeout.
+TAKEOUT = "Semantic Location History"
 CHUNK_RECORDS = 50_000
 
 Record = dict[str, Any]
@@ -49,11 +51,13 @@ class Table:
     when_empty: str = "it has no rows"
     note: str | None = None  # completes a sentence that starts with the name
     one_of_several: bool = False  # such as a workbook's sheets, which need not all be tracks
+    # Columns that turn out to be wanted only as numbers. A format may then give them as such.
+    numeric: set[str] = field(default_factory=set)
 
     def place(self, line: int) -> str:
         return self.locate(line) if self.locate else f"{self.name}, {self.unit} {line}"
 
-    def read(self) -> Iterator[pl.DataFrame]:
+    def read(self) -> Generator[pl.DataFrame, None, None]:
         """The chunks that hold anything, with no name that polars would take for a pattern."""
         for chunk in self.chunks():
             if len(chunk) and columns_of(chunk):

@@ -13,6 +13,7 @@ from lachesis.io.tables.table import LINE, SKIP, Table, columns_of
 LON, LAT = pl.col("lon"), pl.col("lat")
 AT_ZERO = (LON == 0) & (LAT == 0)
 ON_EARTH = LON.is_between(-180, 180) & LAT.is_between(-90, 90)
+USABLE = ON_EARTH & ~AT_ZERO & pl.col("time").is_not_null()
 
 
 class Tally:
@@ -26,7 +27,7 @@ class Tally:
     ) -> pl.DataFrame:
         """Keep the usable rows of `fixes`, which has a row for each of `chunk`."""
         stated = _stated_reason(chunk, roles)
-        usable = ON_EARTH & ~AT_ZERO & pl.col("time").is_not_null() & stated.is_null()
+        usable = USABLE & stated.is_null()
         kept = fixes.select(usable.fill_null(False)).to_series()
         skipped: dict[str, int] = {}
         if not kept.all():
@@ -91,12 +92,19 @@ class Tally:
             position="longitude " + x + ", latitude " + y,
             time=when,
         )
-        rows = rows.filter(~_is_filler(chunk))
+        filler = _is_filler(chunk, self.table.numeric)
+        if self.table.has_header and not self.table.roles:
+            for line in chunk[LINE].filter(_is_header(chunk, roles) & ~filler):
+                raise InputError(
+                    f"{self.table.place(line)}: the header is repeated with its columns in another "
+                    "order. Give the files that were joined separately."
+                )
+        rows = rows.filter(~filler)
         for name, line, position, time in rows.unique(
             "reason", keep="first", maintain_order=True
         ).rows():
             shown = position if name == "bad_position" else time if name.endswith("time") else None
-            value = f" ({shown[:80]})" if shown else ""
+            value = f" ({repr(shown[:80])[1:-1]})" if shown else ""
             self.examples.setdefault(name, f"{self.table.place(line)} {REASONS[name]}{value}.")
         return dict(rows["reason"].value_counts(sort=True).rows())
 
@@ -104,20 +112,36 @@ class Tally:
 def _stated_reason(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Expr:
     """What the file itself says against each row."""
     reasons = [pl.lit(chunk.get_column(SKIP, default=None), pl.String)]
-    for role, pattern, reason in (
-        ("sensor", spellings.NOT_GPS, "not_gps"),
-        ("status", spellings.FAILED, "failed_fix"),
+    for role, patterns, reason in (
+        ("sensor", (spellings.NOT_GPS, spellings.GPS_ALL_THE_SAME), "not_gps"),
+        ("status", (spellings.FAILED,), "failed_fix"),
     ):
         if role in roles:
-            reasons.append(pl.when(cells.matches(chunk[roles[role]], pattern)).then(pl.lit(reason)))
+            reasons.append(
+                pl.when(cells.matches(chunk[roles[role]], *patterns)).then(pl.lit(reason))
+            )
     return pl.coalesce(reasons)
 
 
-def _is_filler(chunk: pl.DataFrame) -> pl.Series:
+def _is_header(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
+    """Rows with the names of columns where the time and the position should be."""
+    header = columns_of(chunk)
+    named = (
+        chunk[name].cast(pl.String).str.strip_chars().is_in(header).alias(role)
+        for role, name in roles.items()
+        if role in ("time", *positions.ROLES)
+    )
+    moved = (chunk[name].cast(pl.String).str.strip_chars() != name for name in roles.values())
+    return pl.select(pl.all_horizontal(named) & pl.any_horizontal(moved)).to_series()
+
+
+def _is_filler(chunk: pl.DataFrame, numeric: set[str]) -> pl.Series:
     """Empty rows and repeats of the header, which are not rows of data at all."""
-    names = [name for name in columns_of(chunk) if chunk[name].dtype == pl.String]
-    if len(names) < len(columns_of(chunk)):
-        return pl.repeat(False, len(chunk), eager=True)
-    text = (chunk[name].str.strip_chars().fill_null("").is_in(["", name]) for name in names)
-    blank = pl.DataFrame(list(text)).select(pl.all_horizontal(pl.all())).to_series()
+    empty = [
+        column.str.strip_chars().fill_null("").is_in(["", column.name])
+        if column.dtype == pl.String
+        else column.is_null() & (column.name in numeric)
+        for column in chunk[columns_of(chunk)]
+    ]
+    blank = pl.DataFrame(empty).select(pl.all_horizontal(pl.all())).to_series()
     return blank & chunk[SKIP].is_null() if SKIP in chunk else blank

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from lachesis.io.tables import cells
+from lachesis.io.tables import cells, orders
 from lachesis.io.tables.zones import HOURS, offset_of
 
 Kind = Literal["datetime", "date", "clock", "epoch", "serial"]
@@ -46,11 +46,12 @@ NUMBER = re.compile(r"\d+([.,]\d*)?(e\+?\d+)?", re.IGNORECASE)
 MIDNIGHT = r"[ T]0?0:00(:00(\.0+)?)?$"
 
 
-# Spellings that are put in the usual order first: the time before the date, C's, and JavaScript's.
+# Spellings that are put in the usual form first: time before date, C's, JavaScript's, and p. m.
 REORDERED = {
     r"^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: [AP]M)?),? (\w+[-/.]\w+[-/.]\d+)$": "{2} {1}",
     r"^[A-Z][a-z]{2} ([A-Z][a-z]{2}) +(\d\d?) (\d\d:\S+(?: \S+)?) (\d{4})$": "{2} {1} {4} {3}",
     r"^(.* GMT[+-]\d{4}) \(.*\)$": "{1}",
+    r"^(.*\d)\s*([apAP])\.\s?[mM]\.?$": "{1} {2}m",
 }
 
 
@@ -96,16 +97,12 @@ def joined(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
     """The date and time in one column, wherever the table keeps their parts."""
     used = {role: chunk[roles[role]] for role in TIME_ROLES if role in roles}
     if len(used) == 1:
-        (whole,) = used.values()
-        some = cells.filled(whole, 3)
-        for pattern, order in REORDERED.items():
-            if any(re.match(pattern, value) for value in some):
-                return whole.cast(pl.String).str.replace(pattern, order.replace("{", "${"))
-        return whole
+        return _respelled(*used.values())
     text = {role: cells.tidy(column) for role, column in used.items()}
     part = {role: text[role].str.strip_suffix(".0").str.zfill(2) for role in PARTS if role in text}
     if "date" in text:
         date = text["date"].str.replace(MIDNIGHT, "")
+        date = date.str.replace(r"^(\d\d)(\d\d)(\d\d)$", "$1-$2-$3")
         if _numeric_kind(date):
             date = parse(date, None)["local"].dt.strftime("%F")
     else:
@@ -119,7 +116,7 @@ def joined(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
                 .cast(pl.String)
             )
     if "time" in text:
-        clock = text["time"]
+        clock = _respelled(text["time"])
         if clock.str.contains(r"^0[.,]\d+$").any():  # a spreadsheet's share of the day
             clock = _from_days(cells.numbers(clock).clip(0, 1 - 1e-5)).dt.strftime("%T")
         elif kind_of(clock) != "clock":  # 93005 is 09:30:05, unless no value has seconds
@@ -131,7 +128,7 @@ def joined(chunk: pl.DataFrame, roles: Mapping[str, str]) -> pl.Series:
 
 def parse(column: pl.Series, order: str | None) -> pl.DataFrame:
     """Each value as `utc` if it states its zone, or else as `local`. Both are null if it is bad."""
-    utc = local = pl.repeat(None, len(column), dtype=LOCAL, eager=True)
+    utc = local = pl.Series(dtype=LOCAL).clear(len(column))
     if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
         utc = column.dt.cast_time_unit("us").to_physical().cast(LOCAL)
     elif column.dtype in (pl.Datetime, pl.Date):
@@ -154,21 +151,17 @@ def needs_order(column: pl.Series) -> bool:
 
 
 def order_shown(columns: Iterable[pl.Series]) -> tuple[str | None, bool]:
-    """The order that some date proves, if any does, and whether the order matters."""
-    matters = False
-    for column in columns:
-        start = column.cast(pl.String).str.strip_chars_start().str.head(16)
-        dates = start.str.extract(r"(\d+\D+\d+\D+\d+)").drop_nulls().rle().struct.field("value")
-        fields = dates.str.extract_groups(r"^(?<a>\d\d?)\D+(?<b>\d\d?)\D+(?<c>\d{1,4})$")
-        a, b, c = fields.struct.unnest().drop_nulls().cast(pl.Int32).get_columns()
-        if (c < 32).all() and c.n_unique() > max(a.n_unique(), b.n_unique()) and (b <= 12).all():
-            return "ymd", True  # Years do not outnumber both days and months.
-        day_first = (a.is_between(13, 31) & b.is_between(1, 12)).sum()
-        month_first = (b.is_between(13, 31) & a.is_between(1, 12)).sum()
-        if day_first or month_first:
-            return "dmy" if day_first >= month_first else "mdy", True
-        matters |= (a.is_between(1, 12) & b.is_between(1, 12) & (a != b)).any()
-    return None, matters
+    """The order, if the dates settle it, and whether it is left open."""
+    first, *others = orders.possible(columns)
+    return (None, True) if others else (first, False)
+
+
+def _respelled(column: pl.Series) -> pl.Series:
+    some = cells.filled(column, 3)
+    for pattern, order in REORDERED.items():
+        if any(re.match(pattern, value) for value in some):
+            return column.cast(pl.String).str.replace(pattern, order.replace("{", "${"))
+    return column
 
 
 def _reordered(value: str) -> str:
@@ -231,8 +224,7 @@ def _apply(spelled: Spelling, text: pl.Series) -> pl.Series:
 
 
 def _plausible(times: pl.Series) -> pl.Series:
-    fine = times.to_physical().is_between(EARLIEST_US, LATEST_US)
-    return times if fine.all() else times.clone().scatter((~fine).arg_true(), None)
+    return cells.within(times, EARLIEST_US, LATEST_US)
 
 
 def _is_open(match: re.Match[str]) -> bool:

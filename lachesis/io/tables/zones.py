@@ -38,6 +38,8 @@ def zone_named(name: str) -> str:
 
 def zone_in_header(name: str) -> str | None:
     """The zone in a column's name, as in "Date & Time [GMT]" or "time (UTC+2)"."""
+    if (short := re.search(r"[(\[]([A-Z]+)[)\]]", name)) and short[1] in HOURS:
+        return f"UTC{HOURS[short[1]]:+}"
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name)
     match = re.search(
         r"(?i)(?:UTC|GMT)(\s*[+−-]\s*\d\d?(?::?\d\d)?|\W?\d|\W?(?:plus|minus))?", name

@@ -63,7 +63,7 @@ def test_analyze_writes_what_a_notebook_gets(run, tmp_path, name, key, value):
         (["stays", "a.csv", "--set", "roaming_m"], "KEY=VALUE"),
         (["stays", "a.csv", "--set", "roaming_m=far"], "roaming_m"),
         (["stays", "a.csv", "--timezone", "Mars"], "Mars"),
-        (["destinations", "a.csv", "--input", "places=a.csv"], "polygons"),
+        (["destinations", "a.csv", "--input", "places=a.csv"], "polygon"),
     ],
 )
 def test_bad_input_exits_with_2_and_writes_nothing(run, tmp_path, words, said):
@@ -95,3 +95,24 @@ def test_analyze_loads_no_server_and_no_pandas(run):
     loaded = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
     assert "polars" in loaded
     assert not loaded & {"django", "celery", "pandas", "pyproj", "pyogrio"}
+
+
+def test_an_input_is_never_overwritten(run, tmp_path):
+    original = (tmp_path / "a.csv").read_bytes()
+    (tmp_path / "stays.csv").write_bytes(original)
+    for words in (
+        ["export", "a.csv", "--out", "./a.csv"],
+        ["analyze", "stays", "stays.csv", "--out", "."],
+    ):
+        refused = run(*words)
+        assert (refused.returncode, "one of the inputs" in refused.stderr) == (2, True)
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "stays.csv").read_bytes() == original
+
+
+def test_one_row_is_counted_in_the_singular(run):
+    said = run("inspect", "local.csv", "--timezone", "UTC", "--date-order", "dmy").stdout
+    assert "local.csv: CSV, 1 fix\n" in said
+
+
+def test_version(run):
+    assert run("--version").stdout == f"lachesis {lachesis.__version__}\n"
