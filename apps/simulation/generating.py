@@ -9,13 +9,12 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from pydantic import Field
 
-from apps.places.inputs import entered_tables
+from apps.pois.tables import poi_table
 from apps.projects.models import Project, User
 from apps.simulation.models import Simulation
 from apps.tracks.importing import import_upload
 from apps.tracks.models import Series, Subject
 from apps.tracks.store import FixStore
-from lachesis.analyses.engine import with_defaults
 from lachesis.cleaning import flag_fixes
 from lachesis.errors import ParamError
 from lachesis.progress import Progress, portion
@@ -70,10 +69,6 @@ def generate_upload(job: Simulation, progress: Progress) -> None:
             Project.objects.filter(pk=project.pk).update(**{field: ""})
 
 
-def pois_of(project: Project) -> pl.DataFrame:
-    return with_defaults(entered_tables(project))["pois"]
-
-
 def _model_subject(project: Project, asked: NewSimulation) -> Subject | None:
     subject = project.subjects.tracked().filter(pk=asked.like).first() if asked.like else None
     if asked.like and not subject:
@@ -84,7 +79,7 @@ def _model_subject(project: Project, asked: NewSimulation) -> Subject | None:
 def _chosen_pois(project: Project, asked: NewSimulation) -> pl.DataFrame | None:
     if not (asked.categories or asked.pois):
         return None
-    pois = pois_of(project)
+    pois = poi_table(project)
     for field, column in (("categories", "category"), ("pois", "poi")):
         if unknown := set(getattr(asked, field)).difference(pois[column]):
             raise ParamError({field: f"No POI matches {min(unknown)[:80]!r}."})

@@ -4,30 +4,32 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from apps.runs.models import Run
-from apps.runs.starting import STANDARD_TARGETS
+from apps.projects.models import Project
+from apps.runs.history import latest_with_stops
+from apps.runs.starting import standard_targets
 from lachesis.analyses import registry
 
 
-def comparing(last: Run | None) -> str:
-    targets, params = _carried_over(last)
+def comparing(project: Project) -> str:
+    targets, params = _carried_over(project)
     return json.dumps({"analysis": "detectors", "also": targets, "params": params})
 
 
-def adopting(last: Run | None, analysis: str, thresholds: Mapping[str, Any]) -> str:
+def adopting(project: Project, analysis: str, thresholds: Mapping[str, Any]) -> str:
     """The last run again, with this detector in place of its own."""
-    targets, params = _carried_over(last)
+    targets, params = _carried_over(project)
     detectors = {each.name: each.params.model_fields for each in registry.providers("stays")}
     theirs = {
         key for name, fields in detectors.items() for f in fields for key in (f, f"{name}.{f}")
     }
     params = {key: value for key, value in params.items() if key not in theirs}
     params |= {"stays": analysis} | {f"{analysis}.{key}": each for key, each in thresholds.items()}
-    also = [name for name in targets if name not in detectors]
+    also = [name for name in targets if name not in (*detectors, "detectors")]
     return json.dumps({"analysis": analysis, "also": also, "params": params})
 
 
-def _carried_over(last: Run | None) -> tuple[list[str], dict[str, Any]]:
+def _carried_over(project: Project) -> tuple[list[str], dict[str, Any]]:
+    last = latest_with_stops(project)
     if last is None or not registry.analyses().keys() >= set(last.targets):
-        return STANDARD_TARGETS, {}
-    return [*last.targets, *STANDARD_TARGETS], last.params
+        return standard_targets(project), {}
+    return [*last.targets, *standard_targets(project)], last.params

@@ -7,12 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from apps.pois.tables import poi_table
 from apps.projects.access import project_for
-from apps.runs.history import latest_results
 from apps.runs.models import Run
 from apps.runs.results import read_output
 from apps.simulation import report, runs
-from apps.simulation.generating import pois_of
 from apps.simulation.models import Simulation
 from apps.tracks.models import Subject
 from lachesis.simulate.tables import BASELINE
@@ -26,28 +25,26 @@ def detectors(request: HttpRequest, project: UUID) -> HttpResponse:
     """Every stop detector's scores for one subject, and the generator's form."""
     found = project_for(request.user, project)
     comparisons = Run.objects.filter(project=found, targets__contains=["detectors"])
-    run, last = comparisons.done().filter(expired=False).first(), latest_results(found)
+    run = comparisons.done().filter(expired=False).first()
     tracked = found.subjects.tracked().order_by("simulated", "name")
     page = Paginator(tracked, SUBJECTS_PER_PAGE).get_page(request.GET.get("page"))
-    categories = pois_of(found)["category"].value_counts(sort=True).head(CATEGORIES_OFFERED)
+    categories = poi_table(found)["category"].value_counts(sort=True).head(CATEGORIES_OFFERED)
     context = {
         "project": found,
         "page": page,
         "run": run,
         "under_way": comparisons.active().first()
         or Simulation.objects.filter(project=found).active().first(),
-        "comparing": runs.comparing(last),
+        "comparing": runs.comparing(found),
         "everyone": tracked.values_list("pk", "name"),
         "categories": categories.sort("category").rows(),
     }
     if run and page:
-        context |= _results(run, last, list(page), request.GET.get("subject"))
+        context |= _results(run, list(page), request.GET.get("subject"))
     return render(request, "simulation/detectors.html", context)
 
 
-def _results(
-    run: Run, last: Run | None, subjects: list[Subject], wanted: str | None
-) -> dict[str, Any]:
+def _results(run: Run, subjects: list[Subject], wanted: str | None) -> dict[str, Any]:
     ids = [subject.pk for subject in subjects]
     scores = read_output(run, "detector_scores", ids)
     best = _by_subject(scores.filter("recommended"))
@@ -72,7 +69,9 @@ def _results(
         "shown": shown,
         "scores": [report.with_settings(row) for row in own.to_dicts()],
         "knows_the_sites": not own.filter("simulated", detector="IB-SMoT").is_empty(),
-        "adopting": runs.adopting(last, shown["best"]["analysis"], shown["best"]["thresholds"]),
+        "adopting": runs.adopting(
+            run.project, shown["best"]["analysis"], shown["best"]["thresholds"]
+        ),
     }
     if (likeness := read_output(run, "likeness", [shown["subject"].pk])).height:
         details["figures"] = report.fitted_figures(shown["movement"])

@@ -76,14 +76,20 @@ def _inside(shapes: np.ndarray, buffer_deg: float, lon: Floats, lat: Floats) -> 
     corners[:, 0] *= squeeze[of_shape]
     squeezed = shapely.set_coordinates(shapes.copy(), corners)
     shapely.prepare(squeezed)
+    has_extent = (west < east) | (south < north)
 
     pairs = [np.empty((2, 0), np.int64)]
     for start in range(0, len(lon), SLAB_FIXES):
         slab = slice(start, start + SLAB_FIXES)
         fix, box = tree.query(shapely.points(lon[slab], lat[slab]))
         fix, poi = fix + start, owner[box]
-        points = shapely.points((lon[fix] - turn[box]) * squeeze[poi], lat[fix])
-        pairs.append(np.stack([poi, fix])[:, shapely.dwithin(squeezed[poi], points, reach[poi])])
+        x, y = (lon[fix] - turn[box]) * squeeze[poi], lat[fix]
+        # Most POIs are points, which need no GEOS.
+        is_in = np.hypot(x - west[poi] * squeeze[poi], y - south[poi]) <= reach[poi]
+        rest = np.flatnonzero(has_extent[poi])
+        points = shapely.points(x[rest], y[rest])
+        is_in[rest] = shapely.dwithin(squeezed[poi[rest]], points, reach[poi[rest]])
+        pairs.append(np.stack([poi[is_in], fix[is_in]]))
     return np.concatenate(pairs, axis=1)
 
 

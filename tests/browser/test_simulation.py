@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=30_000)
 
 
 def test_generate_compare_and_run_the_recommended_settings(page, server):
@@ -19,7 +19,7 @@ def test_generate_compare_and_run_the_recommended_settings(page, server):
     page.get_by_role("link", name="doe-2").click(timeout=120_000)
     expect(page.get_by_role("heading", name="Every detector on doe-2")).to_be_visible()
     expect(page.get_by_text("Simulated figures")).to_be_visible()
-    expect(page.get_by_role("row", name="Everything a stop")).to_contain_text("100%")
+    expect(page.get_by_role("row", name="Everything a stop")).to_contain_text("100.0%")
     expect(page.get_by_role("img", name="Step lengths")).to_be_visible()
     violations = Axe().run(page).response["violations"]
     assert [each["id"] for each in violations if each["impact"] in ("serious", "critical")] == []
@@ -33,5 +33,5 @@ def test_generate_compare_and_run_the_recommended_settings(page, server):
 
     with page.expect_request(lambda request: request.method == "POST") as asked:
         page.get_by_role("button", name="Run the recommended settings").click()
-    assert any(key.endswith(".min_duration_s") for key in asked.value.post_data_json["params"])
+    assert asked.value.post_data_json["params"]["stays"] in ("stays", "smot")
     page.wait_for_url(lambda url: "detectors" not in url, timeout=120_000)

@@ -26,11 +26,12 @@ def test_the_three_accuracies_leave_out_fixes_with_no_label():
     assert Score.of(found, labels_of(pl.DataFrame({"mode": modes}))) == (3 / 4, 1 / 2, 4 / 6)
 
 
-def test_each_score_is_what_its_settings_give_on_the_later_half(bear):
+def test_each_score_is_what_its_settings_give_on_the_later_part(bear):
     table = scores(bear["fixes"], inputs={"pois": bear["pois"]})
     assert table["detector"].n_unique() == 6
     assert not table["simulated"].any()
-    later = bear["fixes"].tail(30 * 24)
+    moves = (bear["fixes"]["mode"] == "move").arg_true()
+    later = bear["fixes"][moves[len(moves) // 2] :]
     truth = later["mode"] == "stop"
     assert table.row(0)[1:7] == (BASELINE, False, False, 1, 0, truth.mean())
     for row in table[1:].iter_rows(named=True):
@@ -41,15 +42,17 @@ def test_each_score_is_what_its_settings_give_on_the_later_half(bear):
         assert row["accuracy"] == pytest.approx((found == truth).mean())
 
 
-def test_the_later_labels_take_no_part_in_the_recommendation(bear):
-    mode = pl.col("mode").cast(pl.String)
-    swapped = mode.replace({"stop": "move", "move": "stop"})
-    spoilt = bear["fixes"].with_columns(
-        mode=pl.when(pl.row_index() < 30 * 24).then(mode).otherwise(swapped)
+def test_tuning_that_learnt_from_wrong_labels_is_not_recommended(bear):
+    moves = (bear["fixes"]["mode"] == "move").arg_true()
+    is_early = pl.row_index() < moves[len(moves) // 2]
+    shuffled = pl.col("mode").shuffle(seed=1).over(is_early)
+    spoilt = bear["fixes"].with_columns(mode=pl.when(is_early).then(shuffled).otherwise("mode"))
+    table = scores(spoilt)
+    assert table.filter("tuned")["accuracy"].max() < 0.9
+    assert table.filter("recommended").select("tuned", pl.col("accuracy") > 0.9).row(0) == (
+        False,
+        True,
     )
-    honest, fooled = (scores(each).filter("recommended") for each in (bear["fixes"], spoilt))
-    assert honest["params"].item() == fooled["params"].item()
-    assert honest["accuracy"].item() == pytest.approx(1 - fooled["accuracy"].item())
 
 
 def test_settings_found_by_simulation_work_on_the_labels_that_were_withheld(bear):

@@ -22,7 +22,7 @@ def compute(params: DetectorParams, tables: Tables) -> Tables:
 DETECTORS = Analysis(
     name="detectors",
     question="Which stop detector suits them?",
-    method="Stop detectors were tuned on one half of each labelled track and scored per fix on the "
+    method="Stop detectors were tuned on one part of each labelled track and scored per fix on the "
     "other. A subject with no labels was replaced by two simulated tracks, from a generator (Sun "
     "2016) fitted to the two states of a hidden Markov model of its steps and turns.",
     version=1,

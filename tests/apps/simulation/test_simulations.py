@@ -81,3 +81,18 @@ def test_the_pages_runs_keep_the_other_settings_and_use_the_recommended_ones(own
     assert "Simulated figures" in seen
     assert "this track has 5" in seen
     assert "<form" not in seen
+
+
+def test_animals_visit_the_chosen_pois_and_ib_smot_is_then_scored(owner):
+    def add(category, lon):
+        geometry = {"type": "Point", "coordinates": [lon, 46]}
+        return owner.post("pois/", {"category": category, "geometry": geometry}).json()["id"]
+
+    ids = [add("pond", 11), add("pond", 11.02), add("den", 11.04), add("den", 11.06)]
+    assert "two POIs" in simulate(owner, pois=ids[:1])["error"]
+    simulate(owner, categories=["pond"], pois=ids[2:3])
+    stops = owner.table("fixes/").filter(mode="stop")
+    assert set(stops["lon"].round(2)) == {11, 11.02, 11.04}
+    scores = owner.rows(owner.run("detectors")["outputs"]["detector_scores"])
+    assert max(row["accuracy"] for row in scores if row["detector"] == "IB-SMoT") > 0.95
+    assert 'value="den"' in page(owner)
