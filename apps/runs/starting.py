@@ -12,6 +12,7 @@ from apps.runs.history import latest_with_stops
 from apps.runs.models import Run
 from lachesis.analyses import registry
 from lachesis.analyses.plan import Plan
+from lachesis.errors import ParamError
 
 # What a project shows without being asked. Its prerequisites are stops and destinations.
 STANDARD_TARGETS = ["trips", "quality"]
@@ -71,14 +72,25 @@ def refresh(project: Project, author: User | None) -> Run:
     # Locked, so that two open pages start one run.
     project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     runs = Run.objects.filter(project=project)
-    for run in (runs.active().first(), last := runs.done().first()):
+    for run in (runs.active().first(), runs.done().first()):
         if run and is_current(project, run):
             return run
+    return start_run(project, author, *carried_over(project), automatic=True)
+
+
+def carried_over(project: Project) -> tuple[list[str], dict[str, Any]]:
+    """The analyses that the workspace keeps current, and the settings last asked for."""
+    kept = {name for name, each in registry.analyses().items() if each.kept_current}
     targets: list[str] = []
     params: dict[str, Any] = {}
     # The last run may have had no use for stops, and their settings must outlast it.
+    last = Run.objects.done().filter(project=project).first()
     for run in filter(None, (latest_with_stops(project), last)):
-        if registry.analyses().keys() >= set(run.targets):
-            targets, params = targets + run.targets, params | run.params
+        targets += [name for name in run.targets if name in kept]
+        params |= run.params
     targets = list(dict.fromkeys([*targets, *standard_targets(project)]))
-    return start_run(project, author, targets, params, automatic=True)
+    try:
+        plan_for(project, targets, params)
+    except ParamError as unusable:  # They belonged to an analysis that is not carried over.
+        params = {key: value for key, value in params.items() if key not in unusable.problems}
+    return targets, params

@@ -63,10 +63,6 @@ def generate_upload(job: Simulation, progress: Progress) -> None:
     job.size = Path(job.file.path).stat().st_size
     job.save(update_fields=["size"])
     import_upload(job, portion(progress, 0.3, 1))
-    # What the project left blank is for its first real file to decide.
-    for field in ("kind", "timezone"):
-        if not getattr(project, field):
-            Project.objects.filter(pk=project.pk).update(**{field: ""})
 
 
 def _model_subject(project: Project, asked: NewSimulation) -> Subject | None:

@@ -5,31 +5,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from apps.projects.models import Project
-from apps.runs.history import latest_with_stops
-from apps.runs.starting import standard_targets
+from apps.runs.starting import carried_over
 from lachesis.analyses import registry
 
 
 def comparing(project: Project) -> str:
-    targets, params = _carried_over(project)
+    targets, params = carried_over(project)
     return json.dumps({"analysis": "detectors", "also": targets, "params": params})
 
 
 def adopting(project: Project, analysis: str, thresholds: Mapping[str, Any]) -> str:
     """The last run again, with this detector in place of its own."""
-    targets, params = _carried_over(project)
+    targets, params = carried_over(project)
     detectors = {each.name: each.params.model_fields for each in registry.providers("stays")}
     theirs = {
         key for name, fields in detectors.items() for f in fields for key in (f, f"{name}.{f}")
     }
     params = {key: value for key, value in params.items() if key not in theirs}
     params |= {"stays": analysis} | {f"{analysis}.{key}": each for key, each in thresholds.items()}
-    also = [name for name in targets if name not in (*detectors, "detectors")]
+    also = [name for name in targets if name not in detectors]
     return json.dumps({"analysis": analysis, "also": also, "params": params})
-
-
-def _carried_over(project: Project) -> tuple[list[str], dict[str, Any]]:
-    last = latest_with_stops(project)
-    if last is None or not registry.analyses().keys() >= set(last.targets):
-        return standard_targets(project), {}
-    return [*last.targets, *standard_targets(project)], last.params

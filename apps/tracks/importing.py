@@ -53,7 +53,7 @@ def import_upload(upload: Upload, progress: Progress) -> None:
     subjects = part_namesakes(project) | subjects_of(project, devices)
     before = total_fixes(project)
     recount(project, subjects, portion(progress, 0.8, 1))
-    if sample is not None:
+    if sample is not None and not upload.simulated:
         _settle_defaults(project, sample, report)
 
     # Deployments can make duplicates of fixes that were there already.

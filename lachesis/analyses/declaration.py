@@ -80,6 +80,8 @@ class Analysis(Generic[P]):
     compute: Callable[[P, Tables], Tables]
     # Whether these parameters need a table of `takes`. If not, a change to it recomputes nothing.
     needs: Callable[[P, str], bool] = lambda params, table: True
+    # Whether the workspace repeats it after each change of data. Not for a slow, one-off study.
+    kept_current: bool = True
 
     def taken(self, params: P) -> list[str]:
         return [name for name in self.takes if self.needs(params, name)]

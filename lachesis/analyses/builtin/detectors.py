@@ -35,4 +35,5 @@ DETECTORS = Analysis(
         Output("likeness", "Recorded and generated steps", Kind.TABLE, LIKENESS),
     ),
     compute=compute,
+    kept_current=False,
 )

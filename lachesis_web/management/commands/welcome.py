@@ -18,7 +18,7 @@ class Command(BaseCommand):
         user = find_user(FIRST_USER, create=True)
         path = sign_in_path(user)
         if demo:
-            from apps.runs.demo import demo_project
+            from apps.simulation.demo import make_demos
 
-            path += "?" + urlencode({"next": demo_project(user).get_absolute_url()}, safe="/")
+            path += "?" + urlencode({"next": make_demos(user).get_absolute_url()}, safe="/")
         self.stdout.write(path)

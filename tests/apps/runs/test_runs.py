@@ -6,10 +6,8 @@ from polars.testing import assert_frame_equal
 
 import lachesis
 from apps.places.models import Stay
-from apps.runs.demo import demo_project
 from apps.runs.models import Part, Run
 from apps.runs.results import read_output, subject_names, with_names
-from apps.tracks.models import Upload
 from lachesis.analyses import registry
 from lachesis.io.export import FORMATS
 from tests.samples import HOME, as_csv, commute
@@ -163,20 +161,9 @@ def test_queries_do_not_grow_with_subjects(owner, outsider):
     assert queries(owner, 2) == queries(outsider, 30)
 
 
-def test_simulated_subjects_stay_out_of_real_destinations(owner):
-    owner.project = demo_project(owner.user)
-    assert demo_project(owner.user) == owner.project
-    assert owner.table(owner.refresh()["outputs"]["visits"]).height > 50
-    assert Upload.objects.get().simulated
-    assert all(each["simulated"] for each in owner.subjects().values())
-
-    owner.upload(as_csv(commute("real")))
-    assert set(owner.table(owner.refresh()["outputs"]["visits"])["subject"]) == {"real"}
-
-
 def test_a_run_outlives_an_analysis_that_was_taken_off_the_server(owner, monkeypatch):
     owner.upload(as_csv(commute()))
-    run = owner.run("northmost")
+    run = owner.run("northmost", how_many=2)
     monkeypatch.delitem(registry.analyses(), "northmost")
     assert list(owner.get(run["url"]).json()["outputs"]) == ["flags"]
     assert owner.refresh()["state"] == "done"
