@@ -2,7 +2,9 @@
 
 import errno
 import os
+import posixpath
 import shutil
+import stat
 import tempfile
 import zipfile
 import zlib
@@ -162,15 +164,14 @@ def gather(sources: Sources, meter: Meter) -> list[File]:
             path = Path(source)  # type: ignore[arg-type]
             name, location = str(path), PurePosixPath(os.path.normpath(path.absolute()))
         found = path.is_dir()
-        for each in _walk(path) if found else [path]:
-            inner = each.relative_to(path)
-            label = str(PurePosixPath(name, inner)) if found else name
+        for each, inner in _walk(path) if found else [(path, "")]:
+            label = posixpath.join(name, inner).removeprefix("./") if found else name
             with explained(label):
-                size = each.stat().st_size
-            if not each.is_file():
+                about = each.stat()
+            if not stat.S_ISREG(about.st_mode):
                 raise InputError(f"{label} is a pipe or a device. Save it as a file first.")
             opener = partial(each.open, "rb")
-            files.append(File(label, location / inner, size, opener, meter, each, found))
+            files.append(File(label, location / inner, about.st_size, opener, meter, each, found))
     allowed = limits.MAX_PACKING_RATIO * sum(file.size for file in files)
     meter.bytes_left = min(max(allowed, limits.ALWAYS_UNPACKED_BYTES), limits.MAX_UNPACKED_BYTES)
     meter.files_left = limits.MAX_FILES
@@ -230,16 +231,17 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> 
     return stream
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    with explained(str(folder)):
-        entries = sorted(folder.iterdir())
-    for path in entries:
-        if _is_clutter(path.name):
+def _walk(folder: Path, above: str = "") -> Iterator[tuple[Path, str]]:
+    """Each file, with its name inside the top folder."""
+    with explained(str(folder)), os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: entry.name)
+    for entry in entries:
+        if _is_clutter(entry.name):
             continue
-        if path.is_file():
-            yield path
-        elif path.is_dir() and not path.is_symlink():
-            yield from _walk(path)
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(folder / entry.name, f"{above}{entry.name}/")
+        elif entry.is_file(follow_symlinks=False) or (folder / entry.name).is_file():
+            yield folder / entry.name, above + entry.name
 
 
 def _is_clutter(name: str) -> bool:
@@ -254,7 +256,7 @@ def _introduce(files: list[File], span: tuple[float, float]) -> list[File]:
         file.stem = _stem(file.location)
         file.neighbours = by_folder.setdefault(file.location.parent, [])
         file.neighbours.append(file)
-    folders = Counter(stem for stem, _ in {(file.stem, file.location.parent) for file in files})
+    folders = Counter(stem for some in by_folder.values() for stem in {file.stem for file in some})
     start, end = span
     per_byte = (end - start) / (sum(file.size for file in files) or 1)
     for file in files:

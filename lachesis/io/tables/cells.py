@@ -97,8 +97,10 @@ def numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
 
 def within(values: pl.Series, low: float, high: float) -> pl.Series:
     """Null where a number or a time lies outside a range."""
+    if not values.count():
+        return values
     plain: Any = values.to_physical()
-    if not values.count() or low <= plain.min() <= plain.nan_max() <= high:
+    if low <= plain.min() <= plain.nan_max() <= high:
         return values
     return values.clone().scatter((~plain.is_between(low, high)).arg_true(), None)
 

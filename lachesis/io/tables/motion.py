@@ -35,9 +35,11 @@ def hidden_subject(fixes: pl.DataFrame, others: pl.DataFrame) -> str | None:
 
     Either it is named like an identifier, or one track that leaps about falls into calm ones by it.
     """
+    if not others.width:
+        return None
     every = len(fixes) // SAMPLE_ROWS + 1
     fixes, others = fixes.gather_every(every), others.gather_every(every)
-    counts = others.select(pl.all().n_unique()).row(0, named=True) if others.width else {}
+    counts = others.select(pl.all().n_unique()).row(0, named=True)
     few = [name for name, count in counts.items() if 1 < count <= len(fixes) / 2]
     for name in few:
         identifier = cells.words(name)[-1:] in (("id",), ("name",)) or name.endswith("ID")

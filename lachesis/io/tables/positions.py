@@ -92,7 +92,7 @@ def in_degrees(values: pl.Series, unit: Unit) -> pl.Series:
 
 def other_reading(x: pl.Series, y: pl.Series) -> str:
     """A sentence for positions that may be in no coordinate system at all."""
-    if (x.abs() <= 90).all() and y.abs().is_between(0, 180).all():
+    if (x.abs() <= 90).all() and (y.abs() <= 180).all() and (y.abs() > 90).any():
         return f"If {y.name} is the longitude, choose the columns the other way round. "
     if cells.spelling(x.name) in spellings.LON and _could_be_minutes(x.abs(), y.abs()):
         return "If they are degrees and minutes, as in NMEA, add their N, S, E or W. "

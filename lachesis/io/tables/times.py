@@ -130,18 +130,16 @@ def parse(column: pl.Series, order: str | None) -> pl.DataFrame:
     """Each value as `utc` if it states its zone, or else as `local`. Both are null if it is bad."""
     utc = local = pl.Series(dtype=LOCAL).clear(len(column))
     if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
-        utc = column.dt.cast_time_unit("us").to_physical().cast(LOCAL)
+        utc = _plausible(column.dt.cast_time_unit("us").to_physical().cast(LOCAL))
     elif column.dtype in (pl.Datetime, pl.Date):
-        local = column.cast(LOCAL)
+        local = _plausible(column.cast(LOCAL))
     elif (kind := _numeric_kind(column)) == "epoch":
-        utc = _from_epoch(cells.numbers(column))
+        utc = _plausible(_from_epoch(cells.numbers(column)))
     elif kind == "serial":
-        local = _from_days(cells.numbers(column) - EXCEL_EPOCH_DAYS)
+        local = _plausible(_from_days(cells.numbers(column) - EXCEL_EPOCH_DAYS))
     else:
         utc, local = _from_text(column.cast(pl.String), order, utc)
-    return pl.DataFrame(
-        {"utc": _plausible(utc).dt.replace_time_zone("UTC"), "local": _plausible(local)}
-    )
+    return pl.DataFrame({"utc": utc.dt.replace_time_zone("UTC"), "local": local})
 
 
 def needs_order(column: pl.Series) -> bool:
