@@ -9,36 +9,42 @@ from apps.runs.forms import controls
 from apps.runs.starting import STANDARD_TARGETS, plan_for
 from lachesis.analyses import registry
 from lachesis.analyses.declaration import Analysis
-from lachesis.analyses.plan import ParamError
+from lachesis.analyses.plan import ParamError, Plan
 
 
 def catalogue(project: Project) -> list[dict[str, Any]]:
     standard = plan_for(project, STANDARD_TARGETS, {})
-    defaults = {step.name: step.params.model_dump(mode="json") for step in standard.steps}
-    tables = list(standard.outputs)
+    tables, steps = list(standard.outputs), {step.name for step in standard.steps}
 
     def place(analysis: Analysis[Any]) -> tuple[int, bool]:
         table = analysis.gives[0].name
-        return tables.index(table) if table in tables else len(
-            tables
-        ), analysis.name not in defaults
+        position = tables.index(table) if table in tables else len(tables)
+        return position, analysis.name not in steps
 
-    entries = []
-    for analysis in sorted(registry.analyses().values(), key=place):
-        try:
-            previewed = previewed_output(plan_for(project, [analysis.name], {}))
-        except ParamError:  # A parameter has no default, so there is nothing to start from.
-            previewed = None
-        entries.append(
-            {
-                "name": analysis.name,
-                "question": analysis.question,
-                "method": analysis.method,
-                "gives": [output.name for output in analysis.gives],
-                "controls": [
-                    asdict(each) for each in controls(analysis, defaults.get(analysis.name))
-                ],
-                "previews": previewed and previewed.title,
-            }
-        )
-    return [entry for entry in entries if entry["controls"] or entry["name"] not in defaults]
+    entries = [_entry(project, analysis) for analysis in sorted(registry.offered(), key=place)]
+    # One that always runs, and has nothing to set, needs no form.
+    return [entry for entry in entries if entry["controls"] or entry["name"] not in steps]
+
+
+def _entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
+    try:
+        plan: Plan | None = plan_for(project, [analysis.name], {})
+    except ParamError:  # A parameter has no default, so there is nothing to start from.
+        plan = None
+    defaults = {step["analysis"]: step["params"] for step in plan.to_json()} if plan else {}
+    previewed = plan and previewed_output(plan)
+    # A step that gives nothing to look at has its parameters in the form of the one that it feeds.
+    feeders = (each for table in analysis.takes for each in registry.providers(table)[:1])
+    steps = [analysis, *(each for each in feeders if all(out.internal for out in each.gives))]
+    return {
+        "name": analysis.name,
+        "question": analysis.question,
+        "method": " ".join(step.method for step in reversed(steps)),
+        "gives": [output.name for step in steps for output in step.gives],
+        "controls": [
+            asdict(control) | {"step": step.name, "key": f"{step.name}.{control.name}"}
+            for step in steps
+            for control in controls(step, defaults.get(step.name))
+        ],
+        "previews": previewed.title if previewed else None,
+    }

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import shapely
 
-from apps.explorer.tables import intervals
+from apps.explorer.tables import intervals, label_column
 from apps.runs.models import Run
 from lachesis.analyses.declaration import Kind
 from lachesis.fixes import TIME
@@ -66,7 +66,9 @@ def draw_layer(table: pl.DataFrame, kind: Kind, screen: Screen) -> dict[str, Any
     named = [pl.col("name").is_not_null()] if kind is Kind.DESTINATIONS and "name" in seen else []
     marks = seen.top_k(MOST_MARKS.get(kind, MOST_POINTS), by=[*named, "weight"])
     marks = marks.sort(*named, "weight", "_key", descending=True, nulls_last=True)
-    telling = (name for name in _TELLING if name in marks.columns)
+    telling = [pl.col(name) for name in _TELLING if name in marks.columns]
+    if label := label_column(marks):
+        telling.append(pl.col(label).alias("label"))
     return {
         "chosen": table.height,
         "in_view": seen.height,

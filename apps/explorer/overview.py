@@ -7,7 +7,7 @@ import polars as pl
 from apps.explorer import destinations
 from apps.explorer.catalogue import catalogue
 from apps.explorer.columns import describe
-from apps.explorer.tables import is_drawn, optional_table, table_of
+from apps.explorer.tables import is_drawn, label_column, optional_table, table_of
 from apps.jobs.models import State
 from apps.projects.models import Project
 from apps.runs.history import latest_results
@@ -53,13 +53,17 @@ def overview(project: Project, run: Run | None) -> dict[str, Any]:
 
 
 def _describe_run(run: Run) -> dict[str, Any]:
-    outputs = {}
+    outputs: dict[str, dict[str, Any]] = {}
+    labels: set[str] = set()
     for name, output in outputs_of(run).items():
+        rows = table_of(run, name)
+        if is_drawn(output) and (column := label_column(rows)):
+            labels.update(rows[column].drop_nulls().unique())
         outputs[name] = {
             "title": output.title,
             "kind": output.kind,
             "drawn": is_drawn(output),
-            "rows": table_of(run, name).height,
+            "rows": rows.height,
             "columns": describe(output),
             "formats": formats_for(output.kind),
         }
@@ -67,8 +71,8 @@ def _describe_run(run: Run) -> dict[str, Any]:
     if (found := optional_table(run, "destinations")) is not None:
         counts = destinations.with_changes(run, found)["change"].drop_nulls().value_counts()
         if changes := dict(counts.iter_rows()):
-            column = {"name": "change", "title": "Since last run", "type": "text"}
-            outputs["destinations"]["columns"].insert(1, column)  # type: ignore[attr-defined]
+            added = {"name": "change", "title": "Since last run", "type": "text"}
+            outputs["destinations"]["columns"].insert(1, added)
     if (levels := optional_table(run, "levels")) is not None:
         scales = levels["scale_m"].unique().sort().to_list()
     return {
@@ -78,6 +82,7 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "steps": [step | {"gives": _gives(run, step["analysis"])} for step in run.steps],
         "outputs": outputs,
         "names": destinations.names(run),
+        "labels": sorted(labels),
         "changes": changes,
         "scales": scales,
     }

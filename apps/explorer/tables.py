@@ -22,6 +22,12 @@ _IDENTITIES = (
     ("scale_m", "cluster"),
     ("destination",),
 )
+_LABELS = ("label", "activity", "mode")
+
+
+def label_column(table: pl.DataFrame) -> str | None:
+    """The column by which an output's marks are coloured, when colour stands for a label."""
+    return next((name for name in _LABELS if table.schema.get(name) == pl.String), None)
 
 
 def is_drawn(output: Output) -> bool:

@@ -4,7 +4,7 @@ import { FEW_SUBJECTS } from "./colours.js";
 import { set, state } from "./state.js";
 
 /** The keys of the state that decide which layers are on. */
-export const LAYERING = ["layers", "stage", "project", "subjects"];
+export const LAYERING = ["layers", "stage", "surveyed"];
 
 const FEW_FIXES = 500_000;
 const FEW_FLAGS = 500;
@@ -16,7 +16,7 @@ export const areFew = () =>
 /** Each has a `name`, a `title`, a `kind` and whether it is `on`. */
 export function layers() {
   const { project, subjects, stage } = state;
-  const legible = subjects.length > 0 || (areFew() && project.fixes <= FEW_FIXES);
+  const legible = subjects.length > 0 || (areFew() && (state.extent?.fixes ?? 0) <= FEW_FIXES);
   const usual = {
     ":density": !legible,
     ":tracks": legible,
@@ -39,11 +39,17 @@ export function layers() {
       kind: name === "flags" ? name : output.kind,
     })),
   ].map((layer) => {
-    const byDefault =
-      layer.kind === "flags" ? layer.rows <= FEW_FLAGS : (usual[layer.name] ?? true);
+    const byDefault = usual[layer.name] ?? isUsual(layer);
     const on = staged ? Boolean(staged(layer.name)) : (switched[layer.name] ?? byDefault);
     return { ...layer, on: on && (layer.kind !== "tracks" || areFew()) };
   });
+}
+
+function isUsual({ kind, rows, columns }) {
+  const has = (name) => columns.some((column) => column.name === name);
+  // A point for each destination would only cover its ring and its stops.
+  if (kind === "points") return has("start") || !has("destination");
+  return kind !== "flags" || rows <= FEW_FLAGS;
 }
 
 export const isOn = (name) => layers().some((layer) => layer.name === name && layer.on);

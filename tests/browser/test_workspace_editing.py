@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.workspace_page import as_file, workspace  # noqa: F401 (a fixture)
 from tests.samples import HOME, WORK, as_csv, commute
+from tests.shared_data import real_file
 
 # ruff: noqa: F811
 
@@ -44,6 +45,16 @@ def test_a_dropped_file_becomes_stops_places_and_trips(workspace, page):
     expect(page.locator("#layer-list")).to_contain_text("2 new, 2 grown")
     page.get_by_role("checkbox", name="b 802").check()
     assert pl.read_csv(download(workspace, "Fixes, with flags and stops", "csv")).height == 802
+
+
+def test_the_kruger_buffalo_linger_on_the_map(workspace, page):
+    workspace.create(kind="").open()
+    page.set_input_files("#files", real_file("wildlife/movebank/kruger_buffalo.csv.gz"))
+    expect(workspace.settle().page.locator("#subject-count")).to_have_text("6 · 24,653 fixes")
+    expect(page.locator("#analysis-list")).to_contain_text("smot · in use")
+    stop = workspace.rest("GET", workspace.rest("GET", "runs/")["results"][0]["outputs"]["stays"])
+    expect(workspace.count("stays")).to_have_text(f"{stop['count']:,}")
+    assert workspace.is_inked(stop["results"][0]["lon"], stop["results"][0]["lat"])
 
 
 def test_a_bad_file_says_why_and_an_unclear_one_asks(workspace, page):
@@ -89,7 +100,7 @@ def test_a_threshold_is_previewed_run_and_compared(workspace, page, page_problem
 def test_an_analysis_from_one_file_gets_a_form_a_layer_a_table_and_a_download(workspace, page):
     workspace.create(commute()).open().click("How far north did they go?")
     page.get_by_label("How many", exact=True).fill("3")
-    expect(page.locator(".summary")).to_have_text("Northmost fixes: 3")
+    expect(page.locator(".summary")).to_contain_text("Northmost fixes: 3")
     workspace.click("Run for all subjects")
     expect(workspace.count("northmost")).to_have_text("3")
     expect(workspace.count("stays")).to_have_text("5")
@@ -132,6 +143,18 @@ def test_fixes_are_kept_and_flagged_with_one_click(workspace, page):
     expect(workspace.count("flags")).to_have_text("0")
     workspace.click_map(*spike).click("Flag this fix").click_map(*spike)
     expect(details).to_contain_text("Someone flagged it by hand")
+
+
+def test_a_subject_whose_every_fix_is_flagged_can_still_be_looked_at(workspace, page):
+    workspace.create(commute("a"), commute("b", days=1, north=0.01), analysed=False)
+    subject = workspace.rest("GET", "subjects/")["results"][1]
+    span = {"start": subject["first"], "end": subject["last"]}
+    workspace.rest("POST", "marks/", data={"subject": subject["id"], "verdict": "flag", **span})
+    workspace.open()
+    page.get_by_role("checkbox", name="b 401").check()
+    expect(workspace.count("flags")).to_have_text("401")
+    expect(page.locator("#range-words")).to_contain_text("4 Mar 2024")
+    assert workspace.is_inked(WORK[0], WORK[1] + 0.01)
 
 
 def test_times_follow_the_projects_zone(workspace, page):

@@ -1,11 +1,13 @@
 // Where the map looks. Whatever draws the choice waits for `surveyed`, so as to draw it once.
 
 import { byId, iconButton } from "../dom.js";
+import { dismiss, notice } from "../notices.js";
 import { CHOICE, get } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { contains, overlaps, toCanvas } from "./frames.js";
 
 const WORLD_VIEW = "2_20_0";
+const PATIENCE_MS = 1000;
 const [SPECK_PIXELS, CLEARANCE] = [30, 40];
 
 export function mountCamera(view) {
@@ -57,20 +59,22 @@ export function mountCamera(view) {
 
   watch(CHOICE, async (signal) => {
     set({ surveyed: false });
-    const { extent, whole, labels } = await get("extent/", {}, signal);
-    if (!whole) {
+    const { extent, labels, ...usable } = await survey(signal);
+    const whole = usable.whole ?? recordedRange();
+    if (!state.project.subjects.size) {
       isAimed = false;
       view.moveTo(WORLD_VIEW);
       set({ map: null, frame: view.frame() });
     } else if (!isAimed) {
-      isAimed = view.moveTo(state.map);
-      if (extent === null && !isAimed) isAimed = view.moveTo(WORLD_VIEW);
+      isAimed = view.moveTo(state.map) || (!extent && view.moveTo(WORLD_VIEW));
       noteMove();
     }
     if (extent && shouldFit(extent)) fit(extent.core);
     surveyedSubjects = String(state.subjects);
     const same = String(whole) === String(state.whole);
-    set({ extent, labels, whole: same ? state.whole : whole, keepView: false, surveyed: true });
+    // Those of fixes come first, since tracks name them by number.
+    set({ labels: [...new Set([...labels, ...(state.project.run?.labels ?? [])])] });
+    set({ extent, whole: same ? state.whole : whole, keepView: false, surveyed: true });
   });
 
   watch(["picked"], async () => {
@@ -85,4 +89,21 @@ export function mountCamera(view) {
     const isSeen = contains({ ...seen, width: seen.width - covered() * seen.pixel }, box);
     if (isSpeck || !isSeen) fit(box, size ? undefined : Math.max(view.zoom, 13));
   });
+}
+
+/** The first request after new fixes may have to wait until they are indexed. */
+function survey(signal) {
+  const name = Symbol();
+  const explaining = setTimeout(() => notice(name, { text: "Preparing the map…" }), PATIENCE_MS);
+  return get("extent/", {}, signal).finally(() => {
+    clearTimeout(explaining);
+    dismiss(name);
+  });
+}
+
+/** For subjects whose every fix is flagged. */
+function recordedRange() {
+  const subjects = state.subjects.map((id) => state.project.subjects.get(id));
+  const times = subjects.flatMap(({ first, last }) => [Math.floor(first), Math.floor(last) + 1]);
+  return times.length ? [Math.min(...times), Math.max(...times)] : null;
 }

@@ -18,7 +18,7 @@ export function mountMap() {
   mountOverlay(view);
   view.on("basemap", ({ name }) => set({ basemap: name }));
 
-  watch(["surveyed", ...LAYERING, "colour"], () => {
+  watch([...LAYERING, "colour"], () => {
     if (!state.surveyed) return null;
     // The version is there only to make Leaflet ask again.
     const query = {

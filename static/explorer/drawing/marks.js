@@ -3,6 +3,7 @@
 import { dateTime } from "../clock.js";
 import { ACCENT, colouring } from "../colours.js";
 import { toRows } from "../server.js";
+import { state } from "../state.js";
 import { count, destinationName, duration, sentence, subjectName } from "../words.js";
 import { toCanvas } from "./frames.js";
 import { drawLines } from "./lines.js";
@@ -34,13 +35,18 @@ function placed(frame, { kind, data: { marks, heaviest } }) {
   return toRows(marks).map((mark) => {
     const { subject, start, time = start, speed_mps: speed } = mark;
     [mark.left, mark.top] = place(mark.x, mark.y);
-    mark.colour = subject ? colourOf({ subject, time, speed, stopped: kind === "stays" }) : ACCENT;
+    const label = state.labels.indexOf(mark.label);
+    const values = { subject, time, speed, label, stopped: kind === "stays" };
+    mark.colour = subject || (state.colour === "label" && label >= 0) ? colourOf(values) : ACCENT;
     mark.size = mark.weight > 0 ? Math.sqrt(mark.weight / heaviest) : 0.3;
     return mark;
   });
 }
 
-function describe({ name, kind, title }, { subject, start, time = start, weight, flag, key }) {
+function describe(
+  { name, kind, title },
+  { subject, start, time = start, weight, flag, key, label },
+) {
   const joined = (...parts) => parts.filter(Boolean).join(" · ");
   const whose = joined(subject && subjectName(subject), time && dateTime(time));
   if (name === "levels") return ["Group of destinations", `${duration(weight)} in all`];
@@ -48,5 +54,5 @@ function describe({ name, kind, title }, { subject, start, time = start, weight,
   if (name === "paths" || name === "flows") return [count(weight, "trip")];
   if (name === "flags") return [sentence(flag), whose];
   const noun = { stays: "Stop", trips: "Trip" }[kind];
-  return [noun ? joined(noun, duration(weight)) : title, whose];
+  return [noun ? joined(noun, duration(weight)) : joined(title, label), whose];
 }

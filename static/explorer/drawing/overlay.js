@@ -9,7 +9,8 @@ import { toCanvas, toPolyline } from "./frames.js";
 import { circle, label, strokeLine } from "./pen.js";
 
 const HIGHLIGHT = "#ffd23f";
-const MOST_NAMED = 12;
+const [MOST_NAMED, CROWD] = [12, 200];
+const SHORT_TRAIL = 3;
 
 export function mountOverlay(view) {
   const sheet = view.addSheet("overlay");
@@ -69,13 +70,15 @@ function drawSpot(context, frame, { _x, _y, lat, radius_m }) {
 /** Each head has a `subject`, and a trail of `x` and `y` that ends where it is. */
 function drawHeads(context, frame, heads) {
   const areFew = heads.length <= MOST_NAMED;
-  for (const { subject, x, y } of heads) {
-    const colour = subjectColour(subject);
+  const trail = heads.length > CROWD ? SHORT_TRAIL : Infinity;
+  for (const { subject, ...path } of heads) {
+    const [colour, x, y] = [subjectColour(subject), path.x.slice(-trail), path.y.slice(-trail)];
     const line = toPolyline(frame, { x, y, joined: x.map((_, at) => at > 0) });
     const [left, top] = [line.left.at(-1), line.top.at(-1)];
-    context.lineWidth = areFew ? 3 : 1;
+    Object.assign(context, { lineWidth: areFew ? 3 : 1, globalAlpha: 0.6 });
     strokeLine(context, line, 0, x.length, () => colour);
-    circle(context, left, top, areFew ? 7 : 2.5, {
+    context.globalAlpha = 1;
+    circle(context, left, top, areFew ? 7 : 2, {
       fill: colour,
       stroke: areFew && "#fff",
       width: 2,

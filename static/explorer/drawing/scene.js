@@ -32,7 +32,7 @@ export function mountScene(view) {
     );
   }
 
-  watch(["surveyed", ...LAYERING, "frame", "scale", "versus"], async (signal) => {
+  watch([...LAYERING, "frame", "scale", "versus"], async (signal) => {
     const { frame } = state;
     if (state.surveyed)
       set({ scene: { frame, layers: await fetchAll(requests(frameQuery(frame)), signal) } });

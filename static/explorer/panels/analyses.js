@@ -1,6 +1,7 @@
 // The analyses on offer, and the form that runs one.
 
 import { button, byId, fill, h } from "../dom.js";
+import { isOn, switchLayer } from "../layers.js";
 import { attend } from "../project.js";
 import { send } from "../server.js";
 import { busy, constants, set, state, watch } from "../state.js";
@@ -47,7 +48,7 @@ function companions(analysis) {
   );
 }
 
-/** What was asked of those steps, and not merely their defaults, which go on following the project. */
+/** What was asked of those steps. Their defaults go on following the project. */
 function carriedParams(analysis) {
   const asked = state.project.run?.params;
   const pairs = companions(analysis).flatMap(({ analysis: step, params }) =>
@@ -58,30 +59,36 @@ function carriedParams(analysis) {
   return Object.fromEntries(pairs);
 }
 
+/** Brings an analysis's first output into sight: on the map if it is drawn, or else as a table. */
+function showResult({ gives }) {
+  const outputs = state.project.run?.outputs ?? {};
+  const name = gives.find((each) => outputs[each]);
+  if (!name) return;
+  if (!outputs[name].drawn) set({ tab: "table" });
+  else if (!isOn(name)) switchLayer(name, true);
+  set({ table: name, sort: null });
+}
+
 function form(analysis) {
   const controls = new Map(
     analysis.controls.map((control) => [control, createControl(control, () => changed(control))]),
   );
   const problem = h("p.notice.error", { role: "alert", hidden: true });
-  const used = stepOf(analysis.name)?.params ?? {};
-  for (const [{ name, default: initial }, { write }] of controls)
+  for (const [{ step, name, default: initial }, { write }] of controls) {
+    const used = stepOf(step)?.params ?? {};
     write(name in used ? used[name] : initial);
+  }
 
   function params() {
     const own = [...controls].filter(([control, { read }]) => read() !== control.default);
     return {
       ...carriedParams(analysis),
-      ...Object.fromEntries(
-        own.map(([{ name }, { read }]) => [`${analysis.name}.${name}`, read()]),
-      ),
+      ...Object.fromEntries(own.map(([{ key }, { read }]) => [key, read()])),
     };
   }
 
   function complain(error) {
-    const messages = [...controls].map(([{ name }, control]) => [
-      control,
-      error?.fields?.[`${analysis.name}.${name}`],
-    ]);
+    const messages = [...controls].map(([{ key }, control]) => [control, error?.fields?.[key]]);
     for (const [control, message] of messages) control.complain(message);
     problem.hidden = !error || messages.some(([, message]) => message);
     problem.textContent = error?.message;
@@ -98,7 +105,7 @@ function form(analysis) {
         send("POST", "runs/", { analysis: analysis.name, also, params: params() }),
       );
       set({ form: null, run: null, stage: "both" });
-      attend(job);
+      attend(job).then(({ state: outcome }) => outcome === "done" && showResult(analysis));
     } catch (error) {
       complain(error);
     }

@@ -4,10 +4,16 @@ import { h } from "../dom.js";
 import { compact, number } from "../words.js";
 
 const MOST_LABELS = 4;
+const HEADROOM = 4;
 
 /** Entries are `{ label, amount }`, with `words` if the label says too little. */
 export function bars(title, entries) {
-  const most = Math.max(...entries.map(({ amount }) => amount), 1);
+  const tallest = Math.max(...entries.map(({ amount }) => amount), 1);
+  // One wild value must not flatten the bars round the current one.
+  const most = Math.min(
+    tallest,
+    HEADROOM * entries.find((each) => each.isCurrent)?.amount || tallest,
+  );
   const every = Math.ceil(entries.length / MOST_LABELS);
   const bar = ({ label, words = label, amount, isCurrent, onclick }, at) =>
     h(
@@ -25,6 +31,10 @@ export function bars(title, entries) {
     "figure.chart",
     null,
     h("figcaption", null, title),
-    h("div.bars", { dataset: { most: compact(most) } }, entries.map(bar)),
+    h(
+      "div.bars",
+      { dataset: { most: compact(most) + (most < tallest ? "+" : "") } },
+      entries.map(bar),
+    ),
   );
 }

@@ -3,17 +3,18 @@
 import { h } from "../dom.js";
 import { number, sentence } from "../words.js";
 
-/** The largest unit in which a value is at least 1 and has at most one decimal. */
+/** The largest unit in which a value reads naturally, with at most one decimal. */
 function unitFor(units, value) {
   const fitting = Object.entries(units).filter(
-    ([, size]) => value >= size && Number.isInteger((value / size) * 10),
+    ([unit, size]) =>
+      value >= (unit === "days" ? 2 : 1) * size && Number.isInteger((value / size) * 10),
   );
   return fitting.at(-1) ?? Object.entries(units)[0] ?? ["", 1];
 }
 
 export function quantity({ units }, value) {
   const [unit, size] = unitFor(units, value);
-  return `${number(value / size)}${unit === "°" ? "" : " "}${value === size && unit === "days" ? "day" : unit}`.trim();
+  return `${number(value / size)}${unit === "°" ? "" : " "}${unit}`.trim();
 }
 
 /** Gives `{ element, read, write, suggest, complain }`. A null value is chosen from the data. */
@@ -26,7 +27,7 @@ export function createControl(control, changed) {
         : control.ladder.length
           ? amount
           : text;
-  const id = `parameter-${control.name}`;
+  const id = `parameter-${control.key}`;
   const { input, parts, ...rest } = make(control, changed);
   const problem = h("small.problem", { role: "alert" });
   const help = h("small", { id: `${id}-help` }, control.help);

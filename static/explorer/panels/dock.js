@@ -36,6 +36,7 @@ export function mountDock() {
       });
       byId(`${tab.dataset.tab}-tab`).hidden = tab.dataset.tab !== state.tab;
     }
+    byId("dock").style.setProperty("--lanes", state.project.subjects.size);
     byId("dock").dataset.tab = state.tab;
     byId("fold").ariaExpanded = state.tab !== "none";
     const outputs = Object.entries(state.project.run?.outputs ?? {});

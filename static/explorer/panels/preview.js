@@ -31,7 +31,8 @@ export function createPreview(analysis, controls, params, complain) {
     ariaLabel: "Subject to preview",
     onchange: () => start(chooser.value),
   });
-  let varied = analysis.controls.find(({ ladder }) => ladder.length);
+  const canVary = ({ ladder, step }) => ladder.length && step === analysis.name;
+  let varied = analysis.controls.find(canVary);
   let isStarted = false;
   let sweep = {};
 
@@ -68,6 +69,9 @@ export function createPreview(analysis, controls, params, complain) {
         summary,
         h("strong", null, `${analysis.previews}: ${number(result.rows)}`),
         result.total_s > 0 && ` · ${duration(result.total_s)} in all`,
+        isStarted &&
+          state.project.run?.outputs[result.output] &&
+          h("span.hint", { title: "Hollow dots on the map are from the run on show" }, "○ before"),
       );
       set({ preview: isStarted ? result : null });
       if (varied)
@@ -79,10 +83,7 @@ export function createPreview(analysis, controls, params, complain) {
   }
 
   async function drawSweep(subject, current, signal) {
-    const [control, others] = [
-      varied,
-      JSON.stringify({ ...params(), [`${analysis.name}.${varied.name}`]: undefined }),
-    ];
+    const [control, others] = [varied, JSON.stringify({ ...params(), [varied.key]: undefined })];
     const key = [subject, control.name, others].join();
     if (sweep.key !== key) {
       chart.classList.add("stale");
@@ -107,7 +108,7 @@ export function createPreview(analysis, controls, params, complain) {
   }
 
   function update(control) {
-    if (control?.ladder.length) varied = control;
+    if (control && canVary(control)) varied = control;
     start(subjectOnTrial());
   }
 
