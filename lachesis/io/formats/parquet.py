@@ -28,7 +28,7 @@ def read(file: File) -> Iterator[Table]:
         done = 0
         size = min(500_000, CHUNK_CELLS // max(1, parquet.metadata.num_columns))
         try:
-            for batch in parquet.iter_batches(size):
+            for batch in parquet.iter_batches(size, use_threads=False):  # Reading ahead is cheaper.
                 rows = pl.DataFrame(pa.table(batch.columns, names=batch.schema.names))
                 rows = rows.with_row_index(LINE, done + 1)
                 done += len(rows)
