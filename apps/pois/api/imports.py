@@ -62,7 +62,7 @@ class CheckAnswers(ImportAnswers):
 
     checked_by = Answers
     timezone = serializers.CharField(required=False, help_text="Such as Europe/Rome or -03:00.")
-    date_order = serializers.ChoiceField(["dmy", "mdy"], required=False)
+    date_order = serializers.ChoiceField(["dmy", "mdy", "ymd"], required=False)
 
 
 class NewPoiImport(LayerAnswers):

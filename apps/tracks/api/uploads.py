@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, get_args
 
 from django.db import transaction
 from django.http import FileResponse
@@ -18,6 +18,7 @@ from apps.tracks.models import Upload
 from lachesis.errors import InputError, ParamError
 from lachesis.io import Answers, Preview, preview
 from lachesis.io.limits import MAX_UPLOAD_BYTES
+from lachesis.io.questions import DateOrder
 
 
 class TooLarge(exceptions.APIException):
@@ -30,7 +31,7 @@ class AnswersSerializer(serializers.Serializer[Any]):
 
     timezone = serializers.CharField(required=False, help_text="Such as Europe/Rome or +02:00.")
     crs = serializers.CharField(required=False, help_text="Such as EPSG:32612.")
-    date_order = serializers.ChoiceField(["dmy", "mdy"], required=False)
+    date_order = serializers.ChoiceField(get_args(DateOrder), required=False)
     columns = serializers.JSONField(required=False, help_text='Such as {"lon": "X", "lat": "Y"}.')
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
