@@ -1,9 +1,10 @@
 """Boxes on a map that wraps at ±180°."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.contrib.gis.db.models import Extent, GeometryField
 from django.contrib.gis.geos import Polygon
-from django.db.models import Q
+from django.db.models import Func, Q, QuerySet
 
 
 class Box(NamedTuple):
@@ -19,6 +20,17 @@ class Box(NamedTuple):
         return polygon
 
     def meets(self, lookup: str = "intersects") -> Q:
-        """Shapes in the box. One that crosses the date line has longitudes past ±180°."""
+        """Shapes in the box, on whichever side of the date line they are."""
         turns = (Q(**{f"geometry__{lookup}": self.polygon(turn)}) for turn in (0, -1, 1))
         return Q(*turns, _connector=Q.OR)
+
+
+def around(rows: QuerySet[Any]) -> Box | None:
+    """The box round rows' `geometry`, which crosses the date line if that makes it narrower."""
+    if not (found := rows.aggregate(box=Extent("geometry"))["box"]):
+        return None
+    if (box := Box(*found)).east - box.west <= 180:
+        return box
+    eastward = Func("geometry", function="ST_ShiftLongitude", output_field=GeometryField())
+    across = Box(*rows.aggregate(box=Extent(eastward))["box"])
+    return min(box, across, key=lambda each: each.east - each.west)

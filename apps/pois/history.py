@@ -48,8 +48,7 @@ def remove(change: Change, entries: models.QuerySet[Any]) -> int:
 
 
 def edit(change: Change, entries: models.QuerySet[Any], values: Mapping[str, Any]) -> int:
-    """Give entries these values. Those that have them already are left as they are."""
-    remove(change, entries.exclude(**values) if values else entries.none())
+    remove(change, entries if values else entries.none())
     return _copy(change, change, {**values, "version": change})
 
 

@@ -145,7 +145,7 @@ def import_path(job: "Import", _name: str) -> str:
 
 
 class Import(Job):
-    """A file as it came, and the job that reads it. Its `title` is the file's name."""
+    """A file, kept until it has been read, and the job that reads it. `title` is its name."""
 
     file = models.FileField(upload_to=import_path)
     sha256 = models.CharField(max_length=64, blank=True)

@@ -3,9 +3,11 @@
 from functools import lru_cache
 
 import polars as pl
+from django.db.models import QuerySet
 
+from apps.places.models import Stay
 from apps.projects.models import Project
-from apps.runs.history import latest_results
+from apps.runs.history import latest_results, latest_with_stops
 from apps.runs.models import Run
 from apps.runs.results import outputs_of, read_output
 
@@ -20,3 +22,8 @@ def run_with(project: Project, output: str) -> Run | None:
 def table_of(run: Run, name: str) -> pl.DataFrame:
     """Kept, since a reviewer asks for the same tables with every key."""
     return read_output(run, name)
+
+
+def latest_stops(project: Project) -> QuerySet[Stay]:
+    run = latest_with_stops(project)
+    return Stay.objects.filter(part__runs=run) if run else Stay.objects.none()

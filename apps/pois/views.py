@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from apps.explorer.basemaps import shows_map
+from apps.pois.sketches import opening_box
 from apps.projects.access import project_for
 from apps.projects.models import Project
 from apps.runs.history import latest_results
@@ -22,22 +23,23 @@ PEOPLE_KEYS = ["home", "work", "school", "shop", "restaurant", "gym", "park", "s
 @require_safe
 @shows_map
 def pois(request: HttpRequest, project: UUID) -> HttpResponse:
-    return _page(request, project, "pois/pois.html")
+    found = project_for(request.user, project)
+    return _page(request, found, "pois/pois.html", bbox=opening_box(found))
 
 
 @require_safe
 @shows_map
 def review(request: HttpRequest, project: UUID) -> HttpResponse:
-    return _page(request, project, "pois/review.html")
+    return _page(request, project_for(request.user, project), "pois/review.html")
 
 
 @require_safe
 def field(request: HttpRequest, project: UUID) -> HttpResponse:
-    return _page(request, project, "pois/field.html", zones=sorted(available_timezones()))
+    found = project_for(request.user, project)
+    return _page(request, found, "pois/field.html", zones=sorted(available_timezones()))
 
 
-def _page(request: HttpRequest, pk: UUID, template: str, **context: Any) -> HttpResponse:
-    project = project_for(request.user, pk)
+def _page(request: HttpRequest, project: Project, template: str, **context: Any) -> HttpResponse:
     is_wildlife = project.kind not in (Project.Kind.PEOPLE, Project.Kind.FLEET)
     starters = STARTERS["wildlife" if is_wildlife else "people"]
     constants = {

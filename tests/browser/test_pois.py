@@ -1,5 +1,6 @@
 """The POI page, the review queue and the field loop."""
 
+import re
 from datetime import timedelta
 
 import polars as pl
@@ -9,7 +10,8 @@ from playwright.sync_api import expect
 
 from tests.apps.pois.entering import layer, point
 from tests.browser.workspace_page import Workspace, as_file
-from tests.samples import HOME, START, WORK, commute
+from tests.rest_client import RestClient
+from tests.samples import HOME, START, WORK, as_csv, commute
 from tests.services import wait_for
 
 expect.set_options(timeout=60_000)
@@ -202,3 +204,26 @@ def test_the_field_loop(page, study):
     page.get_by_label("Only the 1 matching no stop").check()
     expect(page.locator("#checks tbody tr")).to_contain_text(["2030"])
     assert_accessible(page)
+
+
+def test_a_viewer_sees_everything_and_is_offered_no_edit(page, study, server):
+    owner = RestClient(server, "ranger")
+    owner.ended(owner.send(as_csv(commute())))
+    owner.call("POST", owner.root + "pois/", {"category": "pan", "geometry": point(*WORK)})
+    owner.ended(owner.call("POST", owner.root + "runs/refresh/"))
+    owner.call("POST", owner.root + "members/", {"user": "admin", "role": "viewer"})
+    edits = page.get_by_role("button", name=re.compile("Save|Delete|Undo|Point|Label|Add"))
+
+    page.goto(server.url + owner.project["page"] + "pois/")
+    page.get_by_role("button", name="Unnamed").click()
+    expect(page.get_by_role("form").get_by_label("Category")).to_be_disabled()
+    page.get_by_role("tab", name="History").click()
+    expect(page.get_by_text("Added an unnamed pan")).to_be_visible()
+    expect(edits).to_have_count(0)
+    page.get_by_role("link", name="Review").click()
+    expect(page.get_by_text("1 site to review")).to_be_visible()
+    page.keyboard.type("1s")
+    expect(page.get_by_text("You skipped 1 site")).to_be_visible()
+    page.get_by_role("link", name="Field work").click()
+    expect(page.get_by_role("button", name="GPX")).to_be_visible()
+    expect(edits).to_have_count(0)

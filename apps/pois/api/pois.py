@@ -1,8 +1,7 @@
 from typing import Any
 
-from django.contrib.gis.db.models import Extent
 from django.contrib.gis.db.models.functions import GeometryDistance
-from django.db.models import Count, F, Func, IntegerField, Q, QuerySet
+from django.db.models import F, Func, IntegerField, Q, QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -14,7 +13,7 @@ from apps.pois import history
 from apps.pois.api.entries import MOST_IDS, Entries, EntrySerializer, OutcomeSerializer, outcome
 from apps.pois.api.fields import BoxField, GeoJson, Strict, TileField, Words
 from apps.pois.models import Poi
-from apps.pois.sketches import sketch
+from apps.pois.sketches import opening_box, sketch
 from lachesis.activities.opening import MAX_LENGTH, check_hours, check_season
 
 DETAILS = ["name", "category", "season", "hours", "valid_from", "valid_until"]
@@ -129,7 +128,7 @@ class Pois(Entries):
         """Set fields of many POIs, as one step of history."""
         asked = self.valid(PoiEdit)
         with self.changing() as change:
-            self.edit(change, self.chosen(asked), asked["set"])
+            self.edit(change, self.chosen(asked).exclude(**asked["set"]), asked["set"])
         return outcome(change)
 
     @extend_schema(request=PoiChoice, responses=OutcomeSerializer)
@@ -141,12 +140,11 @@ class Pois(Entries):
             self.remove(change, self.chosen(asked))
         return outcome(change)
 
-    @extend_schema(parameters=[PoiFilter], responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=False)
     def extent(self, request: Request, **_: Any) -> Response:
-        """The `count` of the POIs, and the `bbox` around them."""
-        pois = self.matching(self.valid(PoiFilter))
-        return Response(pois.aggregate(count=Count("row"), bbox=Extent("geometry")))
+        """The `bbox` for a map to open on: round the stops, or else round the POIs."""
+        return Response({"bbox": opening_box(self.project)})
 
     @extend_schema(parameters=[SketchQuery], responses=OpenApiTypes.OBJECT)
     @action(detail=False)

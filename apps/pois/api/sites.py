@@ -1,8 +1,7 @@
 from typing import Any
 
 import polars as pl
-from django.contrib.gis.db.models import Extent
-from django.db.models import Count, QuerySet, Value
+from django.db.models import Value
 from django.http import Http404, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -12,18 +11,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.places.api import LARGEST_ID
-from apps.places.models import Stay
 from apps.pois import sites
 from apps.pois.api.checks import Finding
 from apps.pois.api.entries import OutcomeSerializer, outcome
 from apps.pois.api.fields import TileField
 from apps.pois.api.pois import Details
-from apps.pois.results import run_with, table_of
+from apps.pois.results import latest_stops, run_with, table_of
 from apps.pois.sketches import sketch
 from apps.projects.rest import ProjectView
 from apps.runs.api import FILE
 from apps.runs.downloads import download
-from apps.runs.history import latest_results
 from apps.runs.models import Run
 from lachesis.analyses.declaration import Kind
 from lachesis.io.export import formats_for
@@ -120,18 +117,8 @@ class Sites(ProjectView, viewsets.GenericViewSet[Any]):
     @action(detail=False)
     def sketch(self, request: Request, **_: Any) -> Response:
         """The stops to draw on a map tile of 512 pixels, as `dots`."""
-        stops = self.stops().annotate(group=Value("stops"))
+        stops = latest_stops(self.project).annotate(group=Value("stops"))
         return Response(sketch(stops, self.valid(StopsQuery)["bbox"]))
-
-    @extend_schema(responses=OpenApiTypes.OBJECT)
-    @action(detail=False)
-    def extent(self, request: Request, **_: Any) -> Response:
-        """The `count` of the stops, and the `bbox` around them."""
-        return Response(self.stops().aggregate(count=Count("pk"), bbox=Extent("geometry")))
-
-    def stops(self) -> QuerySet[Stay]:
-        run = latest_results(self.project)
-        return Stay.objects.filter(part__runs=run) if run else Stay.objects.filter(pk=0)
 
     def run(self) -> Run:
         if not (run := run_with(self.project, "visits")):

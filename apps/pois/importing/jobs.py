@@ -4,6 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
+
 from apps.pois.models import Change, Import
 from lachesis.io import Source
 
@@ -23,3 +25,4 @@ def finish(job: Import, change: Change, read: int, report: dict[str, Any]) -> No
     job.report = report | {"new": change.count, "duplicates": read - change.count}
     job.change = change if change.count else None
     job.save(update_fields=["sha256", "report", "change"])
+    transaction.on_commit(lambda: job.file.delete(save=False))

@@ -64,11 +64,7 @@ function show() {
   fill(
     byId("chosen"),
     constants.canEdit && h("label", null, all),
-    h(
-      "span.spacer",
-      null,
-      size() ? `${number(size())} of ${number(total)} selected` : count(total, "POI"),
-    ),
+    h("span.spacer", null, size() ? `${number(size())} selected` : count(total, "POI")),
     size() > 0 && actions,
   );
   announce("choice");

@@ -8,7 +8,7 @@ import { categories } from "../categories.js";
 import { change, isTyping } from "../changes.js";
 import { Shape } from "../map/shape.js";
 import { nounOf, when } from "../parts.js";
-import { announce, constants, get, on, post, url } from "../project.js";
+import { announce, constants, get, loader, on, post, url } from "../project.js";
 import { map } from "./view.js";
 
 const form = byId("editor");
@@ -118,15 +118,15 @@ async function save(values) {
   }
 }
 
-async function reload() {
+const reload = loader(async (signal) => {
   const target = poi;
   if (!target?.id) return;
   // A list, since a POI that an undo took away is no error.
-  const { results } = await get("pois/", { id: target.id });
+  const { results } = await get("pois/", { id: target.id }, signal);
   if (poi !== target) return;
   if (results.length) show(results[0]);
   else closeEditor();
-}
+});
 
 function remove() {
   const { id } = poi;
@@ -148,5 +148,5 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") closeEditor();
   else if (event.key === "Delete" && constants.canEdit && !isTyping(event)) remove();
 });
-// Only after an undo or a bulk edit. Reading others' edits in unasked would hide a clash with them.
-on("entries", () => poi?.id && !Object.keys(typed(poi)).length && reload().catch(report));
+// Not under unsaved typing, which would then overwrite someone else's edit with no warning.
+on("entries", () => poi?.id && !Object.keys(typed(poi)).length && reload());

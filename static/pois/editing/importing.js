@@ -6,7 +6,7 @@ import { takeImports } from "../imports.js";
 import { field, nounOf, suggesting } from "../parts.js";
 import { constants } from "../project.js";
 import { openTab } from "./tabs.js";
-import { showEverything } from "./view.js";
+import { leaveTheWorld } from "./view.js";
 
 const ONE_CATEGORY = "\0one";
 
@@ -192,5 +192,5 @@ if (constants.canEdit)
     ask,
     describe,
     onStart: () => openTab("import"),
-    onDone: () => constants.tracked || showEverything(),
+    onDone: leaveTheWorld,
   });

@@ -8,7 +8,5 @@ import "./mapping.js";
 import "./tools.js";
 
 import { loadCategories } from "../categories.js";
-import { showEverything } from "./view.js";
 
-await loadCategories();
-await showEverything();
+loadCategories();

@@ -7,6 +7,7 @@ import { poiMap } from "../map/layers.js";
 import { announce, get, loader, on } from "../project.js";
 
 const TYPING_MS = 200;
+const WORLD_ZOOM = 2;
 const form = byId("filter");
 const { search, category, inView } = form.elements;
 let typing;
@@ -27,19 +28,16 @@ export function clearFilter() {
   filtered();
 }
 
-/** Fits the map to the stops, which are what POIs are for, or else to the POIs. */
-export const showEverything = loader(async (signal) => {
-  const extents = await Promise.all(
-    ["sites", "pois"].map((each) => get(`${each}/extent/`, {}, signal)),
-  );
-  const box = extents.find(({ bbox }) => bbox)?.bbox;
-  if (!box) return map.setView([20, 0], 2);
+function fit(box) {
+  if (!box) return;
   const [west, south, east, north] = box;
-  map.fitBounds(L.latLngBounds([south, west], [north, east]), {
-    padding: [50, 50],
-    maxZoom: 15,
-    animate: false,
-  });
+  const bounds = L.latLngBounds([south, west], [north, east]);
+  map.fitBounds(bounds, { padding: [50, 50], maxZoom: 15, animate: false });
+}
+
+/** A map that opened on the whole world goes to the first stops or POIs, unless someone zoomed. */
+export const leaveTheWorld = loader(async (signal) => {
+  if (map.getZoom() === WORLD_ZOOM) fit((await get("pois/extent/", {}, signal)).bbox);
 });
 
 function filtered() {
@@ -65,3 +63,8 @@ on("categories", () => {
   category.value = "";
   filtered();
 });
+on("results", leaveTheWorld);
+
+const opening = JSON.parse(byId("opening-box").textContent);
+if (opening) fit(opening);
+else map.setView([20, 0], WORLD_ZOOM);

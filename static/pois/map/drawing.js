@@ -2,6 +2,7 @@
 
 import { byId } from "../../explorer/dom.js";
 import { isTyping } from "../changes.js";
+import { near } from "./geojson.js";
 
 const LEAST = { Point: 1, LineString: 2, Polygon: 3 };
 const HINTS = {
@@ -45,7 +46,7 @@ export function draw(map, type, signal) {
     if (corners.length < LEAST[type]) return;
     const line = corners.map(({ lng, lat }) => [lng, lat]);
     const coordinates = { Point: line[0], LineString: line, Polygon: [[...line, line[0]]] }[type];
-    end({ type, coordinates });
+    end(near(0, { type, coordinates }));
   }
 
   function end(geometry) {

@@ -28,8 +28,9 @@ export function poiMap({ query = () => ({}), stopAlpha = 0.55 } = {}) {
   });
   map.addLayer(stops).addLayer(pois);
   new ResizeObserver(() => map.invalidateSize()).observe(byId("map"));
+  on("entries", () => pois.update());
   on("categories", () => {
-    pois.update();
+    pois.repaint();
     showLegend();
   });
   on("results", () => stops.update());

@@ -2,7 +2,7 @@
 // Only corners in view get handles, so that a river with thousands of them stays smooth.
 
 import { STYLE } from "./drawing.js";
-import { rings, simple } from "./sketch.js";
+import { near, rings, simple } from "./geojson.js";
 
 const MOST_HANDLES = 150;
 const ROOM_FOR_MIDPOINT = 44;
@@ -10,7 +10,7 @@ const ROOM_FOR_MIDPOINT = 44;
 export class Shape {
   /** With `onEdit(geometry)` it can be edited, and `onHint(text)` is told how. */
   constructor(map, geometry, { onEdit, onHint }) {
-    Object.assign(this, { map, onEdit, onHint, geometry: structuredClone(geometry) });
+    Object.assign(this, { map, onEdit, onHint, geometry: near(map.getCenter().lng, geometry) });
     this.lines = simple(this.geometry).flatMap(({ type, coordinates }) =>
       rings(coordinates).map((points) => ({ points, type })),
     );
@@ -50,9 +50,9 @@ export class Shape {
         .slice(0, isRing(line) ? -1 : undefined)
         .flatMap((point, index) => (view.contains(latLng(point)) ? [[line, index]] : [])),
     );
-    const { lat, lng } = this.bounds().getNorthWest();
-    const offset = this.map.latLngToLayerPoint([lat, lng]).subtract([18, 18]);
-    this.addMover(this.map.layerPointToLatLng(offset));
+    const [top] = corners.map(([line, index]) => line.points[index]).sort((a, b) => b[1] - a[1]);
+    const above = top && this.map.latLngToLayerPoint(latLng(top)).subtract([0, 30]);
+    if (above) this.addMover(this.map.layerPointToLatLng(above));
     if (corners.length > MOST_HANDLES) return this.onHint("Zoom in to move its corners.");
     for (const [line, index] of corners) this.addCorner(line, index);
     this.onHint(
@@ -118,7 +118,7 @@ export class Shape {
   }
 
   edited() {
-    this.onEdit(structuredClone(this.geometry));
+    this.onEdit(near(0, this.geometry));
     // Afterwards, since Leaflet has yet to finish with the handle that was used.
     setTimeout(() => this.map.hasLayer(this.handles) && this.placeHandles());
   }

@@ -2,11 +2,12 @@
 
 import { report } from "../../explorer/notices.js";
 import { get } from "../project.js";
+import { rings, simple, turnTowards } from "./geojson.js";
 
 const SIZE = 512;
 const MARGIN = 8; // so that a dot on the edge is whole
 const CROWD = 1500;
-const SPECK = 1.8;
+const [SPECK, LEAST_OUTLINED] = [1.5, 4]; // radii
 
 /** Options: the `path` to ask, `query()`, `colour(group)`, and a dot's `radius` and `alpha`. */
 export const Sketch = L.GridLayer.extend({
@@ -41,6 +42,10 @@ export const Sketch = L.GridLayer.extend({
     for (const canvas of this.canvases ?? []) this.load(canvas);
   },
 
+  repaint() {
+    for (const canvas of this.canvases ?? []) if (canvas.sketch) paint(canvas, this.options);
+  },
+
   /** Whether anything is drawn under the pointer. */
   covers({ clientX, clientY }) {
     return [...this.canvases].some((canvas) => {
@@ -61,23 +66,37 @@ export const Sketch = L.GridLayer.extend({
     const box = L.latLngBounds(corner(-MARGIN), corner(SIZE + MARGIN));
     const query = { ...this.options.query(), bbox: box.toBBoxString() };
     try {
-      paint(canvas, await get(this.options.path, query, signal), box.getCenter().lng, this.options);
+      canvas.sketch = await get(this.options.path, query, signal);
     } catch (error) {
-      if (!signal.aborted) report(error, () => this.load(canvas));
+      if (!signal.aborted) report(error, () => this._map && this.load(canvas));
+      return;
     }
+    canvas.middle = box.getCenter().lng;
+    canvas.radius = null;
+    this.paintLevel(z);
+  },
+
+  /** Dots shrink in a crowd, on all tiles at once so that no seam shows. */
+  paintLevel(zoom) {
+    const level = [...this.canvases].filter(({ coords, sketch }) => sketch && coords.z === zoom);
+    const isCrowded = level.some(({ sketch }) => Object.values(sketch.dots).flat().length > CROWD);
+    const radius = isCrowded ? SPECK : this.options.radius;
+    for (const canvas of level.filter((each) => each.radius !== radius))
+      paint(Object.assign(canvas, { radius }), this.options);
   },
 });
 
 const contextOf = (canvas) => canvas.getContext("2d", { willReadFrequently: true });
 
-function paint(canvas, { dots, specks, shapes }, middle, { colour, radius, alpha = 1 }) {
-  const { x, y, z } = canvas.coords;
+function paint(canvas, { colour, alpha = 1 }) {
+  const { sketch, coords, middle, radius } = canvas;
+  const [{ specks, shapes }, dots, { x, y, z }] = [sketch, { ...sketch.dots }, coords];
   const context = contextOf(canvas);
   const project = ([lon, lat], turn) => {
     const point = L.CRS.EPSG3857.latLngToPoint({ lat, lng: lon + turn }, z);
     return [point.x - x * SIZE, point.y - y * SIZE];
   };
-  const turnOf = ([lon]) => 360 * Math.round((middle - lon) / 360);
+  const turnOf = ([lon]) => turnTowards(middle, lon);
   context.reset();
   context.scale(canvas.width / SIZE, canvas.width / SIZE);
   context.lineJoin = context.lineCap = "round";
@@ -85,26 +104,33 @@ function paint(canvas, { dots, specks, shapes }, middle, { colour, radius, alpha
   for (const [group, geometries] of Object.entries(shapes)) {
     context.strokeStyle = context.fillStyle = colour(group);
     for (const { type, coordinates } of geometries.flatMap(simple)) {
-      if (type.endsWith("Point")) (dots[group] ??= []).push(...rings(coordinates).flat());
+      if (type.endsWith("Point"))
+        dots[group] = rings(coordinates)
+          .flat()
+          .concat(dots[group] ?? []);
       else drawShape(context, type, rings(coordinates), project, turnOf);
     }
   }
 
-  const isCrowded = Object.values(dots).flat().length > CROWD;
   const place = (point) => project(point, turnOf(point));
   Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.2, globalAlpha: alpha });
   drawDots(context, specks, SPECK, colour, place);
-  drawDots(context, dots, isCrowded ? SPECK : radius, colour, place);
+  drawDots(context, dots, radius, colour, place);
 }
 
 function drawDots(context, groups, radius, colour, place) {
   for (const [group, points] of Object.entries(groups)) {
     context.fillStyle = colour(group);
     for (const point of points) {
-      context.beginPath();
-      context.arc(...place(point), radius, 0, 2 * Math.PI);
-      context.fill();
-      if (radius > 2 * SPECK) context.stroke();
+      const [x, y] = place(point);
+      // Squares are several times quicker to draw, and at this size look the same.
+      if (radius === SPECK) context.fillRect(x - SPECK, y - SPECK, 2 * SPECK, 2 * SPECK);
+      else {
+        context.beginPath();
+        context.arc(x, y, radius, 0, 2 * Math.PI);
+        context.fill();
+        if (radius > LEAST_OUTLINED) context.stroke();
+      }
     }
   }
 }
@@ -117,14 +143,6 @@ function drawShape(context, type, lines, project, turnOf) {
       context[point === line[0] ? "moveTo" : "lineTo"](...project(point, turnOf(line[0])));
   context.globalAlpha = 0.2;
   if (isArea) context.fill("evenodd");
-  Object.assign(context, { globalAlpha: 0.85, lineWidth: isArea ? 1.2 : 1.6 });
+  Object.assign(context, { globalAlpha: isArea ? 0.6 : 0.85, lineWidth: isArea ? 1 : 1.6 });
   context.stroke();
-}
-
-export const simple = (geometry) => geometry.geometries?.flatMap(simple) ?? [geometry];
-
-/** Coordinates of any depth, as lists of positions. */
-export function rings(coordinates) {
-  if (typeof coordinates[0] === "number") return [[coordinates]];
-  return typeof coordinates[0]?.[0] === "number" ? [coordinates] : coordinates.flatMap(rings);
 }

@@ -2,8 +2,9 @@
 
 import { date, span } from "../../explorer/clock.js";
 import { byId, fill, h } from "../../explorer/dom.js";
-import { count, distance, duration, number } from "../../explorer/words.js";
+import { count, duration, number } from "../../explorer/words.js";
 import { STOP } from "../categories.js";
+import { turnTowards } from "../map/geojson.js";
 import { poiMap } from "../map/layers.js";
 import { bar, percent, table } from "../parts.js";
 import { constants } from "../project.js";
@@ -40,7 +41,7 @@ function drawSite({ lon, lat, radius_m, stops }) {
   }).addTo(marks);
   for (const stop of stops) {
     const size = 4 + 7 * Math.sqrt(seconds(stop) / (seconds(stops[0]) || 1));
-    const near = stop.lon + 360 * Math.round((lon - stop.lon) / 360);
+    const near = stop.lon + turnTowards(lon, stop.lon);
     L.circleMarker([stop.lat, near], {
       radius: size,
       color: "#fff",
@@ -57,7 +58,7 @@ const seconds = ({ start, end }) => (Date.parse(end) - Date.parse(start)) / 1000
 const times = ({ start, end }) => span(Date.parse(start), Date.parse(end));
 const part = (title, ...content) => h("div.part", null, h("h3", null, title), content);
 
-function heading({ name, rank, lat, lon, radius_m, category, activity }) {
+function heading({ name, rank, lat, lon, category, activity }) {
   return h(
     "header",
     null,
@@ -68,12 +69,7 @@ function heading({ name, rank, lat, lon, radius_m, category, activity }) {
       category && h("span.badge.done", null, category),
       activity && h("span.badge", null, `found: ${activity}`),
     ),
-    h(
-      "p.muted",
-      null,
-      `No. ${number(rank)} by use · ${lat.toFixed(5)}, ${lon.toFixed(5)}`,
-      radius_m >= 1 && ` · radius ${distance(radius_m)}`,
-    ),
+    h("p.muted", null, `No. ${number(rank)} by use · ${lat.toFixed(5)}, ${lon.toFixed(5)}`),
   );
 }
 
@@ -138,11 +134,9 @@ function longest({ stops }) {
     h(
       "li",
       null,
-      h("strong", null, `${stop.name}, ${duration(seconds(stop))}`),
+      h("div.row", null, h("strong.spacer", null, stop.name), duration(seconds(stop))),
       h("span.muted", null, times(stop)),
     );
-  return part(
-    stops.length > STOPS_LISTED ? "Longest stops" : "Stops",
-    h("ul", null, stops.slice(0, STOPS_LISTED).map(row)),
-  );
+  const title = stops.length > STOPS_LISTED ? "Longest stops" : "Stops";
+  return part(title, h("ul", null, stops.slice(0, STOPS_LISTED).map(row)));
 }

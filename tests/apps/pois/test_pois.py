@@ -40,6 +40,15 @@ def test_a_polygon_that_crosses_itself_is_repaired(owner):
     assert add(owner, geometry=BOW_TIE)["geometry"]["type"] == "MultiPolygon"
 
 
+def test_a_corner_can_move_inside_the_bounding_box(owner):
+    def line(middle):
+        return {"type": "LineString", "coordinates": [[0, 0], middle, [4, 4]]}
+
+    poi = add(owner, geometry=line([1, 2]))
+    assert edit(owner, poi, geometry=line([1, 2])).json() == poi
+    assert edit(owner, poi, geometry=line([2, 1])).json()["geometry"] == line([2, 1])
+
+
 def test_filters(owner):
     add(owner, "river", RIVER, name="Sabie")
     add(owner, "den", point(11, 46), name="100% sure")
@@ -98,6 +107,17 @@ def test_a_sketch_merges_close_points_and_clips_lines(owner):
     assert sorted(round(lon, 2) for lon, _ in sketch["dots"]["pan"]) == [10.3, 10.7]
     assert max(lon for lon, _ in sketch["shapes"]["river"][0]["coordinates"]) == 11
     assert owner.get("pois/sketch/?bbox=10,45,11,46&category=river").json()["dots"] == {}
+
+
+def test_the_date_line_is_no_edge(owner):
+    assert owner.get("pois/extent/").json() == {"bbox": None}
+    assert owner.get("sites/sketch/?bbox=0,0,1,1").json()["dots"] == {}
+    add(owner, "reef", {"type": "LineString", "coordinates": [[179, 0], [181, 1]]}, name="Reef")
+    add(owner, "nest", point(-178, 0.5))
+    assert owner.get("pois/extent/").json() == {"bbox": [179, 0, 182, 1]}
+    for side in ("179.2,0,179.8,1", "-179.8,0,-179.2,1"):
+        assert listed(owner, f"bbox={side}") == ["Reef"]
+        assert list(owner.get(f"pois/sketch/?bbox={side}").json()["shapes"]) == ["reef"]
 
 
 def test_categories_fall_back_on_the_starter_sets(owner):

@@ -1,0 +1,21 @@
+// GeoJSON geometries, on a map that repeats to the east and west.
+
+export const simple = (geometry) => geometry.geometries?.flatMap(simple) ?? [geometry];
+
+/** Coordinates of any depth, as lists of positions. */
+export function rings(coordinates) {
+  if (typeof coordinates[0] === "number") return [[coordinates]];
+  return typeof coordinates[0]?.[0] === "number" ? [coordinates] : coordinates.flatMap(rings);
+}
+
+/** The whole turns, in degrees, that bring a longitude nearest to the target. */
+export const turnTowards = (target, lon) => 360 * Math.round((target - lon) / 360);
+
+/** A copy on the repeat of the world that is nearest to a longitude. */
+export function near(target, geometry) {
+  const copy = JSON.parse(JSON.stringify(geometry)); // unlike a clone, with no position shared
+  const lines = simple(copy).flatMap(({ coordinates }) => rings(coordinates));
+  const turn = turnTowards(target, lines[0][0][0]);
+  for (const point of lines.flat()) point[0] += turn;
+  return copy;
+}
