@@ -177,7 +177,8 @@ def test_a_track_across_the_date_line_takes_the_short_way_over_outlines(workspac
     assert not workspace.is_inked(179.97, HALFWAY[1])
     expect(workspace.click_map(-179.97, WORK[1]).page.locator("#details")).to_contain_text("Stop")
 
-    workspace.open("map=3_46_180")
+    workspace.open("map=2_70_180&layers=-destinations")  # The view runs past the top of the world.
+    assert workspace.is_inked(180, 46)
     expect(page.locator(".leaflet-control-scale")).to_contain_text("km")
     tile = page.locator("canvas.leaflet-tile-loaded").first
     shades = "c => new Set(c.getContext('2d').getImageData(0, 0, 512, 512).data).size"

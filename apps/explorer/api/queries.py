@@ -37,9 +37,9 @@ class ChoiceQuery(serializers.Serializer[Any]):
 
 class ScreenQuery(ChoiceQuery):
     west = serializers.IntegerField(min_value=0, max_value=WORLD)
-    north = serializers.IntegerField(min_value=-WORLD, max_value=WORLD)
-    width = serializers.IntegerField(min_value=1, max_value=WORLD)
-    height = serializers.IntegerField(min_value=1, max_value=3 * WORLD)
+    north = serializers.IntegerField(min_value=0, max_value=WORLD)
+    width = serializers.IntegerField(min_value=0, max_value=WORLD)
+    height = serializers.IntegerField(min_value=0, max_value=WORLD)
     pixel = serializers.IntegerField(min_value=1, max_value=WORLD)
 
 

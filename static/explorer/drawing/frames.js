@@ -4,15 +4,8 @@ const WORLD = 2 ** 32;
 
 /** A frame as the server takes it. */
 export function frameQuery({ west, north, width, height, pixel }) {
-  const clamp = (value, most) => Math.max(-most, Math.min(value, most));
   const narrowed = Math.min(width, WORLD);
-  return {
-    west: (west + (width - narrowed) / 2) >>> 0,
-    north: clamp(north, WORLD),
-    width: narrowed || 1,
-    height: clamp(height, 3 * WORLD) || 1,
-    pixel,
-  };
+  return { west: (west + (width - narrowed) / 2) >>> 0, north, width: narrowed, height, pixel };
 }
 
 export function toCanvas({ west, north, width, pixel }) {

@@ -8,7 +8,7 @@ import { subjectName } from "../words.js";
 import { toPolyline } from "./frames.js";
 import { strokeLine } from "./pen.js";
 
-const CROWDED = 12_000;
+const [SPARSE, CROWDED] = [100, 12_000];
 const REACH = 5;
 
 /** Returns a function that finds the fix at a point. */
@@ -24,7 +24,8 @@ export function drawTracks(context, frame, tracks) {
     });
     return { track, fixAt, line: toPolyline(frame, track) };
   });
-  const isCrowded = drawn.reduce((sum, { track }) => sum + track.x.length, 0) > CROWDED;
+  const vertices = drawn.reduce((sum, { track }) => sum + track.x.length, 0);
+  const isCrowded = vertices > CROWDED;
   const isRaw = state.stage === "before";
   // Lines one pixel wide take a fast path through the browser.
   context.lineWidth = isCrowded ? 1 / Math.min(devicePixelRatio, 2) : 1.25;
@@ -32,7 +33,7 @@ export function drawTracks(context, frame, tracks) {
     context.globalAlpha = isRaw || state.colour === "subject" ? 0.35 : 0.9;
     strokeLine(context, line, 0, line.left.length, (at) => colourOf(fixAt(at)));
     context.globalAlpha = isRaw ? 0.9 : 0.6;
-    const size = isRaw && !isCrowded ? 3 : 2;
+    const size = vertices < SPARSE ? 5 : isRaw && !isCrowded ? 3 : 2;
     let colour;
     line.left.forEach((left, at) => {
       const isAlone = !line.joined[at] && !line.joined[at + 1];

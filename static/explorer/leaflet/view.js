@@ -3,6 +3,7 @@
 import { addControl, createMap } from "./basemap.js";
 
 const PLANE_ZOOM = 24; // at which a pixel is a unit
+const WORLD = 2 ** 32;
 const MARGIN = 0.25;
 const DENSITY_TILE = 512;
 
@@ -49,10 +50,12 @@ export class MapView {
   frame(margin = MARGIN) {
     const { min, max } = this.map.getPixelBounds().pad(margin);
     const pixel = 2 ** (PLANE_ZOOM - this.map.getZoom());
-    const [west, north, width, height] = [min.x, min.y, max.x - min.x, max.y - min.y].map(
-      (pixels) => Math.round(pixels) * pixel,
+    const [west, east] = [min.x, max.x].map((pixels) => Math.round(pixels) * pixel);
+    // Leaflet cannot place anything beyond the top or the bottom of the world.
+    const [north, south] = [min.y, max.y].map((pixels) =>
+      Math.max(0, Math.min(Math.round(pixels) * pixel, WORLD)),
     );
-    return { west, north, width, height, pixel };
+    return { west, north, width: east - west, height: south - north, pixel };
   }
 
   /** `covered` is how many pixels on the right are hidden by a panel. */

@@ -20,6 +20,7 @@ const isShown = () =>
 export function mountTimeline() {
   const [strip, lanes] = [byId("strip"), byId("lanes")];
   let subjects = [];
+  let stripKey;
   new ResizeObserver(() => set({ timelineWidth: Math.min(strip.clientWidth, 4000) })).observe(
     strip,
   );
@@ -35,7 +36,11 @@ export function mountTimeline() {
   watch(["surveyed", "tab", "timelineWidth"], async (signal) => {
     if (!isShown()) return;
     const [[start, end], width] = [state.whole, state.timelineWidth];
+    // Brushing changes nothing here.
+    const key = [state.project.revision, state.subjects, start, end, width].join();
+    if (key === stripKey) return;
     const { fixes } = await get("activity/", { start, end, bins: Math.ceil(width / BAR) }, signal);
+    stripKey = key;
     drawActivity(
       sharpContext(strip.firstElementChild, width, strip.clientHeight),
       fixes,
