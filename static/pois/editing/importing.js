@@ -171,7 +171,7 @@ function describe(report) {
         "ul.notes",
         { tabIndex: 0 },
         report[kind].map(({ feature, reason }) =>
-          h("li", null, h("strong", null, feature), `: ${reason}`),
+          h("li", null, h("strong", null, feature), ` ${reason}`),
         ),
       ),
     );
