@@ -13,7 +13,8 @@ from lachesis.analyses.declaration import Kind
 from lachesis.analyses.engine import Result, run_plan
 from lachesis.analyses.inputs import entered
 from lachesis.analyses.plan import Plan
-from lachesis.cleaning import Rules, flag_fixes
+from lachesis.cleaning import Rules
+from lachesis.cleaning.flagging import flag_fixes
 from lachesis.errors import InputError
 from lachesis.fixes import REQUIRED
 from lachesis.frames import as_fixes, as_polars, as_table, is_frame

@@ -15,7 +15,7 @@ from apps.simulation.models import Simulation
 from apps.tracks.importing import import_upload
 from apps.tracks.models import Series, Subject
 from apps.tracks.store import FixStore
-from lachesis.cleaning import flag_fixes
+from lachesis.cleaning.flagging import flag_fixes
 from lachesis.errors import ParamError
 from lachesis.progress import Progress, portion
 from lachesis.simulate.generator import generate

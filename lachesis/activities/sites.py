@@ -1,14 +1,19 @@
 """Destinations as sites to review or visit, and the subjects that met at them."""
 
+import numpy as np
 import polars as pl
+import shapely
 
 from lachesis.activities.checks import matches, numbered
 from lachesis.activities.nearby import within_reach
 from lachesis.activities.scoring import counting
 from lachesis.errors import InputError
+from lachesis.places.outlines import METRES_PER_DEGREE
 
 # A POI this near to a destination is at it, however tight its visits are.
 MIN_RADIUS_M = 50
+# A polygon this large, and far larger than the site, is land cover: it does not say what is there.
+LANDSCAPE_M2 = 200_000
 MAX_ENCOUNTERS = 20_000_000
 DURATION_S = (pl.col("end") - pl.col("start")).dt.total_microseconds() / 1e6
 
@@ -75,6 +80,10 @@ def _nearest_pois(destinations: pl.DataFrame, pois: pl.DataFrame) -> pl.DataFram
     lon, lat = destinations["lon"].to_numpy(), destinations["lat"].to_numpy()
     radius_m = destinations["radius_m"].clip(MIN_RADIUS_M).to_numpy()
     pairs = within_reach(lon, lat, radius_m, pois["geometry"])
+    shapes = shapely.from_wkb(pois["geometry"].to_numpy())
+    site, poi = pairs["stop"].to_numpy(), pairs["poi"].to_numpy()
+    area_m2 = shapely.area(shapes)[poi] * METRES_PER_DEGREE**2 * np.cos(np.radians(lat[site]))
+    pairs = pairs.filter(area_m2 < np.maximum(LANDSCAPE_M2, np.pi * (4 * radius_m[site]) ** 2))
     pairs = pairs.sort("distance_m", "poi").unique("stop", keep="first")
     nearest = pois.select("poi", "category")[pairs["poi"]]
     return nearest.with_columns(destinations["destination"].gather(pairs["stop"]))

@@ -1,6 +1,8 @@
-"""Flag the fixes that analyses should leave out. Nothing is ever deleted."""
+"""Flag the fixes that analyses should leave out. Nothing is ever deleted.
 
-from lachesis.cleaning.flagging import flag_fixes
+`flagging.flag_fixes` does the work. It is not imported here, since that would load numba.
+"""
+
 from lachesis.cleaning.rules import REASONS, Rules
 
-__all__ = ["REASONS", "Rules", "flag_fixes"]
+__all__ = ["REASONS", "Rules"]

@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 import pytest
+import shapely
 
 import lachesis
 from lachesis.activities.sites import encounters
@@ -34,13 +35,19 @@ def test_sites_are_ranked_and_say_what_is_known_of_them():
     assert list(to_visit["rank"]) == [1, 2]
 
 
+@pytest.mark.parametrize(("size_deg", "labelled"), [(0.001, 1), (0.5, 0)])
+def test_land_cover_leaves_a_site_to_be_reviewed(size_deg, labelled):
+    forest = pois(poi("forest", shapely.Point(at(0)).buffer(size_deg)))
+    assert analyze(FIXES, "sites", pois=forest)["sites"]["labelled"].sum() == labelled
+
+
 def test_waypoints_have_names_that_fit_a_gps_unit(tmp_path):
     import pyogrio
 
     sites = analyze(FIXES, "sites")["sites"]
     lachesis.export(sites, tmp_path / "sites.gpx")
     names = pyogrio.read_arrow(tmp_path / "sites.gpx", layer="waypoints")[1]["name"].to_pylist()
-    assert [name.split()[0] for name in names] == list(sites["name"])
+    assert names == list(sites["name"])
     assert sites["name"].str.contains(r"^S\d{6}$").all()
 
 

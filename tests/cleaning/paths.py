@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 from pyproj import Geod
 
-from lachesis.cleaning import Rules, flag_fixes
+from lachesis.cleaning import Rules
+from lachesis.cleaning.flagging import flag_fixes
 from lachesis.fixes import OPTIONAL, REQUIRED
 from lachesis.tracks import arrange
 

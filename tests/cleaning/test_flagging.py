@@ -8,7 +8,8 @@ from polars.testing import assert_frame_equal
 
 from lachesis.analyses.builtin.cleaning import CLEANING
 from lachesis.analyses.declaration import RECORDED, RESOLVED
-from lachesis.cleaning import REASONS, Rules, flag_fixes
+from lachesis.cleaning import REASONS, Rules
+from lachesis.cleaning.flagging import flag_fixes
 from lachesis.cleaning.survivors import Survivors
 from lachesis.fixes import Flag
 from lachesis.stops.stays import find_stays

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from lachesis.cleaning import flag_fixes
+from lachesis.cleaning.flagging import flag_fixes
 from lachesis.io import Answers, Reading
 from lachesis.tracks import arrange
 from tests.shared_data import real_file

@@ -3,8 +3,7 @@
 import polars as pl
 
 from lachesis.analyses.declaration import RECORDED, RESOLVED, Analysis, Kind, Output, Scope, Tables
-from lachesis.cleaning import Rules, flag_fixes
-from lachesis.cleaning.poor import choose_limits, open_limits
+from lachesis.cleaning import Rules
 from lachesis.fixes import REQUIRED, VOUCHED
 from lachesis.tracks import bounds
 
@@ -12,6 +11,8 @@ FLAGS = pl.Schema({**REQUIRED, "subject": pl.String(), "flag": pl.String()})
 
 
 def compute(rules: Rules, tables: Tables) -> Tables:
+    from lachesis.cleaning.flagging import flag_fixes
+
     tracks = flag_fixes(tables[RECORDED], rules)
     fixes, flags = tracks.drop("flag", VOUCHED, strict=False), FLAGS.to_frame()
     if tracks["flag"].null_count() < tracks.height:
@@ -21,6 +22,8 @@ def compute(rules: Rules, tables: Tables) -> Tables:
 
 
 def _resolved(tracks: pl.DataFrame, rules: Rules) -> Tables:
+    from lachesis.cleaning.poor import choose_limits, open_limits
+
     if not (rules.clean and tracks.height and open_limits(tracks, rules)):
         return {}
     starts = bounds(tracks)
