@@ -64,6 +64,6 @@ def as_table(frame: Any) -> Table:
 
 def _from_pandas(column: Any) -> pl.Series:
     try:
-        return pl.from_pandas(column)
+        return pl.Series(column)
     except (TypeError, ValueError):  # Arrow has no type for mixed objects, or for geometries.
-        return pl.from_pandas(column.map(str, na_action="ignore").astype("string"))
+        return pl.Series(column.map(str, na_action="ignore").astype("string"))

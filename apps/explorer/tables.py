@@ -8,7 +8,7 @@ import shapely
 
 from apps.explorer.cache import locked
 from apps.runs.models import Run
-from apps.runs.results import outputs_of, read_output
+from apps.runs.results import outputs_of, read_output, summing_up
 from lachesis.analyses.declaration import Kind, Output
 from lachesis.maps.atlas import Choice
 from lachesis.maps.plane import project
@@ -91,19 +91,9 @@ def chosen_rows(run: Run, name: str, choice: Choice) -> pl.DataFrame:
     Rows that sum up many visits or trips are kept, unchanged, if one of those is chosen.
     """
     table = matching(table_of(run, name), choice)
-    has = set(table.columns)
-    if choice == Choice() or "start" in has or "time" in has:
+    if choice == Choice():
         return table
-    if "cluster" in has and "destinations" in outputs_of(run):
-        return _clusters_of(table_of(run, name), chosen_rows(run, "destinations", choice))
-    for source, shared in (
-        ("trips", ["path"]),
-        ("trips", ["origin", "destination"]),
-        ("visits", ["destination"]),
-    ):
-        if has.issuperset(shared) and (events := optional_table(run, source)) is not None:
-            return table.join(matching(events, choice), shared, "semi", maintain_order="left")
-    return table
+    return summing_up(table, run, lambda source: chosen_rows(run, source, choice))
 
 
 def matching(table: pl.DataFrame, choice: Choice) -> pl.DataFrame:
@@ -115,14 +105,6 @@ def matching(table: pl.DataFrame, choice: Choice) -> pl.DataFrame:
             tests.append(pl.col(first).dt.epoch("us") < choice.end)
             tests.append(pl.col(last).dt.epoch("us") >= choice.start)
     return table.filter(*tests) if tests else table
-
-
-def _clusters_of(levels: pl.DataFrame, destinations: pl.DataFrame) -> pl.DataFrame:
-    ids, found = destinations["destination"], [levels.clear()]
-    for level in levels.sort("scale_m", maintain_order=True).partition_by("scale_m"):
-        found.append(level.filter(pl.col("cluster").is_in(ids.implode())))
-        ids = found[-1]["parent"]
-    return pl.concat(found)
 
 
 def intervals(run: Run | None, name: str, subjects: list[str]) -> dict[str, np.ndarray]:

@@ -93,6 +93,8 @@ class Poi(Entry):
     hours = models.TextField(blank=True)
     valid_from = models.DateField(null=True, blank=True)
     valid_until = models.DateField(null=True, blank=True)
+    # Made by labelling a site, so the stops inside it take its activity whatever a model says.
+    confirmed = models.BooleanField(db_default=False, default=False, editable=False)
     # A digest of what was imported. It outlasts edits, so a later file does not bring it twice.
     origin = models.UUIDField(null=True, editable=False)
 

@@ -12,7 +12,8 @@ from apps.pois.models import Change, Check, Poi
 from apps.pois.results import table_of
 from apps.projects.models import User
 from apps.runs.models import Run
-from apps.runs.results import subject_names
+from apps.runs.results import outputs_of, subject_names, with_names
+from lachesis.activities.tables import UNKNOWN
 from lachesis.places.outlines import outline
 
 # Of each site. The run's outputs have the rest.
@@ -49,6 +50,36 @@ def described(run: Run, sites: pl.DataFrame) -> list[dict[str, Any]]:
     return list(rows.values())
 
 
+def for_the_field(run: Run, sites: pl.DataFrame) -> pl.DataFrame:
+    """Sites with a `description` that a GPS unit shows: who goes there, when, and to do what."""
+    last = with_names(table_of(run, "visits"), subject_names(run.project)).sort("start")
+    last = last.group_by("destination").agg(
+        who=pl.col("subject").unique().sort().head(5).str.join(", ")
+    )
+    last = last.join(_latest_activities(run), "destination", how="left")
+    description = pl.concat_str(
+        pl.format("{}: {} h", "who", (pl.col("total_s") / 3_600).round().cast(pl.Int64)),
+        pl.format("last {}", pl.col("last_visit").dt.date()),
+        pl.format("probably {}", "doing"),
+        separator=", ",
+        ignore_nulls=True,
+    )
+    described = sites.join(last, "destination", maintain_order="left")
+    return described.with_columns(description=description).drop(
+        "destination", "poi", "who", "doing"
+    )
+
+
+def _latest_activities(run: Run) -> pl.DataFrame:
+    """What was mostly done at each site on its last visit, where that is known."""
+    visits = table_of(run, "visits").sort("start").unique("destination", keep="last")
+    if "activities" not in outputs_of(run):
+        return visits.select("destination", doing=pl.lit(None, pl.String))
+    known = table_of(run, "activities").filter(pl.col("activity") != UNKNOWN)
+    known = known.join(visits.rename({"start": "stop_start"}), ["subject", "stop_start"])
+    return known.group_by("destination").agg(doing=pl.col("activity").sort_by("duration_s").last())
+
+
 def label_site(run: Run, destination: int, author: User, **details: Any) -> Poi:
     """Make a POI that holds the site's stops, and no others."""
     own = _visits(run, destination)
@@ -59,6 +90,7 @@ def label_site(run: Run, destination: int, author: User, **details: Any) -> Poi:
             **history.stamp(change),
             geometry=GEOSGeometry(memoryview(shape.wkb), srid=4326),
             name=details.pop("name", "") or f"S{destination}",
+            confirmed=True,
             **details,
         )
         change.summary, change.count = f"Labelled {poi} as {poi.category}", 1

@@ -39,7 +39,7 @@ def _pois_as_of(project_id: UUID, change: int) -> pl.DataFrame:
                 SELECT id AS poi, NULLIF(name, '') AS name, category,
                     encode(ST_AsBinary(geometry, 'NDR'), 'hex') AS geometry,
                     NULLIF(season, '') AS season, NULLIF(hours, '') AS hours,
-                    valid_from, valid_until
+                    valid_from, valid_until, confirmed::text
                 FROM {Poi._meta.db_table} WHERE project_id = %(project)s
                     AND added_id <= %(change)s AND (removed_id IS NULL OR removed_id > %(change)s)
             ) TO STDOUT CSV HEADER""",

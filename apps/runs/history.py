@@ -1,5 +1,6 @@
 """Which runs and parts are kept."""
 
+import json
 from collections.abc import Collection
 from typing import Any
 from uuid import UUID
@@ -10,7 +11,8 @@ from apps.jobs.models import State
 from apps.projects.models import Project
 from apps.runs.models import Run
 
-# The one before the latest stays, to tell which destinations are new or have grown.
+# The one before the latest stays, to tell which destinations are new or have grown. So does the
+# last with each set of settings, to be compared with the others.
 AUTOMATIC_RUNS_KEPT = 2
 
 
@@ -27,9 +29,11 @@ def latest_with_stops(project: Project) -> Run | None:
 def collect(project: Project) -> None:
     """Drop superseded automatic runs, and the parts that no run uses. Needs the project's turn."""
     automatic = Run.objects.filter(project=project, automatic=True)
-    succeeded = automatic.filter(state__in=[State.RUNNING, State.DONE])
-    if oldest_kept := succeeded[AUTOMATIC_RUNS_KEPT - 1 : AUTOMATIC_RUNS_KEPT].first():
-        automatic.filter(created__lt=oldest_kept.created).delete()
+    succeeded = automatic.filter(state__in=[State.RUNNING, State.DONE]).values_list("pk", "params")
+    runs = list(succeeded)
+    last_of_its_settings = {json.dumps(params, sort_keys=True): pk for pk, params in reversed(runs)}
+    kept = {*last_of_its_settings.values(), *(pk for pk, _ in runs[:AUTOMATIC_RUNS_KEPT])}
+    automatic.exclude(pk__in=kept).exclude(state=State.QUEUED).delete()
     project.parts.filter(runs=None).only("pk").delete()
 
 

@@ -1,7 +1,7 @@
 """A finished run's results, for people to read."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +14,13 @@ from apps.runs.models import Run
 from apps.runs.storage import load_output
 from lachesis.analyses.declaration import Output
 
+# An output of events, and the columns by which other outputs sum them up.
+_SUMMED_UP = (
+    ("trips", ["path"]),
+    ("trips", ["origin", "destination"]),
+    ("visits", ["destination"]),
+)
+
 
 def outputs_of(run: Run) -> dict[str, Output]:
     """What people can fetch from a run."""
@@ -22,7 +29,7 @@ def outputs_of(run: Run) -> dict[str, Output]:
 
 
 def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -> pl.DataFrame:
-    """An output, or its rows for some subjects and for nobody in particular. `subject` is an id."""
+    """An output, or what of it concerns some subjects. `subject` is an id."""
     if run.expired:
         raise Http404("This run's results went with fixes that were withdrawn. Run it again.")
     if name not in (outputs := outputs_of(run)):
@@ -32,9 +39,37 @@ def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -
     if subjects is not None:
         parts = parts.filter(Q(subject__in=subjects) | Q(subject=None))
     table = load_output(outputs[name], list(parts.values_list("pk", flat=True)))
-    if subjects is not None and "subject" in table.columns:
+    if subjects is None:
+        return table
+    if "subject" in table.columns:
         table = table.filter(pl.col("subject").is_in(list(map(str, subjects))).fill_null(True))
+    return summing_up(table, run, lambda source: read_output(run, source, subjects))
+
+
+def summing_up(
+    table: pl.DataFrame, run: Run, chosen: Callable[[str], pl.DataFrame]
+) -> pl.DataFrame:
+    """Of rows that sum up many visits or trips, keep those that sum up a chosen one, unchanged.
+
+    Shared destinations name no subject, yet one person's file must not hold the others' homes.
+    """
+    has, outputs = set(table.columns), outputs_of(run)
+    if "start" in has or "time" in has:
+        return table
+    if "cluster" in has and "destinations" in outputs:
+        return _clusters_of(table, chosen("destinations"))
+    for source, shared in _SUMMED_UP:
+        if has.issuperset(shared) and source in outputs:
+            return table.join(chosen(source), shared, "semi", maintain_order="left")
     return table
+
+
+def _clusters_of(levels: pl.DataFrame, destinations: pl.DataFrame) -> pl.DataFrame:
+    ids, found = destinations["destination"], [levels.clear()]
+    for level in levels.sort("scale_m", maintain_order=True).partition_by("scale_m"):
+        found.append(level.filter(pl.col("cluster").is_in(ids.implode())))
+        ids = found[-1]["parent"]
+    return pl.concat(found)
 
 
 def subject_names(project: Project) -> dict[str, str]:

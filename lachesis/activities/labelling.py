@@ -42,7 +42,8 @@ def find_activities(
     if model.in_use:
         verdicts = _with_model(verdicts, model, examples, spells, episodes, close_ratio)
     by_person = _by_person(checks, direct, stops, spells, whole_stops=not model.in_use)
-    verdicts = pl.concat([by_person.select(verdicts.columns), verdicts])
+    by_site = _by_labelled_site(scored, spells)
+    verdicts = pl.concat([each.select(verdicts.columns) for each in (by_person, by_site, verdicts)])
     activities = _rows(stops, spells, verdicts.unique("row", keep="first").sort("row"))
     return {
         "activities": activities.select(ACTIVITIES.names()),
@@ -213,6 +214,23 @@ def _by_person(
         share=pl.when(pl.col("activity") != UNKNOWN).then(1.0),
         alternatives=pl.lit(None, pl.String),
         source=pl.lit(Basis.PERSON.value),
+    )
+
+
+def _by_labelled_site(scored: Scored, spells: pl.DataFrame) -> pl.DataFrame:
+    """The spells of stops inside a site that a person labelled."""
+    inside = scored.evidence.filter(distance_m=0).sort("poi")
+    sites = scored.pois.select("confirmed", "activity", "name", "category")[inside["poi"]]
+    sites = sites.with_columns(inside["stop"]).filter("confirmed").unique("stop", keep="first")
+    return (
+        spells.select("stop", "row")
+        .join(sites, "stop")
+        .with_columns(
+            share=1.0,
+            alternatives=pl.lit(None, pl.String),
+            source=pl.lit(Basis.PERSON.value),
+            reason=reasons.from_labelled_site(),
+        )
     )
 
 

@@ -62,6 +62,8 @@ def fit(examples: pl.DataFrame) -> Model:
     note = f"Learned from {len(truth):,} checked episodes, and tested on {tested} left out."
     if not in_use:
         note += " It is not used, as it did no better than the POIs or the commonest activity."
+    elif mean_f1[DURATION_ALONE] >= mean_f1[LEARNED]:
+        note += " Duration alone did as well or better, so the other features add nothing yet."
     if rare := sorted(set(truth) - set(common(truth))):
         note += f" Not learned, with fewer than {MIN_EXAMPLES} each: {', '.join(rare)}."
     return Model(FEATURES_VERSION, in_use, note, card, trained_on, _weights(examples, names))

@@ -20,6 +20,12 @@ def from_pois() -> pl.Expr:
     return pl.format("{}{}.", where, pl.when(pl.col("pois") > 1).then(among).otherwise(pl.lit("")))
 
 
+def from_labelled_site() -> pl.Expr:
+    return pl.format(
+        "A person labelled the site {} as {}.", pl.col("name").fill_null(""), "category"
+    )
+
+
 def from_model() -> pl.Expr:
     """From an episode's columns."""
     minutes = (pl.col("episode_s") / 60).round().cast(pl.Int64)

@@ -1,5 +1,7 @@
 """Destinations as sites to review or visit, and the subjects that met at them."""
 
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 import shapely
@@ -14,6 +16,8 @@ from lachesis.places.outlines import METRES_PER_DEGREE
 MIN_RADIUS_M = 50
 # A polygon this large, and far larger than the site, is land cover: it does not say what is there.
 LANDSCAPE_M2 = 200_000
+# A return this soon after a checked visit is to the same thing. A later one may be a new kill.
+STILL_CHECKED = timedelta(days=14)
 MAX_ENCOUNTERS = 20_000_000
 DURATION_S = (pl.col("end") - pl.col("start")).dt.total_microseconds() / 1e6
 
@@ -39,7 +43,7 @@ def find_sites(
             # The id outlasts new fixes, which the rank does not. Older units show ten characters.
             name=pl.format("S{}", "destination"),
             labelled=pl.col("poi").is_not_null(),
-            checked=pl.col("activity").is_not_null(),
+            checked=pl.col("checked").fill_null(False),
         )
         .sort("rank")
     )
@@ -90,9 +94,18 @@ def _nearest_pois(destinations: pl.DataFrame, pois: pl.DataFrame) -> pl.DataFram
 
 
 def _findings(visits: pl.DataFrame, checks: pl.DataFrame) -> pl.DataFrame:
+    """The latest finding at each site, and whether it still stands for the site's last use."""
     found = matches(numbered(checks), visits).unique("row", keep="first").sort("check")
-    found = found.select("activity", visits["destination"].gather(found["row"]))
-    return found.unique("destination", keep="last")
+    found = visits.select("destination", "end")[found["row"]].with_columns(found["activity"])
+    last_use = visits.group_by("destination").agg(last_start=pl.max("start"))
+    return (
+        found.group_by("destination")
+        .agg(pl.last("activity"), pl.max("end"))
+        .join(last_use, "destination")
+        .select(
+            "destination", "activity", checked=pl.col("last_start") - pl.col("end") <= STILL_CHECKED
+        )
+    )
 
 
 def _users(visits: pl.DataFrame) -> pl.DataFrame:

@@ -34,6 +34,7 @@ POIS = pl.Schema(
         "hours": pl.String(),  # OpenStreetMap's opening_hours, on the local clock
         "valid_from": pl.Date(),  # the first and the last local day on which it is there
         "valid_until": pl.Date(),
+        "confirmed": pl.Boolean(),  # a person's label for the stops inside it, which beats a model
     }
 )
 

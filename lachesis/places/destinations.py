@@ -166,12 +166,13 @@ def _described(
     nights = hours.group_by("destination").agg(
         night_s=pl.col("duration_s").filter(is_night(pl.col("hour_of_week"))).sum()
     )
-    agreed = suggested.unique(["destination", "role"]).unique("destination", keep="none")
+    votes = suggested.group_by("destination", "role").len()
+    agreed = votes.filter(2 * pl.col("len") > pl.sum("len").over("destination"))
     table = (
         sites.drop("visits", "total_s")
         .join(use, "destination")
         .join(nights, "destination", how="left")
-        .join(agreed.drop("subject"), "destination", how="left")
+        .join(agreed.drop("len"), "destination", how="left")
         .sort(-pl.col("total_s"), "first_visit", "destination")
     )
     return table.with_columns(

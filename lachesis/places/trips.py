@@ -28,8 +28,9 @@ def find_trips(
         .sort("subject", "start")
         .with_row_index("row")
     )
-    closed = trips.drop_nulls(PAIR).sort(*PAIR, "start", "end", "distance_m", "geometry")
     # Drifting GPS breaks a long stay into several, with trips between them that go nowhere.
+    closed = trips.drop_nulls(PAIR).filter(pl.col("distance_m") >= path_width_m)
+    closed = closed.sort(*PAIR, "start", "end", "distance_m", "geometry")
     across_m = 2 * (_at(closed["origin"], destinations, "radius_m")["radius_m"] + path_width_m)
     routed = closed.filter(ONE_WAY | (pl.col("distance_m") > across_m))
     routed = routed.with_columns(path=_path_ids(routed, destinations, path_width_m))

@@ -41,6 +41,22 @@ def test_land_cover_leaves_a_site_to_be_reviewed(size_deg, labelled):
     assert analyze(FIXES, "sites", pois=forest)["sites"]["labelled"].sum() == labelled
 
 
+@pytest.mark.parametrize(("days_later", "checked"), [(3, True), (40, False)])
+def test_a_site_that_is_used_again_much_later_needs_another_check(days_later, checked):
+    visit = track("a", (0, 10), (5000, 4))
+    fixes = pl.concat([visit, visit.with_columns(pl.col("time") + pl.duration(days=days_later))])
+    sites = analyze(fixes, "sites", checks=checks(("a", 2, None, "no kill")))["sites"]
+    assert sites["checked", "activity"].row(0) == (checked, "no kill")
+
+
+def test_a_labelled_site_beats_a_crowd_of_pois():
+    den = poi("den", shapely.Point(at(0)).buffer(0.001), confirmed=True)
+    crowd = [poi("water", at(metres)) for metres in (5, 10, 15)]
+    first = analyze(FIXES, "activities", pois=pois(den, *crowd))["activities"].row(0, named=True)
+    assert (first["source"], first["share"]) == ("person", 1)
+    assert "labelled the site" in first["reason"]
+
+
 def test_waypoints_have_names_that_fit_a_gps_unit(tmp_path):
     import pyogrio
 

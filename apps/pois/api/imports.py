@@ -14,14 +14,13 @@ from apps.pois.models import CheckImport, PoiImport
 from lachesis.errors import InputError, ParamError
 from lachesis.io import Answers
 from lachesis.io.layers.forms import LayerChoice
+from lachesis.io.layers.sheets import MAX_BYTES
 from lachesis.io.limits import GB
-
-MAX_IMPORT_BYTES = 2 * GB
 
 
 class TooLarge(exceptions.APIException):
     status_code = 413
-    default_detail = f"An import can be at most {MAX_IMPORT_BYTES // GB} GB. Clip it to your area."
+    default_detail = f"An import can be at most {MAX_BYTES // GB} GB. Clip it to your area."
 
 
 class ImportAnswers(serializers.Serializer[Any]):
@@ -100,7 +99,7 @@ class Imports(Jobs):
 
     def create(self, request: Request, **_: Any) -> Response:
         """Send a file. Poll the answer's `url` until it is done or needs input."""
-        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_IMPORT_BYTES:
+        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BYTES:
             raise TooLarge
         if len(request.FILES.getlist("file")) > 1:
             raise InputError("Send one file at a time, or a Shapefile's parts in a zip.")

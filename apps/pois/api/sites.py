@@ -1,3 +1,4 @@
+from datetime import date
 from typing import Any
 
 import polars as pl
@@ -29,6 +30,7 @@ from lachesis.io.export import formats_for
 class SiteFilter(serializers.Serializer[Any]):
     labelled = serializers.BooleanField(default=None, allow_null=True, help_text="Has a POI.")
     checked = serializers.BooleanField(default=None, allow_null=True, help_text="Has a check.")
+    since = serializers.DateField(default=None, allow_null=True, help_text="Used on or after.")
     search = serializers.CharField(default="", allow_blank=True, help_text="Part of a name.")
 
 
@@ -96,8 +98,7 @@ class Sites(ProjectView, viewsets.GenericViewSet[Any]):
         if not run:
             raise serializers.ValidationError("There are no sites yet. Run the sites analysis.")
         found = _matching(run, query).slice(0, query.get("limit"))
-        # The name holds the id, and a waypoint would be titled with both.
-        found = found.drop("destination", "poi")
+        found = sites.for_the_field(run, found)
         return download(self.project, "sites", [found], Kind.POINTS, query["format"])
 
     @extend_schema(request=SiteLabel, responses=LabelledSerializer)
@@ -129,4 +130,5 @@ class Sites(ProjectView, viewsets.GenericViewSet[Any]):
 def _matching(run: Run, query: dict[str, Any]) -> pl.DataFrame:
     states = {key: query[key] for key in ("labelled", "checked") if query[key] is not None}
     named = pl.col("name").str.contains(query["search"].upper(), literal=True)
-    return table_of(run, "sites").filter(named, **states)
+    recent = pl.col("last_visit").dt.date() >= (query["since"] or date.min)
+    return table_of(run, "sites").filter(named, recent, **states)

@@ -74,7 +74,7 @@ FIND_DESTINATIONS = Analysis(
     method="Stays were grouped into destinations, after Hariharan and Toyama (2004), by merging "
     "the closest pair of clusters for as long as every stay remained within a set distance of its "
     "cluster's medoid.",
-    version=1,
+    version=2,
     params=DestinationParams,
     scope=Scope.PROJECT,
     takes=("stays", "places"),

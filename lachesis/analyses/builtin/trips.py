@@ -64,7 +64,7 @@ TRIPS = Analysis(
     question="How do they get from place to place?",
     method="Trips between the same two destinations were grouped into paths, each trip joining the "
     "path whose first trip it followed for nine tenths of the way.",
-    version=1,
+    version=2,
     params=TripParams,
     scope=Scope.PROJECT,
     takes=("moves", "visits", "destinations"),

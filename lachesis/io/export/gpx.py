@@ -62,6 +62,7 @@ def _waypoints(batch: pl.DataFrame, kind: Kind) -> pl.Series:
     inside = concatenate(
         *(_element("time", fields[name]) for name in times[:1]),
         concatenate("<name>", markup.titles(fields), "</name>"),
+        *(_element("desc", column) for column in fields if column.name == "description"),
         *_extensions(fields),
         skip_nulls=True,
     )

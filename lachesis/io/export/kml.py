@@ -50,6 +50,11 @@ def _placemarks(batch: pl.DataFrame, kind: Kind) -> pl.Series:
     # A label on every fix would hide the track.
     if kind is not Kind.FIXES:
         parts.append(concatenate("<name>", markup.titles(fields), "</name>"))
+        if "description" in text:
+            # Viewers read a description as HTML, so it is escaped a second time.
+            parts.append(
+                concatenate("<description>", markup.escaped(text["description"]), "</description>")
+            )
     times = {name for name, dtype in batch.schema.items() if dtype == pl.Datetime}
     if {"start", "end"} <= times:
         span = "<TimeSpan><begin>", text["start"], "</begin><end>", text["end"], "</end></TimeSpan>"

@@ -57,7 +57,7 @@ def as_pois(file: str, layers: list[Layer], choice: LayerChoice) -> tuple[pl.Dat
     if not report.kept:
         first = report.skipped[0]
         raise InputError(f"{file} has no usable feature: {first.feature} {first.reason}.")
-    pois = pl.concat(tables).with_columns(poi=pl.int_range(1, pl.len() + 1))
+    pois = pl.concat(tables).with_columns(poi=pl.int_range(1, pl.len() + 1), confirmed=None)
     return pois.select(POIS.names()).cast(POIS), report
 
 

@@ -114,5 +114,8 @@ def test_sites_are_labelled_checked_and_exported(project, owner, viewer):
     assert set(found.filter(pl.col("lon") < 11.01)["activity"]) == {"denning"}
     assert found.filter(activity="kill", source="person").height == 3
     assert [site["name"] for site in viewer.rows("sites/?labelled=false")] == [work["name"]]
-    gpx = viewer.get("sites/export/?checked=false&format=gpx").getvalue().decode()
+    gpx = viewer.get("sites/export/?checked=false&since=&format=gpx").getvalue().decode()
     assert (gpx.count("<wpt"), f"<name>{home['name']}</name>" in gpx) == (1, True)
+    assert "<desc>a, b: " in gpx
+    assert "last 2024-03-06, probably denning</desc>" in gpx
+    assert b"<wpt" not in viewer.get("sites/export/?since=2024-03-07").getvalue()

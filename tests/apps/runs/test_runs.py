@@ -176,3 +176,28 @@ def test_settings_for_stops_outlast_other_runs_and_reach_new_fixes(owner):
     owner.upload(as_csv(commute(days=1, first_day=1)))
     assert owner.table("fixes/")["stop"].max() == 6
     assert owner.refresh()["params"] == {"max_gap_s": 600}
+
+
+def test_one_subjects_downloads_hold_nobody_elses_places(owner):
+    owner.upload(as_csv(*TWO))
+    outputs, only_a = owner.refresh()["outputs"], owner.subjects()["a"]["id"]
+    for name in ("destinations", "hours", "paths", "flows"):
+        assert (
+            0
+            < owner.table(outputs[name], subject=only_a).height
+            < owner.table(outputs[name]).height
+        )
+    assert owner.table(outputs["destinations"], subject=only_a)["lat"].max() < 46.1
+    assert (
+        owner.table(outputs["levels"], subject=only_a)["scale_m"].value_counts()["count"].max() == 2
+    )
+
+
+def test_the_last_automatic_run_with_other_settings_is_kept(owner):
+    owner.upload(as_csv(commute()))
+    first = owner.refresh()
+    owner.run("stays", roaming_m=77)
+    for day in range(2, 5):
+        owner.upload(as_csv(commute(days=1, first_day=day)))
+        owner.refresh()
+    assert owner.rows(first["outputs"]["trips"])

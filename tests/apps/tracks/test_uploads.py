@@ -195,7 +195,7 @@ def test_own_columns_keep_their_values_whatever_their_names_and_types(owner):
 
 def test_a_nul_in_a_bad_row_or_an_answer_is_only_bad_input(owner):
     assert owner.upload(as_csv(commute()) + b"a,2024-\0,1,2\n")["state"] == "done"
-    assert owner.upload(as_csv(commute()), columns='{"lon": "\\u0000"}')["state"] == "failed"
+    assert owner.send(as_csv(commute()), columns='{"lon": "\\u0000"}').status_code == 400
 
 
 def test_withdrawing_mere_duplicates_keeps_the_results(owner):
