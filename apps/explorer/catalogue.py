@@ -3,7 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.urls import reverse
+
 from apps.explorer.previews import previewed_output
+from apps.pois.models import Check, Poi
 from apps.projects.models import Project
 from apps.runs.forms import controls
 from apps.runs.starting import STANDARD_TARGETS, plan_for
@@ -47,4 +50,21 @@ def _entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
             for control in controls(step, defaults.get(step.name))
         ],
         "previews": previewed.title if previewed else None,
+        "needs": _needs(project, analysis),
+    }
+
+
+def _needs(project: Project, analysis: Analysis[Any]) -> dict[str, Any] | None:
+    """What an analysis lacks for its answer to be of any use, and the pages that supply it."""
+    entered = (model.objects.live().filter(project=project) for model in (Poi, Check))
+    if analysis.name != "activities" or any(each.exists() for each in entered):
+        return None
+    return {
+        "what": "POIs or checks",
+        "why": "Without points of interest (POIs), or checks of what was found at some stops, "
+        "every stop is unknown.",
+        "links": {
+            "Add POIs": reverse("pois", args=[project.pk]),
+            "Add checks": reverse("field", args=[project.pk]),
+        },
     }

@@ -15,6 +15,13 @@ _BY_NAME = {
     "path": "id",
     "cluster": "id",
     "parent": "id",
+    "episode": "id",
+    "encounter": "id",
+    "step": "id",
+    "nearest_lon": "degrees",
+    "nearest_lat": "degrees",
+    "precision": "share",
+    "recall": "share",
     "hour_of_week": "hour",
     "fix_success": "share",
 }
@@ -27,8 +34,11 @@ _TITLES = {
     "timezone": "Time zone",
     "flag": "Reason",
     "role": "Suggested",
+    "pois": "POIs",
+    "nearest_lon": "Nearest longitude",
+    "nearest_lat": "Nearest latitude",
 }
-_UNREADABLE = {"geometry", "place"}
+_UNREADABLE = {"geometry", "place", "poi"}
 
 
 def describe(output: Output) -> list[dict[str, str]]:

@@ -4,11 +4,13 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer import destinations
+from apps.explorer import activities, destinations
 from apps.explorer.catalogue import catalogue
+from apps.explorer.changes import with_changes
 from apps.explorer.columns import describe
 from apps.explorer.tables import is_drawn, label_column, optional_table, table_of
 from apps.jobs.models import State
+from apps.pois.models import Poi
 from apps.projects.models import Project
 from apps.runs.history import latest_results
 from apps.runs.models import Run
@@ -28,6 +30,7 @@ _SUBJECTS = pl.Schema(
         "last": TIME,
     }
 )
+_WITH_ACTIVITIES = ("activities", "sites")
 
 
 def overview(project: Project, run: Run | None) -> dict[str, Any]:
@@ -39,6 +42,7 @@ def overview(project: Project, run: Run | None) -> dict[str, Any]:
         "revision": project.revision,
         "timezone": project.timezone or "UTC",
         "subjects": table(project.subjects.tracked(), _SUBJECTS),
+        "pois": Poi.objects.live().filter(project=project).count(),
         "analyses": catalogue(project),
         "run": run and _describe_run(run),
         "latest": latest and latest.pk,
@@ -57,7 +61,8 @@ def _describe_run(run: Run) -> dict[str, Any]:
     labels: set[str] = set()
     for name, output in outputs_of(run).items():
         rows = table_of(run, name)
-        if is_drawn(output) and (column := label_column(rows)):
+        # Activities have colours of their own.
+        if is_drawn(output) and (column := label_column(rows)) and name not in _WITH_ACTIVITIES:
             labels.update(rows[column].drop_nulls().unique())
         outputs[name] = {
             "title": output.title,
@@ -69,9 +74,9 @@ def _describe_run(run: Run) -> dict[str, Any]:
         }
     changes, scales = {}, []
     if (found := optional_table(run, "destinations")) is not None:
-        counts = destinations.with_changes(run, found)["change"].drop_nulls().value_counts()
+        counts = with_changes(run, found)["change"].drop_nulls().value_counts()
         if changes := dict(counts.iter_rows()):
-            added = {"name": "change", "title": "Since last run", "type": "text"}
+            added = {"name": "change", "title": "With latest fixes", "type": "text"}
             outputs["destinations"]["columns"].insert(1, added)
     if (levels := optional_table(run, "levels")) is not None:
         scales = levels["scale_m"].unique().sort().to_list()
@@ -79,19 +84,22 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "id": run.pk,
         "created": run.created.timestamp() * 1e3,
         "params": run.params,
-        "steps": [step | {"gives": _gives(run, step["analysis"])} for step in run.steps],
+        "steps": [step | _declared(run, step["analysis"]) for step in run.steps],
         "outputs": outputs,
         "names": destinations.names(run),
         "labels": sorted(labels),
+        "activities": activities.ranked(run),
         "changes": changes,
         "scales": scales,
     }
 
 
-def _gives(run: Run, analysis: str) -> list[str]:
-    return [
-        out.name for step in run.plan.steps if step.name == analysis for out in step.analysis.gives
-    ]
+def _declared(run: Run, name: str) -> dict[str, Any]:
+    for step in run.plan.steps:
+        if step.name == name:
+            gives = [output.name for output in step.analysis.gives]
+            return {"question": step.analysis.question, "gives": gives}
+    return {"question": name, "gives": []}
 
 
 def _unmatched_places(project: Project, run: Run | None) -> list[dict[str, Any]]:

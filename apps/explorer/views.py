@@ -9,10 +9,17 @@ from django.views.decorators.http import require_safe
 from apps.explorer.api.queries import MOST_SUBJECTS
 from apps.explorer.basemaps import shows_map
 from apps.projects.access import project_for
+from apps.projects.models import Project
 from lachesis.analyses.declaration import Kind
 from lachesis.cleaning.rules import REASONS
 from lachesis.io.export import FORMATS, formats_for
 from lachesis.maps.density import RAMPS
+
+# Offered as a stop's label after those that the project already has.
+USUAL_ACTIVITIES: dict[str, list[str]] = {
+    Project.Kind.WILDLIFE: ["feeding", "resting", "drinking"],
+    Project.Kind.PEOPLE: ["home", "working", "shopping", "eating"],
+}
 
 
 @require_safe
@@ -23,6 +30,9 @@ def workspace(request: HttpRequest, project: UUID) -> HttpResponse:
         "api": reverse("projects-detail", args=[found.pk]),
         "data": reverse("workspace-overview", args=[found.pk]),
         "uploadPage": reverse("uploads", args=[found.pk]),
+        "poiPage": reverse("pois", args=[found.pk]),
+        "fieldPage": reverse("field", args=[found.pk]),
+        "usualActivities": USUAL_ACTIVITIES.get(found.kind, []),
         "canEdit": found.can_edit,
         "mostSubjects": MOST_SUBJECTS,
         "formats": {name: each.label for name, each in FORMATS.items()},

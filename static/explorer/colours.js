@@ -1,5 +1,6 @@
 // What colour stands for.
 
+import { activityColour, hasActivities, knowsActivities } from "./activities.js";
 import { date, dateTime, DAY } from "./clock.js";
 import { constants, state } from "./state.js";
 import { speed } from "./words.js";
@@ -43,6 +44,15 @@ export function subjectColour(id) {
   return state.project.subjects.size <= FEW_SUBJECTS ? own(id) : CROWD;
 }
 
+/** What colour stands for. Until someone chooses, that is activity wherever any is known. */
+export function colourBy() {
+  const chosen = state.colour === "activity" && !hasActivities() ? null : state.colour;
+  return chosen ?? (knowsActivities() && state.stage !== "before" ? "activity" : "subject");
+}
+
+/** The output whose rows stand for stops. A stop can have several activities. */
+export const stopsOutput = () => (colourBy() === "activity" ? "activities" : "stays");
+
 /** The ends of the ramp, where colour stands for a quantity. */
 export function domain() {
   const { colour, extent } = state;
@@ -51,7 +61,7 @@ export function domain() {
   return colour === "speed" ? { by: colour, low: 0, high: Math.max(extent.brisk_mps, 0.01) } : null;
 }
 
-/** A function from any of `{ subject, time, speed, label, stopped }` to a colour. */
+/** A function from any of `{ subject, time, speed, label, activity, stopped }` to a colour. */
 export function colouring() {
   const ramp = domain();
   if (ramp) {
@@ -71,6 +81,8 @@ export function colouring() {
   }
   if (state.colour === "stopped") return ({ stopped }) => (stopped ? STOPPED : MOVING);
   if (state.colour === "label") return ({ label }) => (label >= 0 ? distinct(label) : GREY);
+  if (colourBy() === "activity")
+    return ({ activity }) => (activity ? activityColour(activity) : GREY);
   const known = new Map();
   return ({ subject }) =>
     known.get(subject) ?? known.set(subject, subjectColour(subject)).get(subject);
@@ -95,6 +107,8 @@ export function legend() {
         ["Moving", MOVING],
       ],
     };
+  if (colourBy() === "activity")
+    return { swatches: state.project.run.activities.map((each) => [each, activityColour(each)]) };
   if (state.colour !== "label") return { swatches: [] };
   return {
     swatches: [

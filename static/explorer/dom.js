@@ -25,6 +25,10 @@ export function icon(name) {
   return h(`span.icon.icon-${name}`, { ariaHidden: true });
 }
 
+export function swatch(colour) {
+  return h("span.swatch", { style: { "--colour": colour } });
+}
+
 export function button(kind, label, onclick, properties) {
   return h(`button${kind}`, { type: "button", onclick, ...properties }, label);
 }

@@ -13,23 +13,28 @@ const FEW_FLAGS = 500;
 export const areFew = () =>
   state.subjects.length > 0 || state.project.subjects.size <= FEW_SUBJECTS;
 
-/** Each has a `name`, a `title`, a `kind` and whether it is `on`. */
+/** Each has a `name`, a `title`, a `kind`, and says whether it is `on` and `isExtra`. */
 export function layers() {
   const { project, subjects, stage } = state;
   const legible = subjects.length > 0 || (areFew() && (state.extent?.fixes ?? 0) <= FEW_FIXES);
   const usual = {
     ":density": !legible,
     ":tracks": legible,
+    ":pois": true,
     trips: legible,
     paths: false,
     flows: false,
   };
   const staged = {
-    before: (name) => usual[name] && name.startsWith(":"),
+    before: (name) => usual[name] && [":density", ":tracks"].includes(name),
     after: (name) => ["stays", "destinations", "trips"].includes(name),
   }[stage];
   const switched = switches();
-  const outputs = Object.entries(project.run?.outputs ?? {}).filter(([, output]) => output.drawn);
+  // Activities are the colour of the stops, and no layer of their own.
+  const outputs = Object.entries(project.run?.outputs ?? {}).filter(
+    ([name, output]) => output.drawn && name !== "activities",
+  );
+  const pois = { name: ":pois", title: "POIs", kind: "pois", rows: project.pois };
   return [
     { name: ":density", title: "Density of fixes", kind: "density" },
     { name: ":tracks", title: "Tracks", kind: "tracks" },
@@ -38,10 +43,12 @@ export function layers() {
       name,
       kind: name === "flags" ? name : output.kind,
     })),
+    ...(project.pois ? [pois] : []),
   ].map((layer) => {
     const byDefault = usual[layer.name] ?? isUsual(layer);
     const on = staged ? Boolean(staged(layer.name)) : (switched[layer.name] ?? byDefault);
-    return { ...layer, on: on && (layer.kind !== "tracks" || areFew()) };
+    const isExtra = !byDefault && ["points", "lines"].includes(layer.kind);
+    return { ...layer, isExtra, on: on && (layer.kind !== "tracks" || areFew()) };
   });
 }
 

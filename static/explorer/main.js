@@ -41,5 +41,6 @@ watch(
 );
 // Teammates and scripts change the project too.
 whenBehind(reload);
+addEventListener("focus", reload);
 document.addEventListener("visibilitychange", () => document.hidden || reload());
 reload();

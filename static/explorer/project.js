@@ -1,6 +1,7 @@
 // Loads the project, follows its jobs, and keeps its results up to date.
 
 import { api, follow } from "../app/api.js";
+import { loadCategories } from "../pois/categories.js";
 import { button, h } from "./dom.js";
 import { dismiss, notice, report } from "./notices.js";
 import { get, send, toRows } from "./server.js";
@@ -22,6 +23,8 @@ async function load() {
     get("", { run: state.run, subject: null }),
     api(`${constants.api}jobs/?state=queued&state=running&state=needs_input`),
   ]);
+  // They give activities their colours.
+  if (overview.pois && overview.revision !== state.project?.revision) await loadCategories();
   if (turn !== loads) return;
   const text = JSON.stringify(overview);
   if (text !== loaded) adopt(overview);
@@ -87,10 +90,11 @@ export function attend(job) {
 }
 
 async function see(job) {
+  const updating = state.project?.run ? "Updating results" : "Finding stops, places and trips";
   const text =
     job.kind === "upload"
       ? `Reading ${job.title}`
-      : job.title.replace(/^Update results$/, "Finding stops, places and trips");
+      : job.title.replace(/^Update results$/, updating);
   const cancel = () => api(`${job.url}cancel/`, { method: "POST" }).catch(report);
   const actions = [constants.canEdit && button(".quiet", "Cancel", cancel)];
   const show = ({ progress, note, state }) =>
@@ -115,7 +119,9 @@ async function see(job) {
   return ended;
 }
 
-export const questionsPage = (job) => `${constants.uploadPage}${job.id}/`;
+export const questionsPage = ({ kind, id }) =>
+  ({ poiimport: `${constants.poiPage}?tab=import`, checkimport: constants.fieldPage })[kind] ??
+  `${constants.uploadPage}${id}/`;
 
 function askFor(job) {
   const answer = constants.canEdit && h("a.button.primary", { href: questionsPage(job) }, "Answer");

@@ -1,5 +1,6 @@
 // The one thing that is picked, which the map, the timeline and the table all show.
 
+import { stopsOutput } from "./colours.js";
 import { report } from "./notices.js";
 import { get, toRows } from "./server.js";
 import { busy, set, state, watch } from "./state.js";
@@ -21,7 +22,8 @@ export function choose(pick, { reveal = false } = {}) {
 
 /** Picks the stop or trip that fills most of a subject's time from `start` to `end`. */
 export function chooseMoment(subject, start, end) {
-  const asking = get("moment/", { subject, start: Math.floor(start), end: Math.floor(end) + 1 });
+  const range = { start: Math.floor(start), end: Math.floor(end) + 1 };
+  const asking = get("moment/", { subject, ...range, stops: stopsOutput() });
   return busy(asking.then(({ pick }) => choose(pick, { reveal: true }), report));
 }
 

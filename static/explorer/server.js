@@ -6,6 +6,8 @@ import { constants, state } from "./state.js";
 /** The keys of the state on which every answer depends. */
 export const CHOICE = ["project", "subjects", "start", "end"];
 
+export const isFiltered = () => state.subjects.length > 0 || state.start != null;
+
 export function queryString(values) {
   const pairs = Object.entries(values).flatMap(([name, value]) =>
     [value ?? []].flat().map((each) => [name, each]),

@@ -22,7 +22,7 @@ const VIEW = {
   versus: [null, id],
   layers: [null, String], // those that the user switched, as "trips.-stays"
   stage: ["both", oneOf("both", "before", "after")],
-  colour: ["subject", oneOf("subject", "time", "speed", "stopped", "label")],
+  colour: [null, oneOf("subject", "activity", "time", "speed", "stopped", "label")],
   scale: [null, number],
   tab: ["timeline", oneOf("timeline", "table", "charts", "runs", "none")],
   table: [null, String],
@@ -90,6 +90,6 @@ function notify() {
     saving = null;
     history.replaceState(null, "", link());
   }, 300);
-  if (!state.project) return;
+  if (!state.project?.subjects) return;
   for (const watcher of watchers) if (watcher.keys.some((key) => keys.has(key))) watcher.run();
 }

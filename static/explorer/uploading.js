@@ -8,6 +8,9 @@ import { attend, questionsPage, reload } from "./project.js";
 import { busy, constants, set, state, watch } from "./state.js";
 import { count } from "./words.js";
 
+const ACCOUNT_MS = 15_000;
+let fading;
+
 export function mountUploading() {
   watch(["project", "jobs", "sending"], () => {
     const isEmpty = !state.project.subjects.size;
@@ -69,4 +72,6 @@ function account(jobs) {
     detail: `Left out ${left.join(" and ")}. The Files page says why.`,
     closable: true,
   });
+  clearTimeout(fading);
+  fading = setTimeout(() => dismiss("account"), ACCOUNT_MS);
 }

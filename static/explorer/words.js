@@ -32,6 +32,8 @@ export function duration(seconds) {
 
 export const distance = (metres) =>
   metres < 999.5 ? `${Math.round(metres)} m` : `${rough.format(metres / 1000)} km`;
+export const percent = (share) =>
+  share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
 export const speed = (mps) => `${rough.format(mps * 3.6)} km/h`;
 export const subjectName = (id) => state.project.subjects.get(id)?.name ?? "Unknown subject";
 export const destinationName = (id) => state.project.run.names[id] ?? `#${id}`;
@@ -46,7 +48,7 @@ const BY_TYPE = {
   number,
   angle: (degrees) => `${Math.round(degrees)}°`,
   degrees: (degrees) => degrees.toFixed(5),
-  share: (share) => `${Math.round(share * 100)}%`,
+  share: percent,
   boolean: (yes) => (yes ? "Yes" : "No"),
   flag: sentence,
   hour: (hour) => `${WEEKDAYS[Math.floor(hour / 24)]} ${String(hour % 24).padStart(2, "0")}:00`,

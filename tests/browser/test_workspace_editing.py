@@ -67,6 +67,13 @@ def test_a_bad_file_says_why_and_an_unclear_one_asks(workspace, page):
     expect(workspace.open().page.get_by_role("link", name="Answer")).to_be_visible()
 
 
+def test_an_import_of_pois_is_answered_on_their_page(workspace, page):
+    file = {"name": "pans.csv", "mimeType": "text/csv", "buffer": b"lon,lat\n11,46\n"}
+    workspace.create().rest("POST", "poi-imports/", multipart={"file": file})
+    workspace.open().page.get_by_role("link", name="Answer").click()
+    expect(page.get_by_role("tab", name="Import")).to_have_attribute("aria-selected", "true")
+
+
 def test_a_threshold_is_previewed_run_and_compared(workspace, page, page_problems):
     workspace.create(commute("a"), commute("b", north=0.03)).open().click("Where did they stop?")
     summary, shortest = page.locator(".summary"), page.get_by_label("Shortest stop", exact=True)

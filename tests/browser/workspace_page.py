@@ -71,7 +71,7 @@ class Workspace:
         return dict(parse_qsl(urlsplit(self.link()).query))
 
     def count(self, layer):
-        return self.page.locator(f"[data-layer={layer}]")
+        return self.page.locator(f"[data-layer='{layer}']")
 
     def pixel(self, lon, lat):
         zoom, middle_lat, middle_lon = map(float, self.view()["map"].split("_"))

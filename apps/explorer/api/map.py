@@ -6,6 +6,7 @@ from django.utils.cache import patch_cache_control
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from apps.explorer import destinations
 from apps.explorer.api.queries import ChoiceQuery, ScreenQuery, WorkspaceView
 from apps.explorer.drawing import draw_layer, draw_tracks
 from apps.explorer.fixes import atlas_of
@@ -77,4 +78,9 @@ class Layer(WorkspaceView):
             raise Http404("This output has no place on the map.")
         if name == "levels" and self.query["scale_m"]:
             rows, kind = rows.filter(scale_m=self.query["scale_m"]), Kind.DESTINATIONS
+        elif name == "flows" and self.query["scale_m"]:
+            rows = destinations.flows_at_scale(run, rows, self.query["scale_m"])
+        elif name == "destinations":
+            rows = destinations.with_own_roles(run, rows, self.choice)
+            rows = destinations.with_chosen_time(run, rows, self.choice)
         return answer(draw_layer(rows, kind, self.screen))

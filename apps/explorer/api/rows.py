@@ -5,8 +5,9 @@ from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.explorer import destinations
+from apps.explorer import activities, destinations
 from apps.explorer.api.queries import ChoiceQuery, WorkspaceView
+from apps.explorer.changes import with_changes
 from apps.explorer.charts import charts
 from apps.explorer.drawing import vertices
 from apps.explorer.tables import chosen_rows, table_of
@@ -29,7 +30,7 @@ class Page(WorkspaceView):
         run, _output = self.output(name)
         rows = destinations.readable(chosen_rows(run, name, self.choice))
         if name == "destinations":
-            rows = destinations.with_changes(run, rows)
+            rows = destinations.with_own_roles(run, with_changes(run, rows), self.choice)
         if (column := self.query["sort"].removeprefix("-")) in rows.columns:
             order = pl.col(column)
             if column == "subject":
@@ -39,8 +40,15 @@ class Page(WorkspaceView):
         at = rows["_key"].index_of(self.query["key"]) if self.query["key"] else None
         at = min(self.query["offset"], max(rows.height - 1, 0)) if at is None else at
         offset = at - at % PAGE_ROWS
-        page = rows.slice(offset, PAGE_ROWS)
-        return answer({"rows": page, "offset": offset, "size": PAGE_ROWS, "total": rows.height})
+        return answer(
+            {
+                "rows": rows.slice(offset, PAGE_ROWS),
+                "offset": offset,
+                "size": PAGE_ROWS,
+                "total": rows.height,
+                "blank": [each.name for each in rows if each.null_count() == rows.height],
+            }
+        )
 
 
 class RowQuery(ChoiceQuery):
@@ -57,7 +65,7 @@ class Row(WorkspaceView):
         if row.is_empty():
             return answer({"row": None})
         if name == "destinations":
-            row = destinations.with_changes(run, row)
+            row = with_changes(run, row)
         return answer(
             {
                 "row": row.drop(pl.selectors.binary()),
@@ -72,3 +80,9 @@ class Charts(WorkspaceView):
         run, output = self.output(name)
         rows = chosen_rows(run, name, self.choice)
         return answer({"charts": charts(output, rows, self.project.timezone or "UTC")})
+
+
+class Budgets(WorkspaceView):
+    def get(self, request: Request, **_: Any) -> HttpResponse:
+        run, _output = self.output("activities")
+        return answer(activities.summary(run, self.choice))

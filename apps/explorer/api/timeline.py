@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from apps.explorer import activities
 from apps.explorer.api.queries import ChoiceQuery, Instant, WorkspaceView
 from apps.explorer.fixes import atlas_of
 from apps.explorer.tables import chosen_rows, intervals
@@ -51,6 +52,14 @@ class Lanes(WorkspaceView):
         return answer(lanes)
 
 
+class ActivityLanes(WorkspaceView):
+    query_class = BinsQuery
+
+    def get(self, request: Request, **_: Any) -> HttpResponse:
+        run, _output = self.output("activities")
+        return answer(activities.lanes(run, self.choice, self.query["edges"]))
+
+
 class FramesQuery(BinsQuery):
     bins = serializers.IntegerField(min_value=1, max_value=MOST_FRAMES)
 
@@ -69,7 +78,13 @@ class Frames(WorkspaceView):
         return answer({"subjects": list(found), "positions": pl.DataFrame({"x": x, "y": y})})
 
 
+class MomentQuery(ChoiceQuery):
+    stops = serializers.ChoiceField(["stays", "activities"], default="stays")
+
+
 class Moment(WorkspaceView):
+    query_class = MomentQuery
+
     def get(self, request: Request, **_: Any) -> HttpResponse:
         """The stop or trip that fills most of a short span of time."""
         run = self.run()
@@ -77,7 +92,7 @@ class Moment(WorkspaceView):
         overlap = end.clip(upper_bound=self.choice.end) - start.clip(self.choice.start)
         found = [
             (length, name, key)
-            for name in ("stays", "trips")
+            for name in (self.query["stops"], "trips")
             if run and name in outputs_of(run)
             for length, key in chosen_rows(run, name, self.choice).select(overlap, "_key").rows()
         ]

@@ -11,15 +11,16 @@ from apps.explorer import basemaps
 
 register = template.Library()
 
+_BORROWED = ("pois/project.js", "pois/categories.js", "pois/map/sketch.js", "pois/map/geojson.js")
+
 
 @register.simple_tag
 @cache
 def workspace_modules() -> list[str]:
     """Named up front, they load side by side rather than one import after another."""
     root = Path(settings.STATICFILES_DIRS[0])
-    return [
-        static(path.relative_to(root).as_posix()) for path in sorted(root.glob("explorer/**/*.js"))
-    ]
+    own = (path.relative_to(root).as_posix() for path in sorted(root.glob("explorer/**/*.js")))
+    return [static(path) for path in (*own, *_BORROWED)]
 
 
 @register.simple_tag

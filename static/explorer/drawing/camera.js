@@ -1,10 +1,12 @@
 // Where the map looks. Whatever draws the choice waits for `surveyed`, so as to draw it once.
 
+import { workingsOf } from "../activities.js";
 import { byId, iconButton } from "../dom.js";
 import { dismiss, notice } from "../notices.js";
 import { CHOICE, get } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { contains, overlaps, toCanvas } from "./frames.js";
+import { reachBox } from "./reach.js";
 
 const WORLD_VIEW = "2_20_0";
 const PATIENCE_MS = 1000;
@@ -77,12 +79,14 @@ export function mountCamera(view) {
     set({ extent, whole: same ? state.whole : whole, keepView: false, surveyed: true });
   });
 
-  watch(["picked"], async () => {
+  watch(["picked", "closer"], async () => {
     await null; // until the details have opened, and cover what they will
     const row = state.picked?.row;
     if (!isAimed || !(row?._placed ?? row?._x)) return;
     if (!state.reveal) return row._width || row._height || uncover(row);
     set({ reveal: false });
+    const workings = workingsOf(state.picked);
+    if (workings) return fit(reachBox(workings));
     const box = { west: row._x, north: row._y, width: row._width, height: row._height };
     const [seen, size] = [view.frame(0), Math.max(box.width, box.height)];
     const isSpeck = size ? size < SPECK_PIXELS * seen.pixel : view.zoom < 10;

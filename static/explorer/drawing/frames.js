@@ -8,6 +8,10 @@ export function frameQuery({ west, north, width, height, pixel }) {
   return { west: (west + (width - narrowed) / 2) >>> 0, north, width: narrowed, height, pixel };
 }
 
+/** A length on the ground, in the plane's units at that latitude. */
+export const toUnits = (metres, lat) =>
+  (metres * WORLD) / (40_030_000 * Math.cos((lat * Math.PI) / 180));
+
 export function toCanvas({ west, north, width, pixel }) {
   const middle = west + width / 2;
   return (x, y) => [(((x - middle) | 0) + width / 2) / pixel, (y - north) / pixel];

@@ -9,12 +9,14 @@ import { dataUrl } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { mountCamera } from "./camera.js";
 import { mountOverlay } from "./overlay.js";
+import { mountPois } from "./pois.js";
 import { mountScene } from "./scene.js";
 
 export function mountMap() {
   const view = new MapView(byId("map"), state.basemap);
   mountCamera(view);
   mountPointer(view, mountScene(view));
+  mountPois(view);
   mountOverlay(view);
   view.on("basemap", ({ name }) => set({ basemap: name }));
 

@@ -1,7 +1,7 @@
 // The rows of any output, drawn by its kind.
 
 import { dateTime } from "../clock.js";
-import { ACCENT, colouring } from "../colours.js";
+import { ACCENT, colourBy, colouring, subjectColour } from "../colours.js";
 import { toRows } from "../server.js";
 import { state } from "../state.js";
 import { count, destinationName, duration, sentence, subjectName } from "../words.js";
@@ -24,19 +24,24 @@ export function drawMarks(context, frame, layer) {
   const find = painter(context, placed(frame, layer), frame, layer);
   return (...where) => {
     const mark = find?.(...where);
-    return mark && { pick: `${layer.name}:${mark.key}`, words: describe(layer, mark) };
+    return (
+      mark && { pick: `${layer.output ?? layer.name}:${mark.key}`, words: describe(layer, mark) }
+    );
   };
 }
 
 /** Each mark with its place on the canvas, its colour, and its `size` from 0 to 1. */
-function placed(frame, { kind, data: { marks, heaviest } }) {
+function placed(frame, { name, output = name, kind, data: { marks, heaviest } }) {
   const place = toCanvas(frame);
-  const colourOf = colouring();
+  // A preview's stops have no activities yet, and grey would say that they are unknown.
+  const isUnlabelled = colourBy() === "activity" && output === "stays";
+  const colourOf = isUnlabelled ? ({ subject }) => subjectColour(subject) : colouring();
   return toRows(marks).map((mark) => {
     const { subject, start, time = start, speed_mps: speed } = mark;
     [mark.left, mark.top] = place(mark.x, mark.y);
     const label = state.labels.indexOf(mark.label);
-    const values = { subject, time, speed, label, stopped: kind === "stays" };
+    const activity = output === "activities" ? mark.label : null;
+    const values = { subject, time, speed, label, activity, stopped: kind === "stays" };
     mark.colour = subject || (state.colour === "label" && label >= 0) ? colourOf(values) : ACCENT;
     mark.size = mark.weight > 0 ? Math.sqrt(mark.weight / heaviest) : 0.3;
     return mark;
@@ -54,5 +59,8 @@ function describe(
   if (name === "paths" || name === "flows") return [count(weight, "trip")];
   if (name === "flags") return [sentence(flag), whose];
   const noun = { stays: "Stop", trips: "Trip" }[kind];
-  return [noun ? joined(noun, duration(weight)) : joined(title, label), whose];
+  return [
+    noun ? joined(label ? sentence(label) : noun, duration(weight)) : joined(title, label),
+    whose,
+  ];
 }

@@ -1,12 +1,14 @@
 // What changes often, on a canvas of its own: the selection, and subjects as they move.
 
+import { workingsOf } from "../activities.js";
 import { INK, subjectColour } from "../colours.js";
 import { sharpContext } from "../dom.js";
 import { get, toRows } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { subjectName } from "../words.js";
-import { toCanvas, toPolyline } from "./frames.js";
+import { toCanvas, toPolyline, toUnits } from "./frames.js";
 import { circle, label, strokeLine } from "./pen.js";
+import { drawReach } from "./reach.js";
 
 const HIGHLIGHT = "#ffd23f";
 const [MOST_NAMED, CROWD] = [12, 200];
@@ -33,9 +35,11 @@ export function mountOverlay(view) {
     Object.assign(context, { lineCap: "round", lineJoin: "round" });
     sheet.place(frame);
     sheet.canvas.parentElement.classList.toggle("playing", Boolean(heads));
+    const workings = workingsOf(picked);
+    if (workings) drawReach(context, frame, workings);
     if (picked?.vertices) drawLine(context, frame, picked.vertices);
     else if (picked && (picked.row._placed ?? "_x" in picked.row))
-      drawSpot(context, frame, picked.row);
+      drawSpot(context, frame, { ...picked.row, ...(workings && { radius_m: 0 }) });
     for (const row of mergingRows) drawSpot(context, frame, row);
     if (heads) drawHeads(context, frame, heads);
   });
@@ -56,9 +60,9 @@ function drawLine(context, frame, vertices) {
 
 function drawSpot(context, frame, { _x, _y, lat, radius_m }) {
   const [left, top] = toCanvas(frame)(_x, _y);
-  const metresPerPixel = (frame.pixel / 2 ** 32) * 40_030_000 * Math.cos((lat * Math.PI) / 180);
-  if (radius_m / metresPerPixel > 14)
-    circle(context, left, top, radius_m / metresPerPixel, {
+  const radius = toUnits(radius_m, lat) / frame.pixel;
+  if (radius > 14)
+    circle(context, left, top, radius, {
       fill: "rgb(255 210 63 / 18%)",
       stroke: INK,
       width: 0.75,

@@ -1,5 +1,6 @@
 // Marks that stand at a point. Each function returns one that finds the mark under the pointer.
 
+import { UNKNOWN } from "../activities.js";
 import { ALERT, INK } from "../colours.js";
 import { sentence } from "../words.js";
 import { circle, label, SLACK } from "./pen.js";
@@ -23,7 +24,9 @@ function sizeDots(marks) {
 export function drawDots(context, marks) {
   const width = marks.length > CROWDED ? 0.5 : 1;
   sizeDots(marks);
-  for (const { left, top, radius, colour: fill } of marks) {
+  const isKnown = (mark) => mark.label !== UNKNOWN;
+  const upwards = marks.toSorted((one, other) => isKnown(one) - isKnown(other));
+  for (const { left, top, radius, colour: fill } of upwards) {
     circle(context, left, top, radius, { fill, stroke: "#fff", width });
   }
   return within(marks);

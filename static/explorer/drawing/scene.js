@@ -1,5 +1,6 @@
 // Everything on the map that holds still: fetched for the frame, and painted on one canvas.
 
+import { stopsOutput } from "../colours.js";
 import { sharpContext } from "../dom.js";
 import { LAYERING, layers } from "../layers.js";
 import { dataUrl, get } from "../server.js";
@@ -32,7 +33,7 @@ export function mountScene(view) {
     );
   }
 
-  watch([...LAYERING, "frame", "scale", "versus"], async (signal) => {
+  watch([...LAYERING, "frame", "scale", "versus", "colour"], async (signal) => {
     const { frame } = state;
     if (state.surveyed)
       set({ scene: { frame, layers: await fetchAll(requests(frameQuery(frame)), signal) } });
@@ -82,9 +83,15 @@ export function mountScene(view) {
 
 function requests(query) {
   const { scale, versus, project } = state;
-  const wanted = layers().filter(({ on, kind }) => on && kind !== "density");
+  const wanted = layers().filter(({ on, kind }) => on && !["density", "pois"].includes(kind));
   const found = wanted.map((layer) => {
     if (layer.kind === "tracks") return { layer, path: "tracks/", query };
+    if (layer.name === "stays") {
+      const output = stopsOutput();
+      return { layer: { ...layer, output }, path: `layers/${output}/`, query };
+    }
+    if (layer.name === "flows" && project.run.scales.includes(scale))
+      return { layer, path: "layers/flows/", query: { ...query, scale_m: scale } };
     if (layer.name !== "destinations" || !project.run.scales.includes(scale))
       return { layer, path: `layers/${layer.name}/`, query };
     return {
@@ -96,8 +103,8 @@ function requests(query) {
   const stays = found.find(({ layer }) => layer.name === "stays");
   if (stays && versus)
     found.unshift({
-      ...stays,
       layer: { ...stays.layer, isGhost: true },
+      path: "layers/stays/",
       query: { ...query, run: versus },
     });
   return found;

@@ -1,7 +1,7 @@
 // Subjects' tracks.
 
 import { dateTime } from "../clock.js";
-import { colouring } from "../colours.js";
+import { colourBy, colouring } from "../colours.js";
 import { pickOfFix } from "../selection.js";
 import { state } from "../state.js";
 import { subjectName } from "../words.js";
@@ -27,10 +27,11 @@ export function drawTracks(context, frame, tracks) {
   const vertices = drawn.reduce((sum, { track }) => sum + track.x.length, 0);
   const isCrowded = vertices > CROWDED;
   const isRaw = state.stage === "before";
+  const isBackdrop = ["subject", "activity"].includes(colourBy());
   // Lines one pixel wide take a fast path through the browser.
   context.lineWidth = isCrowded ? 1 / Math.min(devicePixelRatio, 2) : 1.25;
   for (const { fixAt, line } of drawn) {
-    context.globalAlpha = isRaw || state.colour === "subject" ? 0.35 : 0.9;
+    context.globalAlpha = isRaw || isBackdrop ? 0.35 : 0.9;
     strokeLine(context, line, 0, line.left.length, (at) => colourOf(fixAt(at)));
     context.globalAlpha = isRaw ? 0.9 : 0.6;
     const size = vertices < SPARSE ? 5 : isRaw && !isCrowded ? 3 : 2;

@@ -26,6 +26,11 @@ export class MapView {
     );
   }
 
+  /** Adds or removes one of Leaflet's own layers. */
+  toggle(layer, isShown) {
+    this.map[isShown ? "addLayer" : "removeLayer"](layer);
+  }
+
   addControl(element) {
     addControl(this.map, element, "topleft");
   }

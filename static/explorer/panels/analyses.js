@@ -28,10 +28,11 @@ export function mountAnalyses() {
   });
 }
 
-function entry({ name, question }) {
+function entry({ name, question, needs }) {
+  const status = needs ? `needs ${needs.what}` : stepOf(name) && "in use";
   const words = [
     h("span.name", null, question),
-    h("span.amount", null, stepOf(name) ? `${name} · in use` : name),
+    h("span.amount", null, status ? `${name} · ${status}` : name),
   ];
   return button(
     ".analysis",
@@ -64,9 +65,20 @@ function showResult({ gives }) {
   const outputs = state.project.run?.outputs ?? {};
   const name = gives.find((each) => outputs[each]);
   if (!name) return;
-  if (!outputs[name].drawn) set({ tab: "table" });
+  if (name === "activities") set({ colour: null });
+  else if (!outputs[name].drawn) set({ tab: "table" });
   else if (!isOn(name)) switchLayer(name, true);
   set({ table: name, sort: null });
+}
+
+function lacking({ what, why, links }) {
+  const pages = Object.entries(links).map(([words, href]) => h("a", { href }, words));
+  return h(
+    "div.notice.warning.needs",
+    null,
+    h("p", null, h("strong", null, `This needs ${what}. `), why),
+    constants.canEdit && h("div.row", null, pages),
+  );
 }
 
 function form(analysis) {
@@ -132,6 +144,7 @@ function form(analysis) {
     h(
       "div.body",
       null,
+      analysis.needs && lacking(analysis.needs),
       [...controls.values()].map(({ element }) => element),
       method,
     ),

@@ -5,21 +5,27 @@ import { CHOICE, get } from "../server.js";
 import { state, watch } from "../state.js";
 import { spell } from "../words.js";
 import { bars } from "./bars.js";
+import { activityCharts } from "./budgets.js";
 import { tableName } from "./dock.js";
 
 export function mountCharts() {
-  watch([...CHOICE, "table", "tab"], async (signal) => {
+  watch([...CHOICE, "table", "tab", "colour", "stage"], async (signal) => {
     if (state.tab !== "charts") return;
-    const { charts = [] } = tableName()
-      ? await get(`tables/${tableName()}/charts/`, {}, signal)
-      : {};
+    const charts = await chartsOf(tableName(), signal);
     fill(
       byId("charts-tab"),
       charts.length
-        ? charts.map(chart)
+        ? charts
         : h("p.nothing", null, "Nothing to chart for these subjects and times."),
     );
   });
+}
+
+async function chartsOf(name, signal) {
+  if (!name) return [];
+  const step = state.project.run.steps.find(({ gives }) => gives.includes(name));
+  if (step?.analysis === "activities") return activityCharts(await get("budgets/", {}, signal));
+  return (await get(`tables/${name}/charts/`, {}, signal)).charts.map(chart);
 }
 
 function chart({ title, type, bounds, counts }) {

@@ -5,7 +5,7 @@ import { button, h } from "../dom.js";
 import { switchLayer } from "../layers.js";
 import { report } from "../notices.js";
 import { edit } from "../project.js";
-import { choose } from "../selection.js";
+import { choose, chooseMoment } from "../selection.js";
 import { toRows } from "../server.js";
 import { constants, set, state } from "../state.js";
 import {
@@ -18,10 +18,11 @@ import {
   spell,
   subjectName,
 } from "../words.js";
-import { facts, section } from "./facts.js";
+import { facts, section, wholeRunNote } from "./facts.js";
 
+const MOST_NAMED = 3;
 const WHY = { home: "Nights are mostly spent here.", work: "Weekday hours are mostly spent here." };
-const CHANGES = { new: "New since the last run", grown: "Grown since the last run" };
+const CHANGES = { new: "New with the latest fixes", grown: "Grown with the latest fixes" };
 
 export function describeDestination({ row, related }) {
   const title = row.name ?? `Destination #${row.destination}`;
@@ -44,7 +45,8 @@ export function describeDestination({ row, related }) {
     subtitle: `${count(row.visits, "visit")} by ${count(row.visitors, "subject")}`,
     body: [
       row.change && h("div", null, h("span.badge.success", null, CHANGES[row.change])),
-      row.role && h("p.notice", null, h("strong", null, `Probably ${row.role}. `), WHY[row.role]),
+      wholeRunNote(),
+      [...Map.groupBy(toRows(related.roles), ({ role }) => role)].map(suggestion),
       constants.canEdit && editing(row),
       facts([
         ["Total time", duration(row.total_s)],
@@ -58,12 +60,40 @@ export function describeDestination({ row, related }) {
       section(
         row.visitors > toRows(related.visitors).length
           ? `Main visitors, of ${number(row.visitors)}`
-          : "Visitors",
+          : row.visitors > 1
+            ? "Shared by"
+            : "Visitors",
         toRows(related.visitors).map(visitor),
       ),
+      related.pairs && row.visitors > 1 && together(toRows(related.pairs)),
       section("Where they go next", flows.map(flow)),
     ],
   };
+}
+
+function suggestion([role, holders]) {
+  const ticked = holders.filter(({ subject }) => state.subjects.includes(subject));
+  const named = (ticked.length ? ticked : holders).slice(0, MOST_NAMED);
+  const others = holders.length - named.length;
+  const whose = new Intl.ListFormat("en").format([
+    ...named.map(({ subject }) => subjectName(subject)),
+    ...(others ? [count(others, "other")] : []),
+  ]);
+  return h("p.notice", null, h("strong", null, `Probably ${role} for ${whose}. `), WHY[role]);
+}
+
+/** A click on a pair shows their longest encounter. */
+function together(pairs) {
+  const pair = ({ one, other, times, total_s, start, end }) => ({
+    name: [one, other].map(subjectName).sort().join(" and "),
+    amount: `${count(times, "time")} · ${duration(total_s)}`,
+    share: total_s / pairs[0].total_s,
+    onclick: () => chooseMoment(one, start, end),
+  });
+  return (
+    section("Here together", pairs.map(pair)) ||
+    h("p.muted", null, "No two of them were here at the same time.")
+  );
 }
 
 function week(hours, zone) {

@@ -2,7 +2,7 @@
 
 import { dateTime, span } from "../clock.js";
 import { subjectColour } from "../colours.js";
-import { button, h } from "../dom.js";
+import { button, h, swatch } from "../dom.js";
 import { toLatLng } from "../leaflet/view.js";
 import { report } from "../notices.js";
 import { edit } from "../project.js";
@@ -10,7 +10,6 @@ import { choose, chooseMoment, FIX } from "../selection.js";
 import { toRows } from "../server.js";
 import { constants, set, state, watch } from "../state.js";
 import {
-  count,
   destinationName,
   distance,
   duration,
@@ -20,13 +19,15 @@ import {
   subjectName,
 } from "../words.js";
 import { describeDestination } from "./destination.js";
-import { facts, link, listed, section } from "./facts.js";
+import { facts, listed, section, wholeRunNote } from "./facts.js";
 import { showPart } from "./panel.js";
+import { describeStop } from "./stop.js";
 
 const KINDS = {
   [FIX]: fix,
   flags: flagged,
-  stays: stop,
+  stays: describeStop,
+  activities: describeStop,
   trips: trip,
   paths: route,
   flows: route,
@@ -34,7 +35,7 @@ const KINDS = {
 };
 
 export function mountDetails() {
-  watch(["picked", "form", "merging"], () => {
+  watch(["picked", "form", "merging", "labelled", "subjects", "start"], () => {
     const { picked, form } = state;
     if (!picked || form) return showPart("details");
     const { title, subtitle, body } = (KINDS[picked.name] ?? anyRow)(picked);
@@ -49,9 +50,9 @@ export function mountDetails() {
 function who(id) {
   const isAlone = state.project.subjects.size === 1 || String(state.subjects) === id;
   return h(
-    "div.row",
+    "div.row.who",
     null,
-    h("span.swatch", { style: { "--colour": subjectColour(id) } }),
+    swatch(subjectColour(id)),
     h("strong.name", null, subjectName(id)),
     state.project.subjects.get(id)?.simulated && h("span.badge.warning", null, "simulated"),
     !isAlone && button(".link", "Show alone", () => set({ subjects: [id] })),
@@ -60,31 +61,6 @@ function who(id) {
 
 function anyRow({ name, row }) {
   return { title: state.project.run.outputs[name].title, body: listed(name, row) };
-}
-
-function stop({ name, row, related }) {
-  const [visit] = toRows(related.visits);
-  const assumed =
-    row.assumed_s > 0
-      ? ` No fix came for ${duration(row.assumed_s)} of it, and the next was in the same place.`
-      : "";
-  return {
-    title: `Stop of ${duration(row.duration_s)}`,
-    subtitle: span(row.start, row.end),
-    body: [
-      h(
-        "p",
-        null,
-        `${count(row.fixes, "fix", "fixes")} kept within ${distance(row.radius_m)} of this spot.${assumed}`,
-      ),
-      listed(
-        name,
-        row,
-        ["start", "end", "duration_s", "fixes", "radius_m"],
-        visit && [["Destination", link(visit.destination)]],
-      ),
-    ],
-  };
 }
 
 function trip({ name, row, related }) {
@@ -109,7 +85,7 @@ function route({ name, row, related }) {
   return {
     title: `${destinationName(row.origin)} → ${destinationName(row.destination)}`,
     subtitle: name === "flows" ? "Flow" : "Path",
-    body: [listed(name, row, ["path"]), paths(related.paths, row.path)],
+    body: [wholeRunNote(), listed(name, row, ["path"]), paths(related.paths, row.path)],
   };
 }
 

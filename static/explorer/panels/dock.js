@@ -1,14 +1,27 @@
 // The tabs under the map, and the sidebar's drawer on a narrow screen.
 
-import { byId, fill } from "../dom.js";
+import { stopsOutput } from "../colours.js";
+import { byId, fill, h } from "../dom.js";
 import { set, state, watch } from "../state.js";
 
 /** The output that the table and the charts show. */
 export function tableName() {
   const outputs = state.project.run?.outputs ?? {};
-  return [state.table, "stays", ...Object.keys(outputs)].find((name) =>
+  return [state.table, stopsOutput(), ...Object.keys(outputs)].find((name) =>
     Object.hasOwn(outputs, name),
   );
+}
+
+/** Options for the run's outputs, by the analysis that gave them. Empty workings are left out. */
+export function outputOptions(chosen) {
+  const { steps = [], outputs = {} } = state.project.run ?? {};
+  return steps.map(({ question, gives }) => {
+    const options = gives
+      .filter((name) => outputs[name])
+      .filter((name, at) => at === 0 || outputs[name].rows > 0 || name === chosen)
+      .map((name) => new Option(outputs[name].title, name, false, name === chosen));
+    return options.length > 0 && h("optgroup", { label: question }, options);
+  });
 }
 
 export function mountDock() {
@@ -27,7 +40,7 @@ export function mountDock() {
   byId("menu").onclick = () => set({ menu: !state.menu });
   byId("output").onchange = ({ target }) => set({ table: target.value, sort: null });
 
-  watch(["project", "tab", "table"], () => {
+  watch(["project", "tab", "table", "colour", "stage"], () => {
     if (state.tab !== "none") lastOpen = state.tab;
     for (const tab of tabs) {
       Object.assign(tab, {
@@ -41,10 +54,7 @@ export function mountDock() {
     byId("fold").ariaExpanded = state.tab !== "none";
     const outputs = Object.entries(state.project.run?.outputs ?? {});
     byId("output").hidden = !outputs.length || !["table", "charts"].includes(state.tab);
-    fill(
-      byId("output"),
-      outputs.map(([name, { title }]) => new Option(title, name, false, name === tableName())),
-    );
+    fill(byId("output"), outputOptions(tableName()));
   });
   watch(["menu"], () => (byId("menu").ariaExpanded = Boolean(state.menu)));
 }

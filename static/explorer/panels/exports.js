@@ -4,7 +4,7 @@ import { byId, fill } from "../dom.js";
 import { queryString } from "../server.js";
 import { constants, state, watch } from "../state.js";
 import { count } from "../words.js";
-import { tableName } from "./dock.js";
+import { outputOptions, tableName } from "./dock.js";
 
 const FIXES = { title: "Fixes, with flags and stops", formats: constants.fixFormats };
 
@@ -12,23 +12,17 @@ export function mountExports() {
   const [menu, what, format] = ["exports", "export-what", "export-format"].map(byId);
   const outputs = () => state.project.run?.outputs ?? {};
 
-  function offer(select, options, chosen) {
-    fill(
-      select,
-      options.map(([value, title]) => new Option(title, value, false, value === chosen)),
-    );
-  }
-
   function update() {
     const {
       project: { run },
       subjects: subject,
     } = state;
     const { formats } = outputs()[what.value] ?? FIXES;
-    offer(
+    fill(
       format,
-      formats.map((name) => [name, constants.formats[name]]),
-      format.value,
+      formats.map(
+        (name) => new Option(constants.formats[name], name, false, name === format.value),
+      ),
     );
     const query = { subject, format: format.value, run: what.value ? null : run?.id };
     const path = what.value ? `runs/${run.id}/outputs/${what.value}/` : "fixes/";
@@ -40,11 +34,7 @@ export function mountExports() {
   menu.onchange = update;
   menu.onbeforetoggle = ({ newState }) => {
     if (newState !== "open") return;
-    const titles = Object.entries({ "": FIXES, ...outputs() }).map(([name, { title }]) => [
-      name,
-      title,
-    ]);
-    offer(what, titles, tableName());
+    fill(what, new Option(FIXES.title, ""), outputOptions(tableName()));
     update();
   };
   watch(["project"], () => {

@@ -1,9 +1,13 @@
 // The pieces that details are made of.
 
-import { button, h } from "../dom.js";
+import { button, h, swatch } from "../dom.js";
 import { choose } from "../selection.js";
+import { isFiltered } from "../server.js";
 import { state } from "../state.js";
 import { destinationName, spell } from "../words.js";
+
+export const WHOLE_RUN = "Figures cover the whole run, not only the chosen subjects and times.";
+export const wholeRunNote = () => isFiltered() && h("p.hint", null, WHOLE_RUN);
 
 export function facts(pairs) {
   return h(
@@ -31,12 +35,16 @@ export function listed(name, row, said = [], first = []) {
   ]);
 }
 
-/** A titled list of `{ name, amount, share, onclick }`, each with a bar for its share. */
+/** A titled list of `{ name, amount, share, onclick }`, with bars for shares, and any `colour`. */
 export function section(title, entries) {
-  const entry = ({ name, amount, share, isCurrent, onclick }) =>
-    button(".entry", [h("span.name", null, name), h("span.amount", null, amount)], onclick, {
-      ariaCurrent: isCurrent || null,
-      style: { "--share": `${share * 100}%` },
-    });
+  const entry = ({ name, amount, share, colour, isCurrent, onclick }) => {
+    const look = { ariaCurrent: isCurrent || null, style: { "--share": `${share * 100}%` } };
+    const words = [
+      colour && swatch(colour),
+      h("span.name", { title: name }, name),
+      h("span.amount", null, amount),
+    ];
+    return onclick ? button(".entry", words, onclick, look) : h("div.entry", look, words);
+  };
   return entries.length > 0 && h("section.entries", null, h("h3", null, title), entries.map(entry));
 }

@@ -1,12 +1,17 @@
 // The switches of the layers, the slider of scales, the legend, and before and after.
 
-import { domain, legend } from "../colours.js";
-import { byId, fill, h, iconButton } from "../dom.js";
+import { activityColour, hasActivities, poisByActivity } from "../activities.js";
+import { colourBy, domain, legend } from "../colours.js";
+import { byId, fill, h, iconButton, swatch } from "../dom.js";
 import { areFew, LAYERING, layers, switchLayer } from "../layers.js";
 import { report } from "../notices.js";
 import { edit } from "../project.js";
+import { isFiltered } from "../server.js";
 import { constants, set, state, watch } from "../state.js";
 import { compact, distance, number } from "../words.js";
+
+const MOST_KEYS = 10;
+const MOST_POI_KEYS = 5;
 
 export function mountLayers() {
   const slider = byId("scale");
@@ -15,15 +20,21 @@ export function mountLayers() {
   byId("colour").onchange = ({ target }) => set({ colour: target.value });
   byId("stage").onchange = ({ target }) => set({ stage: target.value });
 
-  watch([...LAYERING, "scene", "extent", "colour"], () =>
-    fill(byId("layer-list"), layers().map(row)),
-  );
+  watch([...LAYERING, "scene", "extent", "colour"], () => {
+    const { true: extras = [], false: main } = Object.groupBy(layers(), (each) => each.isExtra);
+    const shown = extras.filter(({ on }) => on).length;
+    fill(byId("main-layers"), main.map(row));
+    fill(byId("extra-layers"), extras.map(row));
+    byId("more-layers").hidden = !extras.length;
+    byId("extras-on").textContent = shown ? `${shown} on` : "";
+  });
 
   watch([...LAYERING, "scale"], () => {
     const scales = state.project.run?.scales ?? [];
     const at = Math.max(scales.indexOf(state.scale), 0);
     byId("scale-row").hidden =
-      scales.length < 2 || !layers().some(({ name, on }) => name === "destinations" && on);
+      scales.length < 2 ||
+      !layers().some(({ name, on }) => ["destinations", "flows"].includes(name) && on);
     Object.assign(slider, {
       max: scales.length - 1,
       value: at,
@@ -34,13 +45,12 @@ export function mountLayers() {
     byId("stage").querySelector(`[value=${state.stage}]`).checked = true;
   });
 
-  watch(["project", "colour", "extent", "labels"], () => {
+  watch(["project", "colour", "stage", "extent", "labels"], () => {
     const { ramp, ends, swatches } = legend();
-    byId("colour").value = state.colour;
+    byId("colour").value = byId("workspace").dataset.colour = colourBy();
+    byId("colour").querySelector("[value=activity]").hidden = !hasActivities();
     byId("colour").querySelector("[value=label]").hidden = !state.labels?.length;
-    const swatch = ([name, colour]) =>
-      h("span.key", null, h("span.swatch", { style: { "--colour": colour } }), name);
-    fill(byId("legend"), ramp ? gradient(ramp, ends) : swatches.map(swatch));
+    fill(byId("legend"), ramp ? gradient(ramp, ends) : keys(swatches));
   });
 
   watch(["project"], () => {
@@ -57,10 +67,11 @@ function row({ name, title, kind, on, rows }) {
       !layer.isGhost &&
       (layer.name === name || (layer.name === "levels" && name === "destinations")),
   )?.data;
-  const isChosen = state.subjects.length || state.start != null;
+  const isChosen = isFiltered();
   const amount =
     kind === "density" || kind === "tracks" ? null : (drawn?.chosen ?? (isChosen ? null : rows));
-  const changes = name === "destinations" ? Object.entries(state.project.run.changes) : [];
+  const changes =
+    name === "destinations" && !isChosen ? Object.entries(state.project.run.changes) : [];
   const isSample =
     kind !== "destinations" && drawn?.marks && drawn.marks.key.length < drawn.in_view;
   return [
@@ -83,6 +94,7 @@ function row({ name, title, kind, on, rows }) {
       kind === "density" &&
       !domain() &&
       h("div.under.legend", null, gradient(constants.ramps.count, ["1", "1,000 a pixel"])),
+    on && kind === "pois" && poiLegend(),
     on &&
       isSample &&
       h("p.under.hint", null, `${number(drawn.marks.key.length)} drawn. Zoom in for all.`),
@@ -95,9 +107,36 @@ function row({ name, title, kind, on, rows }) {
           .sort()
           .reverse()
           .map(([change, total]) => `${number(total)} ${change}`)
-          .join(", ")} since the last run`,
+          .join(", ")} with the latest fixes`,
       ),
   ];
+}
+
+/** A legend of `[name, colour]`. A long one keeps its last, which is for what has no label. */
+export function keys(swatches) {
+  const key = ([name, colour]) => h("span.key", null, swatch(colour), name);
+  const others = swatches.length - MOST_KEYS;
+  if (others <= 0) return swatches.map(key);
+  const kept = [...swatches.slice(0, MOST_KEYS - 1), swatches.at(-1)];
+  return [kept.map(key), h("span.muted", null, `and ${number(others)} more`)];
+}
+
+function poiLegend() {
+  const groups = poisByActivity();
+  const others = groups.length - MOST_POI_KEYS;
+  const key = ([activity, categories]) =>
+    h(
+      "div.key",
+      { title: `${activity}: ${categories.join(", ")}` },
+      swatch(activityColour(activity)),
+      h("span.name", null, activity, h("span.muted", null, ` ${categories.join(", ")}`)),
+    );
+  return h(
+    "div.under.legend.pois",
+    null,
+    groups.slice(0, MOST_POI_KEYS).map(key),
+    others > 0 && h("a", { href: constants.poiPage }, `and ${number(others)} more`),
+  );
 }
 
 function gradient(stops, ends) {

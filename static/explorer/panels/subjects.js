@@ -11,6 +11,7 @@ const SEARCH_FROM = 9;
 
 export function mountSubjects() {
   const search = byId("subject-search");
+  let shown;
   search.oninput = () => set({ search: search.value.trim().toLowerCase() });
   byId("all-subjects").onclick = () => set({ subjects: [] });
 
@@ -38,6 +39,15 @@ export function mountSubjects() {
       listed.length < matches.length &&
         h("p.hint", null, `Search to find the other ${number(matches.length - listed.length)}.`),
     );
+  });
+
+  // A link, or a click elsewhere, may tick a subject who is out of sight.
+  watch(["project", "subjects"], () => {
+    const list = byId("subject-list");
+    const ticked = list.querySelector(":checked")?.parentElement;
+    if (ticked && shown !== state.subjects.join() && !list.contains(document.activeElement))
+      list.scrollTop = ticked.offsetTop - list.offsetTop;
+    shown = state.subjects.join();
   });
 }
 

@@ -2,10 +2,11 @@
 
 import { button, byId, fill, h, iconButton } from "../dom.js";
 import { choose, parse } from "../selection.js";
-import { CHOICE, get, toRows } from "../server.js";
+import { CHOICE, get, isFiltered, toRows } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { isNumeric, number, spell } from "../words.js";
 import { tableName } from "./dock.js";
+import { WHOLE_RUN } from "./facts.js";
 
 export function mountTable() {
   const [table, pager] = [byId("table"), byId("pager")];
@@ -18,59 +19,55 @@ export function mountTable() {
   });
 
   let pick = state.pick;
-  watch([...CHOICE, "table", "sort", "tab", "pick", "turnedTo"], async (signal) => {
-    if (state.tab !== "table") return;
-    const name = tableName();
-    if (!name) return fill(table, fill(pager), h("caption", null, "There are no results yet."));
-    const picked = parse(state.pick);
-    // A new pick turns to its page. A new order starts from the top.
-    const key =
-      picked.name === name && state.turnedTo == null && (pick !== state.pick || !state.sort)
-        ? picked.key
-        : null;
-    const { rows, offset, size, total } = await get(
-      `tables/${name}/`,
-      { sort: state.sort, offset: state.turnedTo, key },
-      signal,
-    );
-    const { columns: all, title } = state.project.run.outputs[name];
-    const columns = all.filter(
-      (column) => total > size || !total || rows[column.name].some((cell) => cell != null),
-    );
-    pick = state.pick;
-    table.ariaLabel = title;
-    fill(
-      table,
-      total
-        ? [
-            h("thead", null, h("tr", null, columns.map(heading))),
-            h("tbody", null, body(name, columns, toRows(rows))),
-          ]
-        : h("caption", null, "No rows for these subjects and times."),
-    );
-    const isSummed =
-      (state.subjects.length || state.start != null) &&
-      !all.some((column) => ["start", "time"].includes(column.name));
-    const turn = (icon, words, to) =>
-      iconButton(icon, words, () => set({ turnedTo: to }), { disabled: to < 0 || to >= total });
-    fill(
-      pager,
-      h(
-        "span.spacer",
-        null,
-        isSummed ? "Figures cover the whole run, not only the chosen subjects and times." : "",
-      ),
-      total > 0 &&
-        `${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}`,
-      total > size && [
-        turn("left", "Previous page", offset - size),
-        turn("right", "Next page", offset + size),
-      ],
-    );
-    const current = table.querySelector("[aria-current]");
-    if (current) current.scrollIntoView({ block: "nearest" });
-    else if (!state.merging) table.parentElement.scrollTop = 0;
-  });
+  watch(
+    [...CHOICE, "table", "sort", "tab", "pick", "turnedTo", "colour", "stage"],
+    async (signal) => {
+      if (state.tab !== "table") return;
+      const name = tableName();
+      if (!name) return fill(table, fill(pager), h("caption", null, "There are no results yet."));
+      const picked = parse(state.pick);
+      // A new pick turns to its page. A new order starts from the top.
+      const key =
+        picked.name === name && state.turnedTo == null && (pick !== state.pick || !state.sort)
+          ? picked.key
+          : null;
+      const { rows, offset, size, total, blank } = await get(
+        `tables/${name}/`,
+        { sort: state.sort, offset: state.turnedTo, key },
+        signal,
+      );
+      const { columns: all, title } = state.project.run.outputs[name];
+      const columns = all.filter((column) => !blank.includes(column.name));
+      pick = state.pick;
+      table.ariaLabel = title;
+      fill(
+        table,
+        total
+          ? [
+              h("thead", null, h("tr", null, columns.map(heading))),
+              h("tbody", null, body(name, columns, toRows(rows))),
+            ]
+          : h("caption", null, "No rows for these subjects and times."),
+      );
+      const isSummed =
+        isFiltered() && !all.some((column) => ["start", "time"].includes(column.name));
+      const turn = (icon, words, to) =>
+        iconButton(icon, words, () => set({ turnedTo: to }), { disabled: to < 0 || to >= total });
+      fill(
+        pager,
+        h("span.spacer", null, isSummed ? WHOLE_RUN : ""),
+        total > 0 &&
+          `${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}`,
+        total > size && [
+          turn("left", "Previous page", offset - size),
+          turn("right", "Next page", offset + size),
+        ],
+      );
+      const current = table.querySelector("[aria-current]");
+      if (current) current.scrollIntoView({ block: "nearest" });
+      else if (!state.merging) table.parentElement.scrollTop = 0;
+    },
+  );
 
   table.onkeydown = (event) => {
     const row = event.target.closest("tbody tr");

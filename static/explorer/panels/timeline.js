@@ -1,7 +1,8 @@
 // The timeline: fixes over all time, to brush a range in, and a lane of stops for each subject.
 
+import { activityColour } from "../activities.js";
 import { ticks } from "../clock.js";
-import { ACCENT, GREY, LINE, MUTED, subjectColour } from "../colours.js";
+import { ACCENT, colourBy, GREY, LINE, MUTED, subjectColour } from "../colours.js";
 import { byId, fill, h, sharpContext } from "../dom.js";
 import { chooseMoment } from "../selection.js";
 import { get } from "../server.js";
@@ -51,16 +52,20 @@ export function mountTimeline() {
 
   watch(["picked"], () => set({ laneOfPick: state.picked?.row.subject }));
 
-  watch(["surveyed", "tab", "timelineWidth", "laneOfPick"], async (signal) => {
+  watch(["surveyed", "tab", "timelineWidth", "laneOfPick", "colour", "stage"], async (signal) => {
     if (!isShown()) return;
     const [[start, end], width] = [shownRange(), state.timelineWidth];
     const everyone = state.subjects.length ? state.subjects : activeBetween(start, end);
     const wanted = everyone.slice(0, MOST_LANES);
     if (everyone.indexOf(state.laneOfPick) >= MOST_LANES) wanted.unshift(state.laneOfPick);
-    const found =
+    const ask = (path) =>
       wanted.length && end > start
-        ? await get("lanes/", { subject: wanted, start, end, bins: width }, signal)
+        ? get(path, { subject: wanted, start, end, bins: width }, signal)
         : {};
+    const [found, activities] = await Promise.all([
+      ask("lanes/"),
+      colourBy() === "activity" && ask("lanes/activities/"),
+    ]);
     subjects = Object.keys(found).filter((id) => found[id].trim() || state.subjects.length);
     const marks = ticks(start, end, width / 90).map(([time, words]) => [
       ((time - start) / (end - start)) * width,
@@ -71,6 +76,7 @@ export function mountTimeline() {
       sharpContext(lanes.firstElementChild, width, Math.max(subjects.length * LANE, 1)),
       subjects,
       found,
+      activities,
       marks,
     );
     fill(
@@ -131,7 +137,7 @@ function drawAxis(context, marks, width) {
 }
 
 /** A lane has a character for each pixel: a space if nothing is known, else the ninths spent stopped. */
-function drawLanes(context, subjects, lanes, marks) {
+function drawLanes(context, subjects, lanes, activities, marks) {
   context.fillStyle = LINE;
   for (const [left] of marks) context.fillRect(Math.round(left), 0, 1, subjects.length * LANE);
   subjects.forEach((subject, lane) => {
@@ -139,6 +145,7 @@ function drawLanes(context, subjects, lanes, marks) {
     context.fillStyle = GREY;
     for (const { index, 0: run } of lanes[subject].matchAll(/\d+/g))
       context.fillRect(index, middle - 1, run.length, 2);
+    if (activities) return drawStacks(context, activities[subject] ?? {}, middle + 6);
     context.fillStyle = subjectColour(subject);
     for (const { index, 0: run, 1: ninths } of lanes[subject].matchAll(/([1-9])\1*/g)) {
       context.globalAlpha = 0.1 + ninths / 10;
@@ -146,4 +153,22 @@ function drawLanes(context, subjects, lanes, marks) {
     }
     context.globalAlpha = 1;
   });
+}
+
+/** Where a pixel holds several activities, they share its height. */
+function drawStacks(context, activities, bottom) {
+  const [totals, stacked] = [[], []];
+  for (const { bin, share } of Object.values(activities))
+    bin.forEach((left, at) => (totals[left] = (totals[left] ?? 0) + share[at]));
+  for (const activity of state.project.run.activities) {
+    const { bin = [], share } = Object.hasOwn(activities, activity) ? activities[activity] : {};
+    context.fillStyle = activityColour(activity);
+    bin.forEach((left, at) => {
+      const [below, height] = [stacked[left] ?? 0, (12 * share[at]) / totals[left]];
+      context.globalAlpha = Math.min(0.6 + totals[left] / 2, 1);
+      context.fillRect(left, bottom - below, 1, -height);
+      stacked[left] = below + height;
+    });
+  }
+  context.globalAlpha = 1;
 }

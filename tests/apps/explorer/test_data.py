@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 
 from apps.explorer.comparing import count_unshared
-from tests.samples import START, as_csv, commute
+from tests.apps.pois.entering import point
+from tests.samples import START, WORK, as_csv, commute
 
 HOUR = 3_600_000
 MIDNIGHT = int(START.timestamp() * 1_000)
@@ -54,12 +55,51 @@ def test_a_table_sorts_by_name_and_turns_to_a_row(owner, fetch):
     assert fetch("tables/stays/", sort="-subject", key=page["rows"]["_key"][3])["offset"] == 50
 
 
-def test_destinations_are_new_or_grown_against_the_run_before(ids, owner, fetch):
+def test_destinations_are_new_or_grown_with_the_latest_fixes(ids, owner, fetch):
     assert fetch("")["run"]["changes"] == {}
     owner.upload(as_csv(commute("a", first_day=5), commute("c", north=20)))
     owner.refresh()
     rows = fetch("tables/destinations/", sort="lat")["rows"]
     assert rows["change"] == ["grown", "grown", None, None, "new", "new"]
+
+    merged = rows["destination"][2:4]
+    owner.post("places/", {"name": "Town", "run": fetch("")["latest"], "destinations": merged})
+    owner.refresh()
+    assert fetch("tables/destinations/", sort="lat")["rows"]["change"][2] is None
+    owner.run("trips", min_duration_s=7_200)
+    assert fetch("")["run"]["changes"] == {}
+
+
+def test_roles_are_those_of_the_chosen_subjects(owner, fetch):
+    owner.upload(as_csv(commute("a", days=4), commute("b", days=1)))
+    owner.refresh()
+    a, b = (owner.subjects()[name]["id"] for name in "ab")
+    assert "a\N{RIGHT SINGLE QUOTATION MARK}s work?" in fetch("")["run"]["names"].values()
+    assert "work" in fetch("layers/destinations/", subject=a)["marks"]["role"]
+    assert fetch("tables/destinations/", subject=b)["rows"]["role"] == [None, None]
+    heaviest = [fetch("layers/destinations/", subject=each)["heaviest"] for each in (a, b)]
+    assert heaviest[0] > heaviest[1]
+
+
+def test_flows_are_summed_at_a_larger_scale(owner, fetch):
+    owner.upload(as_csv(commute("a"), commute("b", north=0.004)))
+    owner.refresh()
+    assert fetch("layers/flows/")["marks"]["weight"] == [2] * 4
+    assert fetch("layers/flows/", scale_m=1_000)["marks"]["weight"] == [4] * 2
+    assert fetch("layers/flows/", scale_m=100_000)["chosen"] == 0
+
+
+def test_lanes_and_budgets_of_activities_obey_the_choice(ids, owner, fetch):
+    owner.post("pois/", {"category": "pan", "geometry": point(*WORK)})
+    owner.refresh()
+    assert fetch("")["run"]["activities"] == ["drinking", "unknown"]
+    hours = {"start": MIDNIGHT + 7 * HOUR, "end": MIDNIGHT + 10 * HOUR, "bins": 3}
+    lane = fetch("lanes/activities/", subject=ids["a"], **hours)[ids["a"]]
+    assert (lane["drinking"]["bin"], lane["drinking"]["share"][-1]) == ([1, 2], 1)
+    summary = fetch("budgets/", **FIRST_DAY)
+    assert set(summary["by_subject"]["group"]) == {ids["a"]}
+    assert summary["steps"]["activity"] == ["unknown", "drinking", "unknown"]
+    assert fetch("budgets/", subject=ids["b"], **FIRST_DAY)["subjects"] == 0
 
 
 def test_a_named_place_whose_stays_are_gone_is_listed(ids, owner, fetch):
