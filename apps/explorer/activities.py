@@ -26,6 +26,14 @@ def ranked(run: Run) -> list[str]:
     return totals.sort(order)["activity"].to_list()
 
 
+def successor(run: Run, key: str) -> pl.DataFrame:
+    """The row that has absorbed the one with this key, as when two parts get the same label."""
+    subject, _, start = key.partition("_")
+    at = pl.lit(start).cast(pl.Int64, strict=False)
+    covers = at.is_between(pl.col("start").dt.epoch("us"), pl.col("end").dt.epoch("us"))
+    return table_of(run, "activities").filter(covers, subject=subject).tail(1)
+
+
 def workings(run: Run, subject: str, stop_start: Any) -> dict[str, Any]:
     """A stop's `parts`, which are its rows of activities, and the POIs' say in them."""
     if (rows := optional_table(run, "activities")) is None:

@@ -8,7 +8,7 @@ export const UNKNOWN = "unknown";
 const IGNORE = "ignore";
 const PALE = "#a9b4b9";
 // For activities that no POI stands for. None of these is on the POI page's palette.
-const SPARE = ["#d55e00", "#56b4e9", "#e69f00", "#44aa99", "#661100", "#ee3377", "#6f4c9b"];
+const SPARE = ["#e69f00", "#661100", "#ee3377", "#44aa99", "#d55e00", "#6f4c9b", "#56b4e9"];
 
 const spares = new Map();
 let ofPois = { project: null };

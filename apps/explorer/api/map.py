@@ -83,4 +83,7 @@ class Layer(WorkspaceView):
         elif name == "destinations":
             rows = destinations.with_own_roles(run, rows, self.choice)
             rows = destinations.with_chosen_time(run, rows, self.choice)
-        return answer(draw_layer(rows, kind, self.screen))
+        layer = draw_layer(rows, kind, self.screen)
+        if name == "activities":
+            layer["stops"] = chosen_rows(run, "stays", self.choice).height
+        return answer(layer)

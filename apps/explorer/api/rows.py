@@ -62,6 +62,8 @@ class Row(WorkspaceView):
         """One row with its shape and its relatives. Another run may well not have it."""
         run, _output = self.output(name)
         row = table_of(run, name).filter(_key=self.query["key"])
+        if row.is_empty() and name == "activities":
+            row = activities.successor(run, self.query["key"])
         if row.is_empty():
             return answer({"row": None})
         if name == "destinations":

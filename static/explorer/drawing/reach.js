@@ -33,6 +33,7 @@ export function drawReach(context, frame, { centre, part, evidence }) {
   }
   for (const { at, activity } of pois)
     circle(context, ...at, 4, { fill: "#fff", stroke: activityColour(activity), width: 2.5 });
+  circle(context, left, top, 2, { fill: INK });
   if (radius < LEAST_LABELLED) return;
 
   const reach = `Reach ${distance(part.reach_m)}`;

@@ -86,7 +86,7 @@ function suggestion([role, holders]) {
 function together(pairs) {
   const pair = ({ one, other, times, total_s, start, end }) => ({
     name: [one, other].map(subjectName).sort().join(" and "),
-    amount: `${count(times, "time")} · ${duration(total_s)}`,
+    amount: `${times === 1 ? "once" : count(times, "time")} · ${duration(total_s)}`,
     share: total_s / pairs[0].total_s,
     onclick: () => chooseMoment(one, start, end),
   });

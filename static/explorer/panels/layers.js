@@ -69,7 +69,9 @@ function row({ name, title, kind, on, rows }) {
   )?.data;
   const isChosen = isFiltered();
   const amount =
-    kind === "density" || kind === "tracks" ? null : (drawn?.chosen ?? (isChosen ? null : rows));
+    kind === "density" || kind === "tracks"
+      ? null
+      : (drawn?.stops ?? drawn?.chosen ?? (isChosen ? null : rows));
   const changes =
     name === "destinations" && !isChosen ? Object.entries(state.project.run.changes) : [];
   const isSample =
@@ -94,6 +96,9 @@ function row({ name, title, kind, on, rows }) {
       kind === "density" &&
       !domain() &&
       h("div.under.legend", null, gradient(constants.ramps.count, ["1", "1,000 a pixel"])),
+    on &&
+      drawn?.chosen > drawn?.stops &&
+      h("p.under.hint", null, `${number(drawn.chosen)} with parts and brief visits`),
     on && kind === "pois" && poiLegend(),
     on &&
       isSample &&

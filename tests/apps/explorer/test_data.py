@@ -101,6 +101,10 @@ def test_lanes_and_budgets_of_activities_obey_the_choice(ids, owner, fetch):
     assert summary["steps"]["activity"] == ["unknown", "drinking", "unknown"]
     assert fetch("budgets/", subject=ids["b"], **FIRST_DAY)["subjects"] == 0
 
+    at_work = f"{ids['a']}_{(MIDNIGHT + 9 * HOUR) * 1_000}"
+    assert fetch("tables/activities/row/", key=at_work)["row"]["activity"] == ["drinking"]
+    assert fetch("tables/activities/row/", key="nonsense")["row"] is None
+
 
 def test_a_named_place_whose_stays_are_gone_is_listed(ids, owner, fetch):
     home = fetch("tables/destinations/")["rows"]["destination"][0]
