@@ -5,15 +5,11 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, Sum
 
 from apps.jobs.models import State
 from apps.projects.models import Project
 from apps.runs.models import Run
-
-# The one before the latest stays, to tell which destinations are new or have grown. So does the
-# last with each set of settings, to be compared with the others.
-AUTOMATIC_RUNS_KEPT = 2
 
 
 def latest_results(project: Project) -> Run | None:
@@ -27,12 +23,18 @@ def latest_with_stops(project: Project) -> Run | None:
 
 
 def collect(project: Project) -> None:
-    """Drop superseded automatic runs, and the parts that no run uses. Needs the project's turn."""
+    """Drop superseded automatic runs, and the parts that no run uses. Needs the project's turn.
+
+    The last with each set of settings stays, to be compared. So does the last from before the
+    latest fixes came, to tell which destinations are new or have grown.
+    """
     automatic = Run.objects.filter(project=project, automatic=True)
-    succeeded = automatic.filter(state__in=[State.RUNNING, State.DONE]).values_list("pk", "params")
-    runs = list(succeeded)
-    last_of_its_settings = {json.dumps(params, sort_keys=True): pk for pk, params in reversed(runs)}
-    kept = {*last_of_its_settings.values(), *(pk for pk, _ in runs[:AUTOMATIC_RUNS_KEPT])}
+    # A run's cleaning parts change when its fixes do, and new ones have higher ids.
+    fixes = Sum("parts", filter=Q(parts__analysis="cleaning"))
+    succeeded = automatic.filter(state__in=[State.RUNNING, State.DONE]).annotate(fixes=fixes)
+    runs = list(succeeded.order_by("created"))
+    kept = {*{json.dumps(run.params, sort_keys=True): run.pk for run in runs}.values()}
+    kept.update([run.pk for run in runs if run.fixes != runs[-1].fixes][-1:])
     automatic.exclude(pk__in=kept).exclude(state=State.QUEUED).delete()
     project.parts.filter(runs=None).only("pk").delete()
 

@@ -14,7 +14,7 @@ CREATE VIEW tracks_fix AS
 SELECT device.project_id, chunk.upload_id, device.name AS device,
        COALESCE(
            (SELECT subject_id FROM tracks_deployment AS deployment
-            WHERE deployment.device_id = device.id
+            WHERE deployment.device_id = device.id AND NOT deployment.superseded
               AND fix.time <@ tstzrange(deployment.start, deployment."end", '[]')
             ORDER BY deployment.start DESC NULLS LAST LIMIT 1),
            series.subject_id

@@ -201,3 +201,13 @@ def test_the_last_automatic_run_with_other_settings_is_kept(owner):
         owner.upload(as_csv(commute(days=1, first_day=day)))
         owner.refresh()
     assert owner.rows(first["outputs"]["trips"])
+
+
+def test_the_run_from_before_the_latest_fixes_outlasts_edits(owner):
+    owner.upload(as_csv(commute()))
+    before = owner.refresh()
+    owner.upload(as_csv(commute(first_day=2)))
+    for zone in ("UTC", "Asia/Tokyo", "Europe/Oslo"):
+        owner.patch("", {"timezone": zone})
+        latest = owner.refresh()
+    assert [run["id"] for run in owner.rows("runs/")] == [latest["id"], before["id"]]
