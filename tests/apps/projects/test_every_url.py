@@ -49,6 +49,7 @@ def ids(owner, viewer):
     owner.post("checks/", {"subject": subject, "time": time, "value": "kill"})
     for imports in ("poi-imports/", "check-imports/"):
         owner.post(imports, {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
+    owner.refresh()
     collections = ["members", "jobs", "uploads", "subjects", "devices", "deployments", "marks"]
     collections += ["places", "runs", "pois", "checks", "changes", "poi-imports", "check-imports"]
     return {name: owner.rows(f"{name}/")[0]["id"] for name in collections}
