@@ -135,8 +135,6 @@ class Runs(Jobs, mixins.DestroyModelMixin):
         table = with_names(
             read_output(run, name, query.get("subject")), subject_names(self.project)
         )
-        if {"subject", "start"} <= set(table.columns):
-            table = table.sort("subject", "start", maintain_order=True)
         if query["format"] != "json":
             return download(
                 self.project, name, [table], outputs_of(run)[name].kind, query["format"]

@@ -25,15 +25,16 @@ def latest_with_stops(project: Project) -> Run | None:
 def collect(project: Project) -> None:
     """Drop superseded automatic runs, and the parts that no run uses. Needs the project's turn.
 
-    The last with each set of settings stays, to be compared. So does the last from before the
-    latest fixes came, to tell which destinations are new or have grown.
+    The last two stay, as open pages are still reading the earlier one. So do the last with each set
+    of settings, to be compared, and the last from before the latest fixes, to tell what is new.
     """
     automatic = Run.objects.filter(project=project, automatic=True)
     # A run's cleaning parts change when its fixes do, and new ones have higher ids.
     fixes = Sum("parts", filter=Q(parts__analysis="cleaning"))
     succeeded = automatic.filter(state__in=[State.RUNNING, State.DONE]).annotate(fixes=fixes)
     runs = list(succeeded.order_by("created"))
-    kept = {*{json.dumps(run.params, sort_keys=True): run.pk for run in runs}.values()}
+    kept = {run.pk for run in runs[-2:]}
+    kept.update({json.dumps(run.params, sort_keys=True): run.pk for run in runs}.values())
     kept.update([run.pk for run in runs if run.fixes != runs[-1].fixes][-1:])
     automatic.exclude(pk__in=kept).exclude(state=State.QUEUED).delete()
     project.parts.filter(runs=None).only("pk").delete()

@@ -39,6 +39,10 @@ def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -
     if subjects is not None:
         parts = parts.filter(Q(subject__in=subjects) | Q(subject=None))
     table = load_output(outputs[name], list(parts.values_list("pk", flat=True)))
+    if {"subject", "start"} <= set(table.columns):
+        # A project-wide step leaves them in the order of the subjects' ids, which means nothing.
+        by_name = with_names(table.select("subject"), subject_names(run.project))["subject"]
+        table = table.sort(by_name, "start", maintain_order=True)
     if subjects is None:
         return table
     if "subject" in table.columns:

@@ -121,6 +121,7 @@ def test_the_kruger_buffalo_drink_and_a_label_outlasts_more_fixes(workspace, pag
         workspace.finish(workspace.rest("POST", "poi-imports/", multipart={"file": file, **choice}))
     expect(workspace.open().count(":pois")).to_have_text("1,185")
 
+    workspace.open("table=activities&sort=activity")
     verdict = pick_row(workspace, "(river)").locator(".verdict")
     expect(verdict).to_contain_text("Drinking100%From POIs")
     workspace.click("Resting")

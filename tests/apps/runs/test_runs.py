@@ -209,5 +209,11 @@ def test_the_run_from_before_the_latest_fixes_outlasts_edits(owner):
     owner.upload(as_csv(commute(first_day=2)))
     for zone in ("UTC", "Asia/Tokyo", "Europe/Oslo"):
         owner.patch("", {"timezone": zone})
-        latest = owner.refresh()
-    assert [run["id"] for run in owner.rows("runs/")] == [latest["id"], before["id"]]
+        owner.refresh()
+    assert [run["id"] for run in owner.rows("runs/")][2:] == [before["id"]]
+
+
+def test_rows_come_in_the_order_of_subjects_names(owner, project):
+    owner.upload(as_csv(*(commute(name, days=1) for name in "fedcba")))
+    trips = read_output(Run.objects.get(pk=owner.refresh()["id"]), "trips")
+    assert with_names(trips, subject_names(project))["subject"].to_list() == sorted("abcdef" * 2)
