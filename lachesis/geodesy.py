@@ -5,6 +5,7 @@ import math
 from numba import njit
 
 EARTH_RADIUS_M = 6_371_000.0
+METRES_PER_DEGREE = math.radians(EARTH_RADIUS_M)
 
 
 @njit(cache=True, nogil=True)

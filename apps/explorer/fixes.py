@@ -6,8 +6,8 @@ from pathlib import Path
 
 from apps.explorer.cache import locked, shard_of
 from apps.projects.models import Project
-from apps.runs.downloads import rules_of
 from apps.runs.history import latest_results
+from apps.runs.results import rules_of
 from apps.tracks.store import FixStore
 from lachesis.analyses.builtin.cleaning import CLEANING
 from lachesis.analyses.declaration import RECORDED

@@ -12,7 +12,7 @@ from apps.runs.forms import controls
 from apps.tracks.models import Subject
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import RECORDED, Output, Tables
-from lachesis.analyses.engine import run_steps, with_defaults
+from lachesis.analyses.engine import run_steps
 from lachesis.analyses.plan import ParamError, Plan, Step
 from lachesis.errors import InputError
 
@@ -67,9 +67,7 @@ class _Steps(tuple[Step, ...]):
 @lru_cache(maxsize=2)
 def _inputs(subject: Subject, _revision: int, steps: _Steps) -> Tables:
     project = subject.project
-    tables = with_defaults(entered_tables(project)) | {
-        RECORDED: FixStore(project).read([subject.pk])
-    }
+    tables = entered_tables(project) | {RECORDED: FixStore(project).read([subject.pk])}
     for gave in run_steps(steps, tables).values():
         tables |= gave
     return tables

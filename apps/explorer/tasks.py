@@ -9,9 +9,8 @@ def prepare_workspace(project_id: str) -> None:
     # Imported after the fork: see lachesis_web.celery.
     from apps.explorer.fixes import update_atlas
     from apps.explorer.tables import load_table
-    from apps.runs.downloads import rules_of
     from apps.runs.history import latest_results
-    from apps.runs.results import outputs_of
+    from apps.runs.results import outputs_of, rules_of
 
     project = Project.objects.filter(pk=project_id).first()
     if project and (run := latest_results(project)):

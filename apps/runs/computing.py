@@ -15,7 +15,7 @@ from apps.runs.storage import load_output, save_output
 from apps.tracks.models import Subject
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import RECORDED, RESOLVED, Tables
-from lachesis.analyses.engine import run_steps, with_defaults
+from lachesis.analyses.engine import run_steps
 from lachesis.analyses.plan import Plan, Step
 from lachesis.errors import InputError
 from lachesis.progress import Progress, portion
@@ -49,7 +49,7 @@ class _Parts:
     def __init__(self, run: Run, plan: Plan) -> None:
         self.project, self.plan = run.project, plan
         self.store = FixStore(self.project)
-        self.entered = with_defaults(entered_tables(self.project))
+        self.entered = entered_tables(self.project)
         self.digests = {name: _table_digest(table) for name, table in self.entered.items()}
         self.ids: dict[str, int] = dict(self.project.parts.values_list("key", "pk"))
         # The key of each part of this run, by step and subject. None is the whole project.

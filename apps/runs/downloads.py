@@ -17,7 +17,7 @@ from apps.runs.results import subject_names, with_names
 from apps.runs.starting import plan_for
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import RECORDED, Kind
-from lachesis.analyses.engine import run_steps, with_defaults
+from lachesis.analyses.engine import run_steps
 from lachesis.cleaning import Rules
 from lachesis.errors import InputError
 from lachesis.fixes import REQUIRED, VOUCHED
@@ -40,10 +40,6 @@ def download(
     )
 
 
-def rules_of(run: Run | None) -> Rules:
-    return run.plan.params_of(Rules) if run else Rules()
-
-
 def flagged_fixes(
     project: Project, run: Run | None, subjects: Collection[UUID] | None = None
 ) -> Iterator[pl.DataFrame]:
@@ -55,7 +51,7 @@ def flagged_fixes(
     if not (detector := plan.provider("stays")):
         raise InputError("That run found no stops.")
     steps = [step for step in plan.steps if isinstance(step.params, Rules) or step is detector]
-    entered = with_defaults(entered_tables(project))
+    entered = entered_tables(project)
     narrow, wide, names = FixStore(project), FixStore(project, extras=True), subject_names(project)
     no_fixes = wide.columns().to_frame()
     everyone: list[UUID | None] = [*project.subjects.tracked().values_list("pk", flat=True), None]

@@ -13,6 +13,7 @@ from apps.projects.models import Project
 from apps.runs.models import Run
 from apps.runs.storage import load_output
 from lachesis.analyses.declaration import Output
+from lachesis.cleaning import Rules
 
 # An output of events, and the columns by which other outputs sum them up.
 _SUMMED_UP = (
@@ -26,6 +27,10 @@ def outputs_of(run: Run) -> dict[str, Output]:
     """What people can fetch from a run."""
     outputs = run.plan.outputs if run.has_results else {}
     return {name: out for name, out in outputs.items() if out.stored and not out.internal}
+
+
+def rules_of(run: Run | None) -> Rules:
+    return run.plan.params_of(Rules) if run else Rules()
 
 
 def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -> pl.DataFrame:

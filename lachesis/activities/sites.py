@@ -10,7 +10,7 @@ from lachesis.activities.checks import matches, numbered
 from lachesis.activities.nearby import within_reach
 from lachesis.activities.scoring import counting
 from lachesis.errors import InputError
-from lachesis.places.outlines import METRES_PER_DEGREE
+from lachesis.geodesy import METRES_PER_DEGREE
 
 # A POI this near to a destination is at it, however tight its visits are.
 MIN_RADIUS_M = 50

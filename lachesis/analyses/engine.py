@@ -37,10 +37,6 @@ class Result(dict[str, pl.DataFrame]):
         return methods_paragraph(self.plan, self.resolved)
 
 
-def with_defaults(inputs: Tables) -> dict[str, pl.DataFrame]:
-    return {name: schema.to_frame() for name, schema in INPUTS.items()} | dict(inputs)
-
-
 def run_steps(steps: Iterable[Step], tables: Tables) -> Computed:
     """Run steps in order, each on the given tables and on what the earlier ones gave."""
     available = dict(tables)
@@ -58,7 +54,7 @@ def run_plan(
 
     Fixes with no subject take no part.
     """
-    entered = with_defaults(inputs or {})
+    entered = {name: schema.to_frame() for name, schema in INPUTS.items()} | dict(inputs or {})
     if tracks["subject"].has_nulls():
         tracks = tracks.drop_nulls("subject")
     steps, later_steps = plan.per_subject, plan.project_wide

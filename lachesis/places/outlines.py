@@ -14,11 +14,10 @@ from numpy.typing import ArrayLike
 from shapely.affinity import translate
 
 from lachesis.errors import InputError
-from lachesis.geodesy import EARTH_RADIUS_M
+from lachesis.geodesy import METRES_PER_DEGREE
 from lachesis.places.geometry import Floats, Indices, near_lon
 
 MIN_PADDING_M = 50.0
-METRES_PER_DEGREE = math.radians(EARTH_RADIUS_M)
 TURNS = (-360, 0, 360)
 WORLD = shapely.box(-180, -90, 180, 90)
 NOWHERE = -1

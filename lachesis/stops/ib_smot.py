@@ -1,18 +1,15 @@
 """IB-SMoT: stops are runs of fixes inside a point of interest (POI)."""
 
-import math
-
 import numpy as np
 import polars as pl
 import shapely
 from numba import njit
 
-from lachesis.geodesy import EARTH_RADIUS_M
+from lachesis.geodesy import METRES_PER_DEGREE
 from lachesis.stops import defaults
 from lachesis.stops.batch import Batch, Stops, microseconds
 from lachesis.stops.sphere import Floats, Integers
 
-METRES_PER_DEGREE = math.radians(EARTH_RADIUS_M)
 # A GEOS point takes a few hundred bytes, so only this many exist at once.
 SLAB_FIXES = 100_000
 
