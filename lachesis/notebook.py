@@ -21,6 +21,7 @@ from lachesis.frames import as_fixes, as_polars, as_table, is_frame
 from lachesis.io import Answers, Question, Report
 from lachesis.io.export import FORMATS, with_stop_ids, write
 from lachesis.io.questions import hinting
+from lachesis.learning.files import MODEL_FILE
 from lachesis.loading import Paths
 from lachesis.simulate.notebook import generate
 from lachesis.tracks import arrange
@@ -118,6 +119,8 @@ def _tracks(
 
 def _kind_of(table: pl.DataFrame) -> Kind:
     schema = table.schema
+    if schema == MODEL_FILE:
+        return Kind.MODEL
     if REQUIRED.keys() <= schema.keys():
         return Kind.FIXES
     if schema.get("geometry") == pl.Binary:

@@ -21,5 +21,11 @@ urlpatterns = [
     path("", include("apps.runs.urls")),
     path("", include("apps.simulation.urls")),
     path("", include("apps.pois.urls")),
+    path("", include("apps.routines.urls")),
+    path("", include("apps.forecast.urls")),
+    path("", include("apps.live.urls")),
+    path("", include("apps.alerts.urls")),
+    path("", include("apps.sensors.urls")),
+    path("", include("apps.travel.urls")),
     path("", include("apps.explorer.urls")),
 ]

@@ -41,6 +41,7 @@ class Kind(StrEnum):
     POINTS = "points"  # has `lon` and `lat`
     LINES = "lines"  # has `geometry`: a WKB line whose longitudes run on past ±180°
     TABLE = "table"
+    MODEL = "model"  # a `ModelFile`, which people download whole
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,9 @@ class Analysis(Generic[P]):
     needs: Callable[[P, str], bool] = lambda params, table: True
     # Whether the workspace repeats it after each change of data. Not for a slow, one-off study.
     kept_current: bool = True
+    # Whether it may train for minutes. A server then does it apart from other work, with
+    # checkpoints. Only for a `PROJECT` scope.
+    trains: Callable[[P], bool] = lambda params: False
 
     def taken(self, params: P) -> list[str]:
         return [name for name in self.takes if self.needs(params, name)]

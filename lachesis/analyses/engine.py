@@ -1,6 +1,6 @@
 """Runs a plan on tables in memory."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 
 from lachesis.analyses.declaration import RECORDED, RESOLVED, Tables
-from lachesis.analyses.inputs import INPUTS
+from lachesis.analyses.inputs import INPUTS, rows_about
 from lachesis.analyses.methods import methods_paragraph
 from lachesis.analyses.plan import Plan, Step
-from lachesis.progress import Progress, silent
+from lachesis.learning.supervision import Supervisor, stage, supervised
+from lachesis.progress import Progress, portion, silent
+from lachesis.sensors import SENSORS
 from lachesis.tracks import bounds
 
 # Fewer rows than this are not worth a thread; more make progress coarse and temporaries large.
@@ -37,12 +39,13 @@ class Result(dict[str, pl.DataFrame]):
         return methods_paragraph(self.plan, self.resolved)
 
 
-def run_steps(steps: Iterable[Step], tables: Tables) -> Computed:
+def run_steps(steps: Sequence[Step], tables: Tables) -> Computed:
     """Run steps in order, each on the given tables and on what the earlier ones gave."""
     available = dict(tables)
     computed: Computed = {}
-    for step in steps:
-        computed[step.name] = step.analysis.run(step.params, available)
+    for number, step in enumerate(steps):
+        with stage(number / len(steps), (number + 1) / len(steps)):
+            computed[step.name] = step.analysis.run(step.params, available)
         available |= computed[step.name]
     return computed
 
@@ -54,7 +57,7 @@ def run_plan(
 
     Fixes with no subject take no part.
     """
-    entered = {name: schema.to_frame() for name, schema in INPUTS.items()} | dict(inputs or {})
+    entered = {name: each.columns.to_frame() for name, each in INPUTS.items()} | dict(inputs or {})
     if tracks["subject"].has_nulls():
         tracks = tracks.drop_nulls("subject")
     steps, later_steps = plan.per_subject, plan.project_wide
@@ -62,13 +65,13 @@ def run_plan(
     wanted.update(out.name for out in plan.steps[-1].analysis.gives)
     kept = wanted.union([RESOLVED], *(step.takes for step in later_steps))
 
-    def run_batch(batch: pl.DataFrame) -> Computed:
+    def run_batch(batch: Tables) -> Computed:
         return {
             step: {name: table for name, table in gave.items() if name in kept}
-            for step, gave in run_steps(steps, entered | {RECORDED: batch}).items()
+            for step, gave in run_steps(steps, batch).items()
         }
 
-    batches = _batches(tracks)
+    batches = _batches(tracks, entered)
     pieces: list[Computed] = []
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         for piece in (pool.map if len(batches) > 1 else map)(run_batch, batches):
@@ -76,7 +79,9 @@ def run_plan(
             progress(len(pieces) / (len(batches) + len(later_steps)), "Analysing tracks")
 
     computed = _joined(pieces)
-    computed |= run_steps(later_steps, entered | {RECORDED: tracks} | _by_table(computed))
+    rest = portion(progress, len(batches) / (len(batches) + len(later_steps)), 1)
+    with supervised(Supervisor(rest)):
+        computed |= run_steps(later_steps, entered | {RECORDED: tracks} | _by_table(computed))
     progress(1.0, "Analysed")
     return Result(
         plan,
@@ -85,7 +90,20 @@ def run_plan(
     )
 
 
-def _batches(tracks: pl.DataFrame) -> list[pl.DataFrame]:
+def _batches(tracks: pl.DataFrame, entered: dict[str, pl.DataFrame]) -> list[Tables]:
+    """The tables of each group of subjects. Those with sensors but no fixes come last."""
+    if len(pieces := _whole_tracks(tracks)) == 1:
+        return [entered | {RECORDED: tracks}]
+    groups = [piece["subject"].unique() for piece in pieces]
+    sensed = entered[SENSORS]["subject"].unique()
+    groups[-1].append(sensed.filter(~sensed.is_in(pl.concat(groups).implode())))
+    return [
+        {name: rows_about(group, table) for name, table in entered.items()} | {RECORDED: piece}
+        for group, piece in zip(groups, pieces, strict=True)
+    ]
+
+
+def _whole_tracks(tracks: pl.DataFrame) -> list[pl.DataFrame]:
     even_share = -(-tracks.height // (2 * pl.thread_pool_size()))
     size = min(max(even_share, MIN_BATCH_ROWS), MAX_BATCH_ROWS)
     if tracks.height < 2 * size:

@@ -1,16 +1,42 @@
-"""Tables that people enter, as opposed to those that analyses compute."""
+"""Tables that come from outside, as opposed to those that analyses compute."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 import polars as pl
 
 from lachesis.activities.tables import CATEGORIES, CHECKS, POIS
 from lachesis.errors import InputError
+from lachesis.labels import LABELS, VALUES
+from lachesis.learning.files import MODEL_FILE
 from lachesis.places.tables import PLACES
+from lachesis.sensors import SAMPLES, SENSORS
+from lachesis.telematics.roads import SPEED_LIMITS
+
+# The input that holds a model trained earlier, to be used in place of training one.
+MODEL = "reused_model"
+
+
+@dataclass(frozen=True)
+class Input:
+    columns: pl.Schema
+    # A function of a path or a table, and of the answers. Named, so that it is imported on use.
+    reader: str
+
 
 # Each is empty unless given.
-INPUTS = {"places": PLACES, "pois": POIS, "categories": CATEGORIES, "checks": CHECKS}
+INPUTS = {
+    "places": Input(PLACES, "lachesis.io.layers.given:places"),
+    "pois": Input(POIS, "lachesis.io.layers.given:pois"),
+    "categories": Input(CATEGORIES, "lachesis.io.layers.given:categories"),
+    "checks": Input(CHECKS, "lachesis.io.layers.given:checks"),
+    **{name: Input(LABELS, f"lachesis.io.layers.labels:{name}") for name in VALUES},
+    "speed_limits": Input(SPEED_LIMITS, "lachesis.io.layers.roads:speed_limits"),
+    SENSORS: Input(SAMPLES, "lachesis.io.sensors.given:sensors"),
+    MODEL: Input(MODEL_FILE, "lachesis.learning.files:read"),
+}
 
 
 def entered(
@@ -24,18 +50,17 @@ def entered(
         raise InputError(
             f"There is no input called {unknown[0]!r}. Choose from: {', '.join(INPUTS)}."
         )
-    return {name: _read(name, source, answers or {}) for name, source in given.items()}
+    return {name: _read(INPUTS[name], source, answers or {}) for name, source in given.items()}
 
 
-def _read(name: str, source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
-    if isinstance(source, pl.DataFrame) and source.schema == INPUTS[name]:
+def rows_about(subjects: pl.Series, table: pl.DataFrame) -> pl.DataFrame:
+    """What of an input concerns these subjects: all of it, unless its rows name subjects."""
+    if "subject" not in table.columns or table.is_empty():
+        return table
+    return table.filter(pl.col("subject").is_in(subjects.cast(table.schema["subject"]).implode()))
+
+
+def _read(kind: Input, source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
+    if isinstance(source, pl.DataFrame) and source.schema == kind.columns:
         return source
-    from lachesis.io.layers import given
-
-    if name == "places":
-        areas = given.pois(source, answers)
-        return areas.select("geometry", place="poi", name=pl.coalesce("name", "category"))[
-            PLACES.names()
-        ]
-    readers = {"pois": given.pois, "categories": given.categories, "checks": given.checks}
-    return readers[name](source, answers)
+    return resolve_name(kind.reader)(source, answers)

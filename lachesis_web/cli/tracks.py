@@ -54,6 +54,7 @@ def analyze(
 ) -> None:
     """Run an analysis, and write each of its tables to a folder."""
     from lachesis import loading
+    from lachesis.analyses.declaration import Kind
     from lachesis.analyses.engine import run_plan
     from lachesis.analyses.inputs import entered
     from lachesis.analyses.plan import Plan
@@ -67,25 +68,28 @@ def analyze(
     further = options.pairs("--input", inputs)
     tables = entered(further, answers)
     with showing_progress() as progress:
-        reading = loading.reading(paths, answers, portion(progress, 0, 0.7), extras=False)
+        reading = loading.reading(paths, answers, portion(progress, 0, 0.3), extras=False)
         with starting_numba():
             tracks = loading.tracks(reading)
         plan = Plan.build([name], params, loading.suited_defaults(plan, tracks, reading.report))
-        result = run_plan(plan, tracks, tables, portion(progress, 0.7, 1))
+        result = run_plan(plan, tracks, tables, portion(progress, 0.3, 1))
 
-    formats = {
-        output: format if format in formats_for(plan.outputs[output].kind) else "csv"
-        for output in result
+    fitting = {
+        output: formats_for(kind)
+        for output, table in result.items()
+        if (kind := plan.outputs[output].kind) is not Kind.MODEL or table.height
     }
-    targets = {output: out / f"{output}{FORMATS[formats[output]].suffix}" for output in result}
+    formats = {output: format if format in fit else fit[0] for output, fit in fitting.items()}
+    targets = {output: out / f"{output}{FORMATS[formats[output]].suffix}" for output in formats}
     _keep_inputs([*paths, *map(Path, further.values())], targets.values())
     out.mkdir(parents=True, exist_ok=True)
     typer.echo(counted(tracks.height, "distinct fix"), err=True)
     for line in _losses(reading.report.model_dump()):
         typer.echo(line, err=True)
-    for output, table in result.items():
-        write([table], plan.outputs[output].kind, formats[output], targets[output], name=output)
-        typer.echo(f"{targets[output]}: {counted(table.height, 'row')}")
+    for output, target in targets.items():
+        table, kind = result[output], plan.outputs[output].kind
+        write([table], kind, formats[output], target, name=output)
+        typer.echo(target if kind is Kind.MODEL else f"{target}: {counted(table.height, 'row')}")
     (out / "methods.txt").write_text(result.methods + "\n", encoding="utf-8")
 
 

@@ -12,8 +12,8 @@ from lachesis.analyses.declaration import Kind
 from lachesis.errors import InputError
 from lachesis.io.export.columns import flatten
 
-EVERY_KIND = frozenset(Kind)
-MAPPED = EVERY_KIND - {Kind.TABLE}
+TABULAR = frozenset(Kind) - {Kind.MODEL}
+MAPPED = TABULAR - {Kind.TABLE}
 FIXES_ONLY = frozenset({Kind.FIXES})
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 # Rows swell many times over as text, so a large batch is written a slice at a time.
@@ -31,17 +31,20 @@ class Format:
 
 
 FORMATS = {
-    "csv": Format("CSV", ".csv", "text/csv", EVERY_KIND, "delimited:write_csv"),
-    "xlsx": Format("Excel", ".xlsx", XLSX_TYPE, EVERY_KIND, "xlsx:write"),
+    "csv": Format("CSV", ".csv", "text/csv", TABULAR, "delimited:write_csv"),
+    "xlsx": Format("Excel", ".xlsx", XLSX_TYPE, TABULAR, "xlsx:write"),
     "geojson": Format("GeoJSON", ".geojson", "application/geo+json", MAPPED, "geojson:write"),
     "gpkg": Format("GeoPackage", ".gpkg", "application/geopackage+sqlite3", MAPPED, "gpkg:write"),
     "parquet": Format(
-        "Parquet", ".parquet", "application/vnd.apache.parquet", EVERY_KIND, "parquet:write"
+        "Parquet", ".parquet", "application/vnd.apache.parquet", TABULAR, "parquet:write"
     ),
     "gpx": Format("GPX", ".gpx", "application/gpx+xml", MAPPED, "gpx:write"),
     "kml": Format("KML", ".kml", "application/vnd.google-earth.kml+xml", MAPPED, "kml:write"),
     "mfjson": Format("MF-JSON", ".json", "application/geo+json", FIXES_ONLY, "mfjson:write"),
     "movebank": Format("Movebank CSV", ".csv", "text/csv", FIXES_ONLY, "movebank:write"),
+    "safetensors": Format(
+        "Model", ".safetensors", "application/octet-stream", frozenset({Kind.MODEL}), "model:write"
+    ),
 }
 
 
@@ -65,7 +68,7 @@ def write(
         raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
     with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
         draft = Path(folder, path.name)
-        writer(_slices(batches), kind, draft, name)
+        writer(batches if kind is Kind.MODEL else _slices(batches), kind, draft, name)
         draft.replace(path)
 
 

@@ -46,6 +46,11 @@ def pois(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
     return table
 
 
+def places(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
+    areas = pois(source, answers)
+    return areas.select(place="poi", name=pl.coalesce("name", "category"), geometry="geometry")
+
+
 def checks(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
     settled = answers.get("timezone"), answers.get("date_order")
     if isinstance(source, str | PathLike):

@@ -1,0 +1,1 @@
+"""The inbox of alerts, and their delivery."""

@@ -1,0 +1,1 @@
+"""Fixes that devices send as they go."""

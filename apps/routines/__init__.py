@@ -1,0 +1,1 @@
+"""Pages and queries about subjects' weeks."""

@@ -1,0 +1,1 @@
+"""Stored recordings of motion sensors, and the page of driving."""

@@ -1,0 +1,1 @@
+"""People's labels of modes, events and roles."""

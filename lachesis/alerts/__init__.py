@@ -1,0 +1,1 @@
+"""Finds movement that should worry whoever watches a subject."""

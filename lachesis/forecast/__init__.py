@@ -1,0 +1,1 @@
+"""Where a subject will be in a minute or two."""

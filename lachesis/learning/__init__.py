@@ -1,0 +1,1 @@
+"""What every learned model shares: one training loop, and one file format."""

@@ -1,0 +1,1 @@
+"""Typical weeks, unusual weeks, synthesized weeks and the next place."""

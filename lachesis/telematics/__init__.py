@@ -1,0 +1,1 @@
+"""How subjects travelled, how they drove, and who was driving."""

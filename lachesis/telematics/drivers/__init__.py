@@ -1,0 +1,1 @@
+"""Tells a subject's own driving from rides as a passenger."""

@@ -1,0 +1,1 @@
+"""A vehicle's motion, its events, and profiles of driving."""

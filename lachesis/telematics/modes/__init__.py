@@ -1,0 +1,1 @@
+"""Legs of trips, and the transport mode of each."""
