@@ -1,0 +1,76 @@
+"""A look-ahead model, and its file."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Protocol, Self
+
+import numpy as np
+import polars as pl
+
+from lachesis.errors import InputError
+from lachesis.forecast.baselines import Baseline
+from lachesis.forecast.regions import Calibration, Regions
+from lachesis.forecast.scales import Scales
+from lachesis.forecast.tables import ANALYSIS
+from lachesis.forecast.timeline import Floats, Rows, Timeline
+from lachesis.learning.files import ModelFile
+
+FEATURES_VERSION = 1
+Arrays = dict[str, np.ndarray]
+
+
+class Method(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def scales(self) -> Scales: ...
+
+    def predict(self, timeline: Timeline, rows: Rows, leads_s: Floats) -> Regions:
+        """Regions of any size. `leads_s` has a row for each fix and a column for each lead."""
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    method: Method
+    calibration: Calibration
+    # What it was trained on and how it scored, for people to read. Plain JSON.
+    card: dict[str, Any] = field(default_factory=dict)
+    # What `lachesis.alerts` learned beside it.
+    alerts: Arrays = field(default_factory=dict)
+
+    @property
+    def scales(self) -> Scales:
+        return self.method.scales
+
+    def regions(self, timeline: Timeline, rows: Rows, leads_s: Floats) -> Regions:
+        """As `Method.predict`, but sized to hold `COVERAGE` of real positions."""
+        sizes = np.interp(leads_s, self.scales.leads_s, self.calibration.sizes)
+        return self.method.predict(timeline, rows, leads_s).scaled(sizes)
+
+    def to_table(self) -> pl.DataFrame:
+        card = self.card | {
+            "analysis": ANALYSIS,
+            "features_version": FEATURES_VERSION,
+            "method": self.method.name,
+            "scales": asdict(self.scales),
+        }
+        groups = {"calibration": asdict(self.calibration), "alerts": self.alerts}
+        arrays = {
+            f"{group}.{name}": each for group in groups for name, each in groups[group].items()
+        }
+        return ModelFile(card, arrays).to_table()
+
+    @classmethod
+    def from_table(cls, table: pl.DataFrame) -> Self:
+        file = ModelFile.from_table(table, ANALYSIS, FEATURES_VERSION)
+
+        def group(name: str) -> Arrays:
+            parts = ((*key.split(".", 1), array) for key, array in file.arrays.items())
+            return {key: array for prefix, key, array in parts if prefix == name}
+
+        try:
+            name, scales = file.card["method"], Scales(**file.card["scales"])
+            method = Baseline(name, scales)
+            return cls(method, Calibration(**group("calibration")), file.card, group("alerts"))
+        except (KeyError, TypeError, ValueError):
+            raise InputError("This model's file is damaged. Download it again.") from None
