@@ -22,6 +22,7 @@ OPTIONAL = pl.Schema(
         "dop": pl.Float64(),
         "satellites": pl.Int16(),
         "mode": pl.Categorical(),
+        "occupied": pl.Boolean(),  # whether a taxi has a passenger
         "flag": pl.Categorical(),
     }
 )

@@ -23,6 +23,7 @@ FIXES = pl.DataFrame(
         "dop": [1.5, None, 1.0, 2.0],
         "satellites": [7, None, 4, 5],
         "mode": ["walk", None, "bus", None],
+        "occupied": [True, False, None, True],
         "flag": [None, "spike", "marked_in_file", "outside_deployment"],
         "note": ["@home", None, "-5", 'said "hi"\nand left'],
         "heading": ["1", "2", "3", "4"],

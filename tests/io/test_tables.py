@@ -184,3 +184,17 @@ def test_a_fault_late_in_a_long_file_is_raised_and_leaves_no_thread(write, small
     with pytest.raises(InputError, match="line 62: the file is cut short"):
         read(write(HEADER + BODY * 20 + "Bo,2024-06-17T00:0"))
     assert threading.active_count() == threads
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [
+        ("Occupancy", "1 0 NA", [True, False, None]),
+        ("is_occupied", "Vacant OCCUPIED true", [False, True, True]),
+        ("occupancy", "0 1 3", None),
+    ],
+)
+def test_a_taxi_is_occupied_or_not(write, name, values, expected):
+    lines = [f"2024-06-15T08:0{n}Z,13.4,52.5,{value}" for n, value in enumerate(values.split())]
+    fixes, _ = read(write("\n".join([f"time,lon,lat,{name}", *lines])))
+    assert (fixes["occupied"].to_list() if "occupied" in fixes else None) == expected

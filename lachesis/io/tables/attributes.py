@@ -34,6 +34,10 @@ def optional(chunk: pl.DataFrame, roles: Mapping[str, str], decimal_comma: bool)
             found[name] = values.cast(OPTIONAL[name])
     if "mode" in roles:
         found["mode"] = cells.names(chunk[roles["mode"]])
+    if "occupied" in roles:
+        found["occupied"] = cells.yes_or_no(
+            chunk[roles["occupied"]], spellings.OCCUPIED, spellings.VACANT
+        )
     if (flags := _flags(chunk, roles)) is not None:
         found["flag"] = flags
     return [values.alias(name) for name, values in found.items()]

@@ -81,6 +81,11 @@ def matches(cells: pl.Series, pattern: str, unless: str | None = None) -> pl.Ser
     return cells.is_in(distinct.filter(found).implode())
 
 
+def yes_or_no(cells: pl.Series, yes: str, no: str) -> pl.Series:
+    """Null where neither pattern matches."""
+    return pl.select(pl.when(matches(cells, f"{yes}|{no}")).then(matches(cells, yes))).to_series()
+
+
 def numbers(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
     """Null where there is no number. A comma is decimal unless it can be grouping thousands."""
     if cells.dtype != pl.String:

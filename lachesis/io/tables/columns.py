@@ -170,6 +170,9 @@ def _fits(role: str, column: pl.Series) -> bool:
         return _holds_pairs(column)
     if role == "flag":
         return set(cells.filled(column)) <= set(Flag)
+    if role == "occupied":  # A count of passengers stays as it is.
+        either = f"(?i){spellings.OCCUPIED}|{spellings.VACANT}"
+        return all(re.match(either, value) for value in cells.filled(column.unique()))
     if role == "point":
         return any(value.upper().startswith(("POINT", "SRID")) for value in cells.filled(column, 5))
     if role in ("heading", "altitude", "speed", "accuracy", "satellites"):

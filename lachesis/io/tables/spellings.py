@@ -22,6 +22,7 @@ ROLES = {
     "dop": "Dilution of precision",
     "satellites": "Number of satellites",
     "mode": "Mode of transport",
+    "occupied": "Whether a taxi has a passenger",
     "flag": "Flag from Lachesis",
     "status": "Whether the fix succeeded",
     "sensor": "Kind of sensor",
@@ -112,6 +113,8 @@ SPELLINGS = {
         "satellites satellitecount satcount satsused sats sat numsats nsats", starts="gps"
     ),
     "mode": _each("mode transportmode transportationmode travelmode"),
+    "occupied": _each("occupied occupancy hired", "status flag", "is")
+    + _each("haspassenger withpassenger passengeronboard passengerstatus 载客 载客状态 是否载客"),
     "flag": ["flag"],
     "status": _each("fixstatus fixtype fixattempt fixatt typeoffix", starts="gps eobs"),
     "sensor": _each("sensortype datatype recordtype locationtype positiontype type"),
@@ -184,6 +187,8 @@ MARKS = {
     **dict.fromkeys(_each("predeployment predeploymentdata predata"), _YES),
     "error": r"error|crc|^(true|yes)$",
 }
+OCCUPIED = f"{_YES}|^(occupied|hired|busy|载客|重车)$"
+VACANT = f"{_NO}|^(vacant|unoccupied|free|empty|空载|空车)$"
 NO_MARK = r"^no.?(err|crc)"
 OVERRULES_MARKS = {"manuallymarkedvalid": _YES}
 FAILED = r"no.?fix|fail|invalid|time.?out|^no.?sat"
