@@ -26,3 +26,11 @@ SAMPLES = pl.Schema(
         "car_lateral": pl.Float32(),  # m/s², left
     }
 )
+
+
+def complete(samples: pl.DataFrame) -> pl.DataFrame:
+    """The columns of `SAMPLES` in order, with nulls for those that were not recorded."""
+    return samples.select(
+        (pl.col(name).cast(dtype) if name in samples else pl.lit(None, dtype).alias(name))
+        for name, dtype in SAMPLES.items()
+    )

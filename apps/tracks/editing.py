@@ -1,7 +1,7 @@
 """Changes to whose fixes are whose. None of them touches a stored fix, but for withdrawing."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from uuid import UUID
 
 from django.db import transaction
@@ -65,19 +65,23 @@ def withdraw(upload: Upload) -> None:
     with editing(project):
         devices = {*upload.chunks.values_list("series__device", flat=True).distinct()}
         devices.update(upload.deployments.values_list("device", flat=True))
-        touched = project.subjects.filter(pk__in=subjects_of(project, devices))
-        before = dict(touched.values_list("pk", "fixes"))
-
         file = upload.file
-        upload.delete()
+        with losing(project, devices) if devices else nullcontext():
+            upload.delete()
         transaction.on_commit(lambda: file.delete(save=False))
-        if not devices:
-            return
-        Series.objects.filter(device__in=devices, chunks=None).delete()
-        settle_deployments(project)
-        recount(project, before)
-        losers = [pk for pk, fixes in touched.values_list("pk", "fixes") if fixes < before[pk]]
-        losing_fixes.send(Subject, project=project, subjects=losers)
-        project.devices.filter(pk__in=devices, series=None, deployments=None).delete()
-        # People's checks wait for the fixes to come back.
-        touched.filter(series=None, deployments=None, checks=None).delete()
+
+
+@contextmanager
+def losing(project: Project, devices: Collection[UUID]) -> Iterator[None]:
+    """Wraps the deletion of some of these devices' data. Use with the project's turn held."""
+    touched = project.subjects.filter(pk__in=subjects_of(project, devices))
+    before = dict(touched.values_list("pk", "fixes"))
+    yield
+    Series.objects.filter(device__in=devices, chunks=None).delete()
+    settle_deployments(project)
+    recount(project, before)
+    losers = [pk for pk, fixes in touched.values_list("pk", "fixes") if fixes < before[pk]]
+    losing_fixes.send(Subject, project=project, subjects=losers)
+    project.devices.filter(pk__in=devices, series=None, deployments=None).delete()
+    # People's checks wait for the fixes to come back.
+    touched.filter(series=None, deployments=None, checks=None).delete()

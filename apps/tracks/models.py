@@ -8,17 +8,22 @@ from apps.jobs.text import StorableJSON
 from apps.projects.models import Project, User
 
 NAME_LENGTH = 200
+_HAS_DATA = models.Q(fixes__gt=0) | models.Q(samples__gt=0)
 
 
 class SubjectQuerySet(models.QuerySet["Subject"]):
     def tracked(self) -> Self:
+        """Those with anything to analyse: fixes, or only sensors' samples."""
+        return self.filter(_HAS_DATA)
+
+    def located(self) -> Self:
         return self.filter(fixes__gt=0)
 
     def listed(self) -> Self:
         """All but the stand-ins for devices whose fixes have all gone to deployed subjects."""
         stand_in = models.Exists(Series.objects.filter(subject=models.OuterRef("pk")))
         deployed = models.Exists(Deployment.objects.filter(subject=models.OuterRef("pk")))
-        return self.filter(models.Q(fixes__gt=0) | ~stand_in | deployed)
+        return self.filter(_HAS_DATA | ~stand_in | deployed)
 
 
 class Subject(models.Model):
@@ -30,10 +35,12 @@ class Subject(models.Model):
     # Files that use a name from before a rename or a merge still reach it.
     former_names = models.JSONField(default=list, editable=False)
     simulated = models.BooleanField(default=False, editable=False)
-    # Rises whenever its fixes change, and is part of the key of every result made from them.
+    # Rises whenever its fixes or samples change, and is part of the key of every result.
     revision = models.PositiveIntegerField(default=0, editable=False)
     # Of its distinct fixes, flagged ones included.
     fixes = models.PositiveBigIntegerField(default=0, editable=False)
+    samples = models.PositiveBigIntegerField(default=0, editable=False)
+    # Of its fixes and samples together.
     first = models.DateTimeField(null=True, editable=False)
     last = models.DateTimeField(null=True, editable=False)
 
@@ -138,7 +145,8 @@ class LineStringMField(models.LineStringField):
 class Chunk(models.Model):
     """A run of fixes in time order, as one upload gave them. Never changed once written."""
 
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
+    # None for fixes that came in live.
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="chunks")
     series = models.ForeignKey(Series, models.CASCADE, related_name="chunks")
     start = models.DateTimeField()
     end = models.DateTimeField()
