@@ -1,0 +1,65 @@
+"""What a phone's accelerometer says of the mode, with no labels and at any angle."""
+
+import numpy as np
+import polars as pl
+
+from lachesis.labels import MODES
+from lachesis.telematics.modes.tables import SHAKES
+from lachesis.telematics.sequences.windows import RATE_HZ, Burst, bursts, windows
+
+WINDOW = 5 * RATE_HZ
+FOOTSTEPS_HZ = (1.4, 3.3)
+
+# The usual value of each of `_CUES`, and the factor by which it commonly differs.
+_CUES = ("shake", "rhythm", "swerve")
+_USUAL = {
+    "idle": ((0.02, 2.5), (0.15, 2), (0.01, 3)),
+    "walk": ((2.5, 1.6), (0.6, 1.6), (0.2, 3)),
+    "run": ((7, 1.35), (0.7, 1.6), (0.3, 3)),
+    "bike": ((1.6, 1.7), (0.15, 2), (0.25, 3)),
+    "bus": ((0.35, 2), (0.2, 2), (0.17, 3)),
+    "car": ((0.35, 2), (0.2, 2), (0.17, 3)),
+    "train": ((0.14, 2), (0.2, 2), (0.05, 3)),
+}
+_STILLEST = (0.02, 0.02, 0.01)
+
+
+def find_shakes(samples: pl.DataFrame) -> pl.DataFrame:
+    found = (
+        _shakes(burst)
+        for burst in bursts(samples, ("ax", "ay", "az"))
+        if len(burst.signals) >= WINDOW and np.isfinite(burst.signals[0]).all()
+    )
+    return pl.concat([SHAKES.to_frame(), *found], rechunk=True)
+
+
+def _shakes(burst: Burst) -> pl.DataFrame:
+    forces = windows(burst.signals, WINDOW, WINDOW)
+    size = np.linalg.norm(forces, axis=1)
+    power = np.abs(np.fft.rfft(size - size.mean(axis=1, keepdims=True))) ** 2
+    hertz = np.fft.rfftfreq(WINDOW, 1 / RATE_HZ)
+    stepping = power[:, (hertz >= FOOTSTEPS_HZ[0]) & (hertz <= FOOTSTEPS_HZ[1])].sum(axis=1)
+    each_second = forces.reshape(len(forces), 3, -1, RATE_HZ).mean(axis=3)
+    edges = burst.times_us(np.append(np.arange(len(forces)) * WINDOW, len(burst.signals) - 1))
+    return (
+        pl.DataFrame(
+            {
+                "subject": burst.subject,
+                "start": edges[:-1],
+                "end": edges[1:],
+                "shake": size.std(axis=1),
+                "rhythm": stepping / np.maximum(power.sum(axis=1), 1e-9),
+                "swerve": np.linalg.norm(each_second.std(axis=2), axis=1),
+            }
+        )
+        .cast(SHAKES)
+        .filter(pl.col("end") > pl.col("start"))
+    )
+
+
+def fit_of_shakes(shakes: pl.DataFrame) -> np.ndarray:
+    """Windows by modes: the log-likelihood, less that of the mode that fits best."""
+    cues = np.log(np.maximum(shakes.select(_CUES).to_numpy(), _STILLEST))
+    usual, spread = np.log([_USUAL[mode] for mode in MODES]).transpose(2, 0, 1)
+    fit = -(np.log(spread) + 3 * np.log1p(((cues[:, None] - usual) / spread) ** 2 / 5)).sum(axis=2)
+    return fit - fit.max(axis=1, keepdims=True)

@@ -1,0 +1,65 @@
+"""Fixes thinned to a few seconds apart, and the steps between them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from lachesis.places.geometry import arcs_m, in_space
+from lachesis.telematics.modes.tables import WAYPOINTS
+from lachesis.tracks import bounds
+
+# Over less time than this, a step is mostly the error of its two fixes. Thinning also makes one
+# logger's tracks look like another's.
+SPACING_US = 5_000_000
+# A longer step is a silence: how far it went is known, but not how.
+SILENCE_S = 90
+
+
+def thin(fixes: pl.DataFrame) -> pl.DataFrame:
+    """The first fix in every few seconds, and the last before each silence."""
+    subject, time = pl.col("subject"), pl.col("time").to_physical()
+    opens = (subject != subject.shift()) | (time // SPACING_US != time.shift() // SPACING_US)
+    closes = (subject != subject.shift(-1)) | (time.shift(-1) - time > SILENCE_S * 1_000_000)
+    kept = fixes.select(WAYPOINTS.names()).filter((opens | closes).fill_null(True))
+    return kept.unique(["subject", "time"], keep="first", maintain_order=True).cast(WAYPOINTS)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The step from each waypoint to the next. That from a subject's last has no length."""
+
+    waypoints: pl.DataFrame
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return in_space(self.waypoints["lon"].to_numpy(), self.waypoints["lat"].to_numpy())
+
+    @cached_property
+    def following(self) -> np.ndarray:
+        rows = np.arange(1, self.waypoints.height + 1)
+        rows[bounds(self.waypoints)[1:] - 1] -= 1
+        return rows
+
+    @cached_property
+    def seconds(self) -> np.ndarray:
+        times = self.waypoints["time"].to_physical().to_numpy()
+        return (times[self.following] - times) / 1e6
+
+    @cached_property
+    def metres(self) -> np.ndarray:
+        return arcs_m(self.points, self.points[self.following])
+
+    def speeds(self, reach_s: float = 0) -> np.ndarray:
+        """In a straight line, from `reach_s` before each step to as long after it."""
+        ends = (self.seconds == 0) | (self.seconds > SILENCE_S)
+        # A clock that no reach can cross from one subject, or one side of a silence, to the next.
+        ticks = np.where(ends, 2 * SILENCE_S, self.seconds)
+        clock = np.cumsum(ticks) - ticks
+        rows = np.arange(len(clock))
+        first = np.where(ends, rows, np.searchsorted(clock, clock - reach_s - 1e-4))
+        last = np.searchsorted(clock, clock[self.following] + reach_s + 1e-4, "right") - 1
+        last = np.where(ends, self.following, last)
+        seconds = np.where(ends, self.seconds, clock[last] - clock[first])
+        return arcs_m(self.points[first], self.points[last]) / np.maximum(seconds, 1)
