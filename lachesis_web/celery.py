@@ -5,6 +5,7 @@ from importlib import import_module
 
 from celery import Celery
 from celery.signals import worker_init, worker_process_init
+from celery.worker import WorkController
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lachesis_web.settings")
 # Django's checks would import every view, and polars with them, before the workers fork.
@@ -17,9 +18,9 @@ app.autodiscover_tasks()
 
 
 @worker_init.connect
-def share_cores(**_: object) -> None:
+def share_cores(sender: WorkController, **_: object) -> None:
     """Libraries read these once, on import, and would otherwise each take every core."""
-    threads = max(2, (os.cpu_count() or 1) // int(os.environ.get("LACHESIS_WORKERS", "2")))
+    threads = max(2, (os.cpu_count() or 1) // sender.concurrency)
     for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))
 
@@ -27,7 +28,8 @@ def share_cores(**_: object) -> None:
 @worker_process_init.connect
 def get_ready(**_: object) -> None:
     """In each child, since a thread pool started before the fork would hang after it."""
-    from lachesis.warm_up import warm_up
+    if "project" in app.amqp.queues.consume_from:
+        from lachesis.warm_up import warm_up
 
-    import_module("apps.jobs.runner")
-    warm_up()
+        import_module("apps.jobs.runner")
+        warm_up()

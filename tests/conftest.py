@@ -21,7 +21,7 @@ for own_server in ("DATABASE_URL", "REDIS_URL"):
 os.environ |= {
     "LACHESIS_HOME": HOME.name,
     "DJANGO_SETTINGS_MODULE": "lachesis_web.settings",
-    "LACHESIS_ANALYSES": "tests.toy_analysis",
+    "LACHESIS_ANALYSES": "tests.toy_analysis tests.toy_learner",
     "PYTHONPATH": str(Path(__file__).parent.parent),
 }
 django.setup()

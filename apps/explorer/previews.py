@@ -7,11 +7,10 @@ from typing import Any
 import polars as pl
 
 from apps.explorer.tables import is_drawn
-from apps.places.inputs import entered_tables
 from apps.runs.forms import controls
+from apps.runs.inputs import Inputs
 from apps.tracks.models import Subject
-from apps.tracks.store import FixStore
-from lachesis.analyses.declaration import RECORDED, Output, Tables
+from lachesis.analyses.declaration import Output, Tables
 from lachesis.analyses.engine import run_steps
 from lachesis.analyses.plan import ParamError, Plan, Step
 from lachesis.errors import InputError
@@ -31,7 +30,8 @@ class Preview:
         if (output := previewed_output(plan)) is None:
             raise InputError("This analysis cannot be previewed on one subject.")
         self.output, self.step = output, plan.steps[-1]
-        self.inputs = _inputs(subject, subject.project.revision, _Steps(plan.steps[:-1]))
+        earlier, takes = _Steps(plan.steps[:-1]), self.step.analysis.takes
+        self.inputs = _inputs(subject, subject.project.revision, earlier, takes)
 
     def compute(self, changes: Mapping[str, Any] | None = None) -> Tables:
         params = self.step.params.model_dump(mode="json") | dict(changes or {})
@@ -65,9 +65,9 @@ class _Steps(tuple[Step, ...]):
 
 # Kept while someone drags a slider, so that only the last step is computed again.
 @lru_cache(maxsize=2)
-def _inputs(subject: Subject, _revision: int, steps: _Steps) -> Tables:
-    project = subject.project
-    tables = entered_tables(project) | {RECORDED: FixStore(project).read([subject.pk])}
+def _inputs(subject: Subject, _revision: int, steps: _Steps, also: tuple[str, ...]) -> Tables:
+    names = [*also, *(name for step in steps for name in step.takes)]
+    tables = Inputs(subject.project).among(names, [subject.pk])
     for gave in run_steps(steps, tables).values():
         tables |= gave
     return tables

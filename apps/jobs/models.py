@@ -19,6 +19,13 @@ class State(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+class Lane(models.TextChoices):
+    """Each has a Celery queue of its name, and does one job of a project at a time."""
+
+    PROJECT = "project"  # holds the project's turn throughout
+    TRAINING = "training"  # takes the turn only for moments
+
+
 class JobQuerySet(models.QuerySet[Any]):
     def active(self) -> Self:
         """Jobs that a worker has yet to finish."""
@@ -32,7 +39,9 @@ class Job(models.Model):
     """The truth about a piece of background work. A broker's message only says to look here."""
 
     # Each kind of job is a subclass, which names its work and its REST route.
-    work: ClassVar[str]  # the dotted path of a function of the job and a progress reporter
+    # The dotted path of a function of the job and a progress reporter. If it returns a lane, what
+    # it has made is kept, and it is called again there.
+    work: ClassVar[str]
     route: ClassVar[str]
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -41,6 +50,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=64, editable=False)
     title = models.CharField(max_length=255)
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    lane = models.CharField(max_length=16, choices=Lane, default=Lane.PROJECT)
     progress = models.FloatField(default=0)
     note = models.TextField(blank=True)
     error = models.TextField(blank=True)
@@ -75,6 +85,9 @@ class Job(models.Model):
     @property
     def subclass(self) -> type["Job"]:
         return apps.get_model(self.kind)
+
+    def get_ready(self) -> None:
+        """Called before each attempt, outside its transaction."""
 
     def move(self, origins: list[State], state: State, **fields: Any) -> bool:
         """Change state unless someone else got there first, and say whether it changed."""

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import closing, nullcontext
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, connections, transaction
@@ -11,8 +12,9 @@ from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
 from apps.jobs.locks import turn_if_free
-from apps.jobs.models import Job, State
+from apps.jobs.models import Job, Lane, State
 from apps.jobs.signals import job_done
+from apps.jobs.tasks import wake
 from apps.jobs.text import storable
 from lachesis.errors import InputError
 from lachesis.io import NeedsInput
@@ -35,19 +37,20 @@ class Asking(Exception):
         self.request = request
 
 
-def work_on(project_id: UUID) -> None:
+def work_on(project_id: UUID, lanes: Iterable[Lane] = Lane) -> None:
     """Do a project's jobs, oldest first, unless another worker is at it.
 
     In order, so that a run asked for straight after an upload sees its fixes.
     """
-    waiting = Job.objects.filter(project=project_id).active().order_by("created")
-    # Look again after each turn: a message that came during it found the project taken.
-    while waiting.exists():
-        with turn_if_free(project_id) as held:
-            if not held:
-                return
-            if job := waiting.first():
-                _attempt(job)
+    for lane in lanes:
+        waiting = Job.objects.filter(project=project_id, lane=lane).active().order_by("created")
+        # Look again after each turn: a message that came during it found the project taken.
+        while waiting.exists():
+            with turn_if_free(project_id, lane) as held:
+                if not held:
+                    break
+                if job := waiting.first():
+                    _attempt(job)
 
 
 def _attempt(job: Job) -> None:
@@ -74,16 +77,23 @@ def _attempt(job: Job) -> None:
         error = f"Lachesis failed unexpectedly ({type(crash).__name__}). The worker's log has more."
         job.move([State.RUNNING], State.FAILED, error=error, note="")
     else:
-        job_done.send_robust(Job, job=job)
+        if job.state == State.DONE:
+            job_done.send_robust(Job, job=job)
 
 
 def _perform(job: Job) -> None:
-    """The results and `done` commit together, or neither does."""
-    with closing(connections.create_connection("default")) as outside, transaction.atomic():
-        import_string(job.subclass.work)(
-            job.subclass.objects.get(pk=job.pk), _Reporter(job, outside)
-        )
-        if not job.move([State.RUNNING], State.DONE, progress=1, note=""):
+    """In the project's lane, the results and `done` commit together, or neither does."""
+    own = job.subclass.objects.get(pk=job.pk)
+    own.get_ready()
+    whole = transaction.atomic() if job.lane == Lane.PROJECT else nullcontext()
+    with closing(connections.create_connection("default")) as outside, whole:
+        if lane := import_string(own.work)(own, _Reporter(job, outside)):
+            note = f"Waiting for a {lane} worker"
+            moved = job.move([State.RUNNING], State.QUEUED, lane=lane, attempts=0, note=note)
+            wake(job.project_id, lane)
+        else:
+            moved = job.move([State.RUNNING], State.DONE, progress=1, note="")
+        if not moved:
             raise Cancelled
 
 

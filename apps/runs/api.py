@@ -3,7 +3,7 @@ from typing import Any
 
 import polars as pl
 import shapely
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -15,19 +15,31 @@ from rest_framework.views import APIView
 
 from apps.jobs.api import Jobs, JobSerializer
 from apps.projects.conventions import Pages
+from apps.projects.models import Project
 from apps.projects.rest import ProjectView, RowOfProject
 from apps.runs import starting
 from apps.runs.downloads import download, flagged_fixes
 from apps.runs.history import collect, latest_with_stops
 from apps.runs.models import Run
 from apps.runs.openapi import params_schema
-from apps.runs.results import outputs_of, read_output, resolved_params, subject_names, with_names
+from apps.runs.queries import Narrowing
+from apps.runs.results import (
+    model_of,
+    models_of,
+    outputs_of,
+    read_output,
+    resolved_params,
+    subject_names,
+    table_of,
+    with_names,
+)
 from apps.tracks.editing import editing
-from apps.tracks.models import Subject
+from apps.tracks.signals import wanting_fixes
 from lachesis.analyses import registry
 from lachesis.analyses.declaration import Kind
 from lachesis.analyses.methods import methods_paragraph
-from lachesis.io.export import FORMATS, formats_for
+from lachesis.io.export import formats_for
+from lachesis.selecting import within
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
@@ -62,17 +74,28 @@ class NewRunSerializer(serializers.Serializer[Any]):
         max_length=50,
         help_text="More analyses to run.",
     )
+    model = RowOfProject(
+        queryset=Run.objects.done(),
+        required=False,
+        help_text="An earlier run, whose model is applied instead of training one.",
+    )
+
+    def validate_model(self, run: Run) -> Run:
+        if not models_of(run):
+            raise serializers.ValidationError("That run has no model.")
+        return run
 
 
 class RunSerializer(JobSerializer):
     outputs = serializers.SerializerMethodField()
+    models = serializers.SerializerMethodField()
 
     class Meta:
         model = Run
         fields = [
             *JobSerializer.Meta.fields,
             *("targets", "params", "steps", "automatic", "revision", "expired", "reused_parts"),
-            "outputs",
+            *("outputs", "model", "models", "losses"),
         ]
         read_only_fields = fields
 
@@ -83,23 +106,21 @@ class RunSerializer(JobSerializer):
             for name in outputs_of(run)
         }
 
-
-class SubjectsQuery(serializers.Serializer[Any]):
-    subject = serializers.ListField(
-        child=RowOfProject(queryset=Subject.objects.all()), required=False, max_length=500
-    )
-
-    def validate_subject(self, subjects: list[Subject]) -> list[Any]:
-        return [subject.pk for subject in subjects]
+    def get_models(self, run: Run) -> dict[str, str]:
+        absolute = self.context["request"].build_absolute_uri
+        return {
+            name: absolute(reverse("runs-model", args=[run.project_id, run.pk, name]))
+            for name in models_of(run)
+        }
 
 
-class OutputQuery(SubjectsQuery):
-    format = serializers.ChoiceField(["json", *FORMATS], default="json")
+class OutputQuery(Narrowing):
+    format = serializers.ChoiceField(["json", *formats_for(Kind.FIXES)], default="json")
     limit = serializers.IntegerField(required=False, help_text="Rows in a page of JSON.")
     offset = serializers.IntegerField(required=False)
 
 
-class FixesQuery(SubjectsQuery):
+class FixesQuery(Narrowing):
     format = serializers.ChoiceField(formats_for(Kind.FIXES), default="csv")
     run = RowOfProject(
         queryset=Run.objects.done(),
@@ -119,7 +140,10 @@ class Runs(Jobs, mixins.DestroyModelMixin):
         """Start a run. Poll the answer's `url` until it is done."""
         asked = self.valid(NewRunSerializer)
         targets = list(dict.fromkeys([asked["analysis"], *asked["also"]]))
-        return self.accepted(starting.start_run(self.project, self.user, targets, asked["params"]))
+        run = starting.start_run(
+            self.project, self.user, targets, asked["params"], model=asked.get("model")
+        )
+        return self.accepted(run)
 
     @extend_schema(request=None, responses={202: RunSerializer})
     @action(detail=False, methods=["post"])
@@ -132,16 +156,24 @@ class Runs(Jobs, mixins.DestroyModelMixin):
     def output(self, request: Request, name: str, **_: Any) -> HttpResponseBase:
         """An output's rows: in pages of JSON, or whole in a file."""
         run, query = self.get_object(), self.valid(OutputQuery)
-        table = with_names(
-            read_output(run, name, query.get("subject")), subject_names(self.project)
-        )
+        if run.has_results and name not in outputs_of(run):
+            raise Http404(f"This run has no output called {name}.")
+        subjects, names = query.get("subject"), subject_names(self.project)
+        table = table_of(run, name) if subjects is None else read_output(run, name, subjects)
+        table = within(table, query.get("since"), query.get("until"), query.get("bbox"))
         if query["format"] != "json":
-            return download(
-                self.project, name, [table], outputs_of(run)[name].kind, query["format"]
-            )
+            kind = outputs_of(run)[name].kind
+            return download(self.project, name, [with_names(table, names)], kind, query["format"])
         pages = Pages()
         rows = pages.paginate_queryset(range(table.height), request) or []
-        return pages.get_paginated_response(_records(table[rows]))
+        return pages.get_paginated_response(_records(with_names(table[rows], names)))
+
+    @extend_schema(responses=FILE)
+    @action(detail=True, url_path="models/<str:name>")
+    def model(self, request: Request, name: str, **_: Any) -> HttpResponseBase:
+        """A trained model, as a safetensors file."""
+        table = model_of(self.get_object(), name)
+        return download(self.project, name, [table], Kind.MODEL, "safetensors")
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
@@ -170,8 +202,12 @@ class Fixes(ProjectView):
     def get(self, request: Request, **_: Any) -> HttpResponseBase:
         """Download fixes, flagged ones too, each with its flag and the number of its stop."""
         query = self.valid(FixesQuery)
+        wanting_fixes.send(Project, project=self.project)
         run = query.get("run") or latest_with_stops(self.project)
-        batches = flagged_fixes(self.project, run, query.get("subject"))
+        batches = (
+            within(batch, query.get("since"), query.get("until"), query.get("bbox"))
+            for batch in flagged_fixes(self.project, run, query.get("subject"))
+        )
         return download(self.project, "fixes", batches, Kind.FIXES, query["format"])
 
 

@@ -10,13 +10,13 @@ from django.conf import settings
 from django.http import FileResponse
 from django.utils.text import slugify
 
-from apps.places.inputs import entered_tables
 from apps.projects.models import Project
+from apps.runs.inputs import Inputs
 from apps.runs.models import Run
 from apps.runs.results import subject_names, with_names
 from apps.runs.starting import plan_for
 from apps.tracks.store import FixStore
-from lachesis.analyses.declaration import RECORDED, Kind
+from lachesis.analyses.declaration import Kind
 from lachesis.analyses.engine import run_steps
 from lachesis.cleaning import Rules
 from lachesis.errors import InputError
@@ -51,15 +51,14 @@ def flagged_fixes(
     if not (detector := plan.provider("stays")):
         raise InputError("That run found no stops.")
     steps = [step for step in plan.steps if isinstance(step.params, Rules) or step is detector]
-    entered = entered_tables(project)
-    narrow, wide, names = FixStore(project), FixStore(project, extras=True), subject_names(project)
+    inputs, takes = Inputs(project), [name for step in steps for name in step.takes]
+    wide, names = FixStore(project, extras=True), subject_names(project)
     no_fixes = wide.columns().to_frame()
     everyone: list[UUID | None] = [*project.subjects.tracked().values_list("pk", flat=True), None]
 
-    for batch in narrow.batches(subjects or everyone):
+    for batch in wide.batches(subjects or everyone):
         # Rules need whole tracks. The user's columns, often far larger, can come a piece at a time.
-        tracks = narrow.read(batch)
-        cleaned, found = run_steps(steps, entered | {RECORDED: tracks}).values()
+        cleaned, found = run_steps(steps, inputs.among(takes, batch)).values()
         flags = cleaned["flags"].cast({"subject": pl.Categorical})
         for piece in wide.stream(batch):
             fixes = pl.concat([no_fixes, piece], how="diagonal_relaxed")

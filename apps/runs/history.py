@@ -9,11 +9,17 @@ from django.db.models import Q, Sum
 
 from apps.jobs.models import State
 from apps.projects.models import Project
-from apps.runs.models import Run
+from apps.runs.models import Checkpoint, Run
 
 
 def latest_results(project: Project) -> Run | None:
     return Run.objects.done().filter(project=project, expired=False).first()
+
+
+def latest_of(project: Project, analysis: str) -> Run | None:
+    """The latest results of which this analysis was a step."""
+    runs = Run.objects.done().filter(project=project, expired=False)
+    return runs.filter(steps__contains=[{"analysis": analysis}]).first()
 
 
 def latest_with_stops(project: Project) -> Run | None:
@@ -36,7 +42,10 @@ def collect(project: Project) -> None:
     kept = {run.pk for run in runs[-2:]}
     kept.update({json.dumps(run.params, sort_keys=True): run.pk for run in runs}.values())
     kept.update([run.pk for run in runs if run.fixes != runs[-1].fixes][-1:])
-    automatic.exclude(pk__in=kept).exclude(state=State.QUEUED).delete()
+    automatic.exclude(pk__in=kept).exclude(state__in=[State.QUEUED, State.RUNNING]).delete()
+    given_up = Run.objects.filter(project=project, state__in=[State.FAILED, State.CANCELLED])
+    Run.parts.through.objects.filter(run__in=given_up).delete()
+    Checkpoint.objects.filter(run__in=given_up).delete()
     project.parts.filter(runs=None).only("pk").delete()
 
 
@@ -46,5 +55,6 @@ def expire_runs(project: Project, subjects: Collection[UUID], **_: Any) -> None:
     ids = set(runs.values_list("pk", flat=True).distinct())
     Run.parts.through.objects.filter(run__in=ids).delete()
     Run.objects.filter(pk__in=ids).update(expired=True)
+    Checkpoint.objects.filter(run__in=ids).delete()
     # The other subjects' own parts stay, for the next run to take up.
     project.parts.filter(Q(subject__in=subjects) | Q(subject=None, runs=None)).delete()

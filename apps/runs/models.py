@@ -1,11 +1,13 @@
+import uuid
 from typing import TYPE_CHECKING
 
 from django.db import models
 
-from apps.jobs.models import Job, State
+from apps.jobs.models import Job, Lane, State
 from apps.jobs.text import StorableJSON
 from apps.projects.models import Project
 from apps.tracks.models import Subject
+from apps.tracks.signals import wanting_fixes
 
 if TYPE_CHECKING:
     from lachesis.analyses.plan import Plan
@@ -54,9 +56,17 @@ class Run(Job):
     # The project's revision when it ran.
     revision = models.PositiveIntegerField()
     parts = models.ManyToManyField(Part, related_name="runs")
+    # An earlier run, whose model this one applies instead of training its own.
+    model = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    losses = models.JSONField(default=list, encoder=StorableJSON)
     reused_parts = models.PositiveIntegerField(default=0)
     # Its results were removed, because fixes or subjects that they came from were.
     expired = models.BooleanField(default=False)
+
+    def get_ready(self) -> None:
+        # Not again for training, which could then never resume: its inputs would have changed.
+        if self.lane == Lane.PROJECT:
+            wanting_fixes.send(Project, project=self.project)
 
     @property
     def plan(self) -> "Plan":
@@ -71,3 +81,19 @@ class Run(Job):
     @property
     def has_results(self) -> bool:
         return self.state == State.DONE and not self.expired
+
+
+def checkpoint_path(checkpoint: "Checkpoint", _name: str) -> str:
+    return f"{checkpoint.run.project_id}/checkpoints/{uuid.uuid4()}"
+
+
+class Checkpoint(models.Model):
+    """The latest state of one of the trainings in a step."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="checkpoints")
+    key = models.CharField(max_length=64)  # of the part being made
+    number = models.PositiveIntegerField()
+    file = models.FileField(upload_to=checkpoint_path)
+
+    def __str__(self) -> str:
+        return f"Checkpoint {self.number} of {self.run}"

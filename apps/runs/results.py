@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -10,10 +11,11 @@ from django.db.models import Q
 from django.http import Http404
 
 from apps.projects.models import Project
-from apps.runs.models import Run
+from apps.runs.models import PartTable, Run
 from apps.runs.storage import load_output
-from lachesis.analyses.declaration import Output
+from lachesis.analyses.declaration import Kind, Output
 from lachesis.cleaning import Rules
+from lachesis.errors import InputError
 
 # An output of events, and the columns by which other outputs sum them up.
 _SUMMED_UP = (
@@ -26,7 +28,36 @@ _SUMMED_UP = (
 def outputs_of(run: Run) -> dict[str, Output]:
     """What people can fetch from a run."""
     outputs = run.plan.outputs if run.has_results else {}
-    return {name: out for name, out in outputs.items() if out.stored and not out.internal}
+    tables = (out for out in outputs.values() if out.stored and out.kind is not Kind.MODEL)
+    return {out.name: out for out in tables if not out.internal}
+
+
+def models_of(run: Run) -> dict[str, Output]:
+    """The models that a run gave, which are files rather than tables."""
+    outputs = run.plan.outputs.values() if run.has_results else []
+    if not (models := {out.name: out for out in outputs if out.kind is Kind.MODEL}):
+        return {}
+    stored = PartTable.objects.filter(part__runs=run, output__in=models)
+    return {name: models[name] for name in stored.values_list("output", flat=True)}
+
+
+def model_of(run: Run, name: str | None = None) -> pl.DataFrame:
+    """A run's model, as the table that analyses take. By default, that of its last step."""
+    models = models_of(run)
+    name = name or next((each for each in reversed(run.plan.outputs) if each in models), "")
+    if name not in models:
+        raise InputError("That run has no such model, or it went with fixes that were removed.")
+    return _load(run, models[name])
+
+
+@lru_cache(maxsize=16)
+def _kept(run: Run, name: str) -> pl.DataFrame:
+    return read_output(run, name)
+
+
+def table_of(run: Run, name: str) -> pl.DataFrame:
+    """A whole output, kept for the next request. It may be an internal one."""
+    return _kept(run, name) if run.has_results else read_output(run, name)
 
 
 def rules_of(run: Run | None) -> Rules:
@@ -37,13 +68,9 @@ def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -
     """An output, or what of it concerns some subjects. `subject` is an id."""
     if run.expired:
         raise Http404("This run's results went with fixes that were withdrawn. Run it again.")
-    if name not in (outputs := outputs_of(run)):
+    if not (run.has_results and (output := run.plan.outputs.get(name)) and output.stored):
         raise Http404(f"This run has no output called {name}.")
-    step = run.plan.provider(name)
-    parts = run.parts.filter(analysis=step and step.name).order_by("subject__name")
-    if subjects is not None:
-        parts = parts.filter(Q(subject__in=subjects) | Q(subject=None))
-    table = load_output(outputs[name], list(parts.values_list("pk", flat=True)))
+    table = _load(run, output, subjects)
     if {"subject", "start"} <= set(table.columns):
         # A project-wide step leaves them in the order of the subjects' ids, which means nothing.
         by_name = with_names(table.select("subject"), subject_names(run.project))["subject"]
@@ -53,6 +80,14 @@ def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -
     if "subject" in table.columns:
         table = table.filter(pl.col("subject").is_in(list(map(str, subjects))).fill_null(True))
     return summing_up(table, run, lambda source: read_output(run, source, subjects))
+
+
+def _load(run: Run, output: Output, subjects: Collection[UUID] | None = None) -> pl.DataFrame:
+    step = run.plan.provider(output.name)
+    parts = run.parts.filter(analysis=step and step.name).order_by("subject__name")
+    if subjects is not None:
+        parts = parts.filter(Q(subject__in=subjects) | Q(subject=None))
+    return load_output(output, list(parts.values_list("pk", flat=True)))
 
 
 def summing_up(

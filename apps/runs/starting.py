@@ -41,6 +41,7 @@ def start_run(
     params: Mapping[str, Any],
     *,
     automatic: bool = False,
+    model: Run | None = None,
 ) -> Run:
     run = Run.objects.create(
         project=project,
@@ -50,6 +51,7 @@ def start_run(
         params=dict(params),
         steps=plan_for(project, targets, params).to_json(),
         automatic=automatic,
+        model=model,
         revision=project.revision,
     )
     wake(project.pk)

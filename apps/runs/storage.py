@@ -16,6 +16,7 @@ _TYPED: dict[Kind, type[Result]] = {
     Kind.DESTINATIONS: Destination,
     Kind.TRIPS: Trip,
 }
+_UNMAPPED = (Kind.TABLE, Kind.MODEL)
 _PLACING = ("subject", "lon", "lat", "geometry")
 
 
@@ -26,7 +27,7 @@ def save_output(output: Output, table: pl.DataFrame, parts: Mapping[str | None, 
     else:
         part = pl.col("subject").replace_strict(parts, default=None, return_dtype=pl.Int64)
         table = table.with_columns(part_id=part).drop_nulls("part_id")
-    if output.kind is Kind.TABLE:
+    if output.kind in _UNMAPPED:
         PartTable.objects.bulk_create(
             PartTable(part_id=part_id, output=output.name, parquet=_parquet(rows))
             for (part_id,), rows in table.partition_by(
@@ -39,7 +40,7 @@ def save_output(output: Output, table: pl.DataFrame, parts: Mapping[str | None, 
 
 def load_output(output: Output, part_ids: Sequence[int]) -> pl.DataFrame:
     """The parts' rows, part by part in the order given."""
-    if output.kind is not Kind.TABLE:
+    if output.kind not in _UNMAPPED:
         return _copy_out(output, part_ids)
     rows = PartTable.objects.filter(part__in=part_ids, output=output.name)
     stored = dict(rows.values_list("part", "parquet"))

@@ -31,11 +31,18 @@ def web(port: int) -> Service:
     return Service("web", command)
 
 
-def worker(concurrency: int) -> Service:
+def workers(concurrency: int) -> list[Service]:
+    """Training has a worker of its own, so that it holds nothing else up."""
+    return [_worker("worker", "project", concurrency), _worker("trainer", "training", 1)]
+
+
+def _worker(name: str, queue: str, concurrency: int) -> Service:
     return Service(
-        "worker",
+        name,
         _celery(
             "worker",
+            f"--hostname={name}@%h",
+            f"--queues={queue}",
             "--pool=prefork",
             f"--concurrency={concurrency}",
             # These three coordinate with other workers, and cost a second at start.

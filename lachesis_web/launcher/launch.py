@@ -16,7 +16,6 @@ from lachesis_web.launcher.supervision import Supervisor, supervising
 def launch(home: Home, port: int | None, demo: bool, say: Callable[[str], None]) -> None:
     """Serves the home until a signal asks it to stop."""
     concurrency = application.concurrency()
-    os.environ["LACHESIS_WORKERS"] = str(concurrency)
     _interrupt_on_signals()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         lock = stack.enter_context(_locked(home, demo))
@@ -28,7 +27,11 @@ def launch(home: Home, port: int | None, demo: bool, say: Callable[[str], None])
         reservation = stack.enter_context(application.reserve_port(port))
         port = reservation.getsockname()[1]
         private_stores = stores.prepare(home, say)
-        services = [application.web(port), application.worker(concurrency), application.scheduler()]
+        services = [
+            application.web(port),
+            *application.workers(concurrency),
+            application.scheduler(),
+        ]
         supervisor = stack.enter_context(supervising(home, [*private_stores, *services]))
         stack.callback(_ignore_signals)  # a second Ctrl-C must not cut the shutdown short
         stack.callback(lock.truncate, 0)
@@ -62,7 +65,8 @@ def _start_application(
     reservation.close()
     supervisor.start("web")
     supervisor.wait_until(lambda: application.is_healthy(port), "web")
-    supervisor.start("scheduler")  # last, as nobody waits for it
+    for name in ("scheduler", "trainer"):  # last, as nobody waits for them
+        supervisor.start(name)
     return sign_in_path
 
 

@@ -1,27 +1,12 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import connection
 
 from apps.jobs.locks import turn_if_free
 from apps.jobs.models import Job, State
 from apps.jobs.runner import MAX_ATTEMPTS, work_on
 from apps.tracks import importing
 from apps.tracks.models import Chunk
+from tests.apps.elsewhere import elsewhere
 from tests.samples import as_csv, commute
-
-
-def elsewhere(action):
-    """Act on another database connection, as another process would."""
-
-    def act():
-        try:
-            return action()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(act).result()
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import random
 
-from apps.places.inputs import entered_tables
+from apps.pois.tables import poi_table
 from tests.apps.pois.entering import add, edit, listed, point, undo
 
 
@@ -27,7 +27,7 @@ def test_an_undo_never_loses_a_later_edit(owner, editor):
 
 def test_any_run_of_changes_can_be_undone_and_redone(project, owner):
     def state():
-        return entered_tables(project)["pois"].rows()
+        return poi_table(project).rows()
 
     chance, steps, states = random.Random(1), [], [state()]
     for number in range(25):

@@ -9,7 +9,8 @@ from apps.places.models import Stay
 from apps.runs.models import Part, Run
 from apps.runs.results import read_output, subject_names, with_names
 from lachesis.analyses import registry
-from lachesis.io.export import FORMATS
+from lachesis.analyses.declaration import Kind
+from lachesis.io.export import FORMATS, formats_for
 from tests.samples import HOME, as_csv, commute
 
 TWO = [commute("a", days=4), commute("b", days=3, north=0.3)]
@@ -141,7 +142,7 @@ def test_outputs_are_paged_filtered_and_exported(owner):
     assert owner.get(url, {"format": "movebank"}).status_code == 400
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", formats_for(Kind.FIXES))
 def test_exported_fixes_upload_again_unchanged(owner, outsider, format):
     owner.upload(as_csv(*TWO))
     owner.run("stays")

@@ -1,0 +1,55 @@
+"""Runs that fan out. A thread stands for the second worker; test_several_hosts has real ones."""
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import lachesis
+from apps.runs import sharing
+from apps.runs.models import Part, Run
+from apps.runs.parts import Parts
+from tests.apps.elsewhere import elsewhere
+from tests.samples import as_csv, commute
+
+FIXES = pl.concat(commute(name, north=turn / 9).gather_every(3) for turn, name in enumerate("abcd"))
+
+
+@pytest.fixture
+def helped(owner, monkeypatch):
+    """Makes each subject a batch, and answers the first call for help at once."""
+    owner.upload(as_csv(FIXES))
+    monkeypatch.setattr("apps.tracks.store.BATCH_FIXES", FIXES.height // 4 + 1)
+    calls = []
+
+    def call(*message):
+        calls.append(message)
+        if len(calls) <= 2:
+            elsewhere(lambda: sharing.help_once(*message))
+
+    monkeypatch.setattr(sharing, "_call_for_help", call)
+    return calls
+
+
+def test_helpers_share_the_work_and_change_no_result(owner, helped, monkeypatch):
+    complete, did = Parts.complete, []
+
+    def completing(parts, subjects):
+        did.extend(len(parts.revisions) for _ in parts.behind(subjects))
+        complete(parts, subjects)
+
+    monkeypatch.setattr(Parts, "complete", completing)
+    stays = owner.table(owner.run("trips")["outputs"]["stays"])
+    assert did == [1, 1, 4, 4]  # A helper knows only of its own batch.
+    assert_frame_equal(stays, lachesis.analyze("stays", FIXES)["stays"])
+
+
+def test_a_helper_keeps_nothing_of_a_run_that_was_cancelled(owner, helped, monkeypatch):
+    complete = Parts.complete
+
+    def completing(parts, subjects):
+        complete(parts, subjects)
+        elsewhere(lambda: Run.objects.get().cancel())
+
+    monkeypatch.setattr(Parts, "complete", completing)
+    assert owner.run("stays")["state"] == "cancelled"
+    assert not Part.objects.exists()
