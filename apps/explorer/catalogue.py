@@ -24,12 +24,12 @@ def catalogue(project: Project) -> list[dict[str, Any]]:
         position = tables.index(table) if table in tables else len(tables)
         return position, analysis.name not in steps
 
-    entries = [_entry(project, analysis) for analysis in sorted(registry.offered(), key=place)]
+    entries = [entry(project, analysis) for analysis in sorted(registry.offered(), key=place)]
     # One that always runs, and has nothing to set, needs no form.
-    return [entry for entry in entries if entry["controls"] or entry["name"] not in steps]
+    return [each for each in entries if each["controls"] or each["name"] not in steps]
 
 
-def _entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
+def entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
     try:
         plan: Plan | None = plan_for(project, [analysis.name], {})
     except ParamError:  # A parameter has no default, so there is nothing to start from.

@@ -89,3 +89,11 @@ def vertices(lines: pl.DataFrame, screen: Screen | None = None) -> pl.DataFrame:
     return pl.DataFrame(
         {"x": x[rows], "y": y[rows], "joined": joined.view(np.uint8), "mark": mark[rows]}
     )
+
+
+def paths(lines: pl.Series) -> pl.Series:
+    """WKB lines as lists of [lon, lat]."""
+    points, line = shapely.get_coordinates(shapely.from_wkb(lines.to_numpy()), return_index=True)
+    grouped = pl.DataFrame({"line": line, "path": points.round(6)}).group_by("line").agg("path")
+    every = pl.DataFrame({"line": np.arange(len(lines))})
+    return every.join(grouped, "line", "left", maintain_order="left")["path"]

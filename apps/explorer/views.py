@@ -1,13 +1,12 @@
 from uuid import UUID
 from zoneinfo import available_timezones
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from apps.explorer.api.queries import MOST_SUBJECTS
-from apps.explorer.basemaps import shows_map
+from apps.explorer.pages import render_page
 from apps.projects.access import project_for
 from apps.projects.models import Project
 from lachesis.analyses.declaration import Kind
@@ -23,17 +22,12 @@ USUAL_ACTIVITIES: dict[str, list[str]] = {
 
 
 @require_safe
-@shows_map
-def workspace(request: HttpRequest, project: UUID) -> HttpResponse:
+def workspace(request: HttpRequest, project: UUID) -> HttpResponseBase:
     found = project_for(request.user, project)
     constants = {
-        "api": reverse("projects-detail", args=[found.pk]),
-        "data": reverse("workspace-overview", args=[found.pk]),
-        "uploadPage": reverse("uploads", args=[found.pk]),
         "poiPage": reverse("pois", args=[found.pk]),
         "fieldPage": reverse("field", args=[found.pk]),
         "usualActivities": USUAL_ACTIVITIES.get(found.kind, []),
-        "canEdit": found.can_edit,
         "mostSubjects": MOST_SUBJECTS,
         "formats": {name: each.label for name, each in FORMATS.items()},
         "fixFormats": formats_for(Kind.FIXES),
@@ -41,5 +35,4 @@ def workspace(request: HttpRequest, project: UUID) -> HttpResponse:
         "ramps": RAMPS,
     }
     zones = sorted(available_timezones()) if found.can_manage else []
-    context = {"project": found, "constants": constants, "zones": zones}
-    return render(request, "explorer/workspace.html", context)
+    return render_page(request, found, "explorer/workspace.html", constants, zones=zones)

@@ -2,12 +2,10 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import available_timezones
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.urls import reverse
+from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_safe
 
-from apps.explorer.basemaps import shows_map
+from apps.explorer.pages import render_page
 from apps.pois.sketches import opening_box
 from apps.projects.access import project_for
 from apps.projects.models import Project
@@ -21,31 +19,28 @@ PEOPLE_KEYS = ["home", "work", "school", "shop", "restaurant", "gym", "park", "s
 
 
 @require_safe
-@shows_map
-def pois(request: HttpRequest, project: UUID) -> HttpResponse:
+def pois(request: HttpRequest, project: UUID) -> HttpResponseBase:
     found = project_for(request.user, project)
     return _page(request, found, "pois/pois.html", bbox=opening_box(found))
 
 
 @require_safe
-@shows_map
-def review(request: HttpRequest, project: UUID) -> HttpResponse:
+def review(request: HttpRequest, project: UUID) -> HttpResponseBase:
     return _page(request, project_for(request.user, project), "pois/review.html")
 
 
 @require_safe
-def field(request: HttpRequest, project: UUID) -> HttpResponse:
+def field(request: HttpRequest, project: UUID) -> HttpResponseBase:
     found = project_for(request.user, project)
     return _page(request, found, "pois/field.html", zones=sorted(available_timezones()))
 
 
-def _page(request: HttpRequest, project: Project, template: str, **context: Any) -> HttpResponse:
+def _page(
+    request: HttpRequest, project: Project, template: str, **context: Any
+) -> HttpResponseBase:
     is_wildlife = project.kind not in (Project.Kind.PEOPLE, Project.Kind.FLEET)
     starters = STARTERS["wildlife" if is_wildlife else "people"]
     constants = {
-        "api": reverse("projects-detail", args=[project.pk]),
-        "canEdit": project.can_edit,
-        "timezone": project.timezone or "UTC",
         "tracked": project.subjects.tracked().exists(),
         "current": is_current(project, latest_results(project)),
         "subject": "animal" if is_wildlife else "subject",
@@ -53,4 +48,4 @@ def _page(request: HttpRequest, project: Project, template: str, **context: Any)
         "keys": WILDLIFE_KEYS if is_wildlife else PEOPLE_KEYS,
         "activities": list(starters),
     }
-    return render(request, template, {"project": project, "constants": constants, **context})
+    return render_page(request, project, template, constants, **context)

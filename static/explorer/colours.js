@@ -1,36 +1,15 @@
 // What colour stands for.
 
+import { distinct, DISTINCT, GREY, MUTED, shading } from "../kit/palette.js";
 import { activityColour, hasActivities, knowsActivities } from "./activities.js";
 import { date, dateTime, DAY } from "./clock.js";
 import { constants, state } from "./state.js";
 import { speed } from "./words.js";
 
-// From the palettes of Okabe and Ito and of Paul Tol, which suit colour-blind readers.
-const DISTINCT = [
-  "#0072b2",
-  "#d55e00",
-  "#009e73",
-  "#cc79a7",
-  "#e69f00",
-  "#332288",
-  "#56b4e9",
-  "#882255",
-  "#999933",
-  "#117733",
-];
-export const [INK, MUTED, GREY, LINE, ACCENT, ALERT] = [
-  "#17242b",
-  "#56666e",
-  "#8797a0",
-  "#dbe2e5",
-  "#0b5c6b",
-  "#a82319",
-];
-const [MOVING, STOPPED, CROWD] = ["#0072b2", "#d55e00", "#d55e00"];
-const SHADES = 24;
-export const FEW_SUBJECTS = 30;
+export * from "../kit/palette.js";
 
-const distinct = (index) => DISTINCT[index % DISTINCT.length];
+const [MOVING, STOPPED, CROWD] = ["#0072b2", "#d55e00", "#d55e00"];
+export const FEW_SUBJECTS = 30;
 
 /** Each subject has a colour, and gives it up only to differ from one that was ticked earlier. */
 export function subjectColour(id) {
@@ -65,19 +44,9 @@ export function domain() {
 export function colouring() {
   const ramp = domain();
   if (ramp) {
-    const shades = blend(constants.ramps[ramp.by]);
+    const shade = shading(constants.ramps[ramp.by]);
     return ({ [ramp.by]: value }) =>
-      value == null
-        ? MUTED
-        : shades[
-            Math.max(
-              0,
-              Math.min(
-                Math.floor(((value - ramp.low) / (ramp.high - ramp.low)) * SHADES),
-                SHADES - 1,
-              ),
-            )
-          ];
+      value == null ? MUTED : shade((value - ramp.low) / (ramp.high - ramp.low));
   }
   if (state.colour === "stopped") return ({ stopped }) => (stopped ? STOPPED : MOVING);
   if (state.colour === "label") return ({ label }) => (label >= 0 ? distinct(label) : GREY);
@@ -116,13 +85,4 @@ export function legend() {
       ["No label", GREY],
     ],
   };
-}
-
-function blend(stops) {
-  const channels = stops.map((stop) => stop.match(/\w\w/g).map((pair) => parseInt(pair, 16)));
-  return Array.from({ length: SHADES }, (_, shade) => {
-    const along = ((shade + 0.5) / SHADES) * (stops.length - 1);
-    const [from, to] = channels.slice(Math.floor(along));
-    return `rgb(${from.map((value, at) => Math.round(value + (to[at] - value) * (along % 1)))})`;
-  });
 }

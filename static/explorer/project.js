@@ -121,7 +121,7 @@ async function see(job) {
 
 export const questionsPage = ({ kind, id }) =>
   ({ poiimport: `${constants.poiPage}?tab=import`, checkimport: constants.fieldPage })[kind] ??
-  `${constants.uploadPage}${id}/`;
+  `${constants.uploads}${id}/`;
 
 function askFor(job) {
   const answer = constants.canEdit && h("a.button.primary", { href: questionsPage(job) }, "Answer");

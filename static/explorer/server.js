@@ -1,19 +1,15 @@
 // Requests for what the page shows. Unless told otherwise, they are about the current choice.
 
 import { api } from "../app/api.js";
+import { queryString } from "../kit/project.js";
 import { constants, state } from "./state.js";
+
+export { queryString, send, toRows } from "../kit/project.js";
 
 /** The keys of the state on which every answer depends. */
 export const CHOICE = ["project", "subjects", "start", "end"];
 
 export const isFiltered = () => state.subjects.length > 0 || state.start != null;
-
-export function queryString(values) {
-  const pairs = Object.entries(values).flatMap(([name, value]) =>
-    [value ?? []].flat().map((each) => [name, each]),
-  );
-  return new URLSearchParams(pairs).toString();
-}
 
 export function dataUrl(path, query) {
   const { subjects: subject, start, end, project } = state;
@@ -34,16 +30,4 @@ export function get(path, query, signal) {
     if (error.status === 404 && signal) await catchUp();
     throw error;
   });
-}
-
-export function send(method, path, body) {
-  return api(constants.api + path, { method, body });
-}
-
-/** Tables come as an object of columns. */
-export function toRows(columns) {
-  const names = Object.keys(columns ?? {});
-  return (columns?.[names[0]] ?? []).map((_, at) =>
-    Object.fromEntries(names.map((name) => [name, columns[name][at]])),
-  );
 }

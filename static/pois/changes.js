@@ -2,7 +2,7 @@
 
 import { button, byId } from "../explorer/dom.js";
 import { dismiss, notice, report } from "../explorer/notices.js";
-import { announce, post } from "./project.js";
+import { announce, post } from "../kit/project.js";
 
 const TOAST_MS = 6000;
 const [done, undone] = [[], []];

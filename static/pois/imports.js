@@ -6,7 +6,7 @@ import { showError } from "../app/forms.js";
 import { byId, fill, h, iconButton } from "../explorer/dom.js";
 import { report } from "../explorer/notices.js";
 import { change } from "./changes.js";
-import { get, post, url } from "./project.js";
+import { get, post, url } from "../kit/project.js";
 
 /**
  * `ask(request)` gives `{ fields, answers() }`, and `describe(report)` what to show once it is done.

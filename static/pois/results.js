@@ -2,7 +2,7 @@
 
 import { follow } from "../app/api.js";
 import { button, byId, fill, h } from "../explorer/dom.js";
-import { announce, constants, on, post } from "./project.js";
+import { announce, constants, on, post } from "../kit/project.js";
 
 // A run waits for a pause in the editing, since each change would put it out of date again.
 const PAUSE_MS = 1200;

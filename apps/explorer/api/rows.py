@@ -9,7 +9,7 @@ from apps.explorer import activities, destinations
 from apps.explorer.api.queries import ChoiceQuery, WorkspaceView
 from apps.explorer.changes import with_changes
 from apps.explorer.charts import charts
-from apps.explorer.drawing import vertices
+from apps.explorer.drawing import paths, vertices
 from apps.explorer.tables import chosen_rows, table_of
 from apps.explorer.wire import answer
 from apps.runs.results import subject_names
@@ -49,6 +49,23 @@ class Page(WorkspaceView):
                 "blank": [each.name for each in rows if each.null_count() == rows.height],
             }
         )
+
+
+class RowsQuery(ChoiceQuery):
+    limit = serializers.IntegerField(min_value=0, max_value=1_000_000, default=100_000)
+
+
+class Rows(WorkspaceView):
+    query_class = RowsQuery
+
+    def get(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        """Whole rows, for a page to draw as it likes."""
+        run, output = self.output(name)
+        chosen = chosen_rows(run, name, self.choice).select(output.columns.names())
+        rows = chosen.head(self.query["limit"])
+        if "geometry" in rows.columns:
+            rows = rows.with_columns(geometry=paths(rows["geometry"]))
+        return answer({"rows": rows.drop(pl.selectors.binary()), "total": chosen.height})
 
 
 class RowQuery(ChoiceQuery):

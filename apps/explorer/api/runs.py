@@ -10,11 +10,13 @@ from apps.explorer.comparing import compare
 from apps.explorer.drawing import draw_layer
 from apps.explorer.overview import overview
 from apps.explorer.previews import Preview, size_of
+from apps.explorer.standing import standing
 from apps.explorer.tables import matching, prepared
 from apps.explorer.wire import answer
 from apps.runs.history import latest_results
 from apps.runs.models import Run
 from apps.runs.starting import plan_for
+from lachesis.analyses import registry
 from lachesis.analyses.declaration import RESOLVED
 from lachesis.maps.atlas import Choice
 
@@ -24,6 +26,11 @@ class Overview(WorkspaceView):
         """With the run that is asked for or, if that is gone, the latest."""
         asked = Run.objects.done().filter(project=self.project, expired=False, pk=self.query["run"])
         return answer(overview(self.project, asked.first() or latest_results(self.project)))
+
+
+class Standing(WorkspaceView):
+    def get(self, request: Request, analysis: str, **_: Any) -> HttpResponse:
+        return answer(standing(self.project, registry.get(analysis)))
 
 
 class ComparisonQuery(ChoiceQuery):

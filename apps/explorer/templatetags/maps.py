@@ -11,7 +11,11 @@ from apps.explorer import basemaps
 
 register = template.Library()
 
-_BORROWED = ("pois/project.js", "pois/categories.js", "pois/map/sketch.js", "pois/map/geojson.js")
+_BORROWED = (
+    *(f"kit/{name}.js" for name in ("project", "parts", "palette", "controls", "table", "travel")),
+    *("kit/subjects.js", "kit/charts/bars.js"),
+    *("pois/categories.js", "pois/map/sketch.js", "pois/map/geojson.js"),
+)
 
 
 @register.simple_tag

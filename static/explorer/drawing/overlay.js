@@ -1,7 +1,7 @@
 // What changes often, on a canvas of its own: the selection, and subjects as they move.
 
 import { workingsOf } from "../activities.js";
-import { INK, subjectColour } from "../colours.js";
+import { HIGHLIGHT, INK, subjectColour } from "../colours.js";
 import { sharpContext } from "../dom.js";
 import { get, toRows } from "../server.js";
 import { set, state, watch } from "../state.js";
@@ -10,7 +10,6 @@ import { toCanvas, toPolyline, toUnits } from "./frames.js";
 import { circle, label, strokeLine } from "./pen.js";
 import { drawReach } from "./reach.js";
 
-const HIGHLIGHT = "#ffd23f";
 const [MOST_NAMED, CROWD] = [12, 200];
 const SHORT_TRAIL = 3;
 

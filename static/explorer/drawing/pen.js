@@ -1,6 +1,6 @@
 // Strokes and shapes that several layers share.
 
-import { INK } from "../colours.js";
+import { INK } from "../../kit/palette.js";
 
 // How far a click may miss, in pixels.
 export const SLACK = matchMedia("(pointer: coarse)").matches ? 8 : 2;

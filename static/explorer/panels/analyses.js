@@ -1,11 +1,11 @@
 // The analyses on offer, and the form that runs one.
 
+import { createSettings } from "../../kit/controls.js";
 import { button, byId, fill, h } from "../dom.js";
 import { isOn, switchLayer } from "../layers.js";
 import { attend } from "../project.js";
 import { send } from "../server.js";
 import { busy, constants, set, state, watch } from "../state.js";
-import { createControl } from "./controls.js";
 import { showPart } from "./panel.js";
 import { createPreview, mountPreview } from "./preview.js";
 
@@ -82,29 +82,10 @@ function lacking({ what, why, links }) {
 }
 
 function form(analysis) {
-  const controls = new Map(
-    analysis.controls.map((control) => [control, createControl(control, () => changed(control))]),
-  );
-  const problem = h("p.notice.error", { role: "alert", hidden: true });
-  for (const [{ step, name, default: initial }, { write }] of controls) {
-    const used = stepOf(step)?.params ?? {};
-    write(name in used ? used[name] : initial);
-  }
-
-  function params() {
-    const own = [...controls].filter(([control, { read }]) => read() !== control.default);
-    return {
-      ...carriedParams(analysis),
-      ...Object.fromEntries(own.map(([{ key }, { read }]) => [key, read()])),
-    };
-  }
-
-  function complain(error) {
-    const messages = [...controls].map(([{ key }, control]) => [control, error?.fields?.[key]]);
-    for (const [control, message] of messages) control.complain(message);
-    problem.hidden = !error || messages.some(([, message]) => message);
-    problem.textContent = error?.message;
-  }
+  const settings = createSettings(analysis.controls, (control) => changed(control));
+  const { controls, complain } = settings;
+  settings.show(state.project.run?.steps ?? []);
+  const params = () => ({ ...carriedParams(analysis), ...settings.read() });
 
   const preview = analysis.previews && createPreview(analysis, controls, params, complain);
   const changed = (control) => (preview ? preview.update(control) : complain(null));
@@ -124,7 +105,7 @@ function form(analysis) {
   }
 
   function reset() {
-    for (const [control, { write }] of controls) write(control.default);
+    settings.show([]);
     changed();
   }
 
@@ -141,13 +122,13 @@ function form(analysis) {
     "form",
     { onsubmit: run, noValidate: true },
     preview?.element,
+    h("div.body", null, analysis.needs && lacking(analysis.needs), settings.fields, method),
     h(
-      "div.body",
+      "footer",
       null,
-      analysis.needs && lacking(analysis.needs),
-      [...controls.values()].map(({ element }) => element),
-      method,
+      settings.problem,
+      controls.size > 0 && button(".quiet", "Reset", reset),
+      action,
     ),
-    h("footer", null, problem, controls.size > 0 && button(".quiet", "Reset", reset), action),
   );
 }

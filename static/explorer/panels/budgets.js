@@ -1,16 +1,16 @@
 // Charts of activities: budgets, each subject's sequence, and how well the model does.
 
+import { shareStrip } from "../../kit/charts/bars.js";
+import { legendOf } from "../../kit/parts.js";
 import { activityColour } from "../activities.js";
 import { span } from "../clock.js";
 import { h } from "../dom.js";
 import { chooseMoment } from "../selection.js";
 import { toRows } from "../server.js";
 import { state } from "../state.js";
-import { count, duration, number, percent, sentence, subjectName } from "../words.js";
-import { keys } from "./layers.js";
+import { count, duration, number, sentence, subjectName } from "../words.js";
 
 const SEASONS = ["spring", "summer", "autumn", "winter"];
-const LEAST_WRITTEN = 0.17; // of a bar's length
 const MOST_LABELS = 3;
 const LEARNED = "learned";
 const METHODS = { [LEARNED]: "Learned model", "inverse square": "POIs alone" };
@@ -40,7 +40,7 @@ export function activityCharts(summary) {
     h(
       "div.budgets",
       null,
-      h("div.legend", null, keys(present.map((each) => [each, activityColour(each)]))),
+      legendOf({ swatches: present.map((each) => [each, activityColour(each)]) }),
       columns.map((column) => column && h("div.column", null, column)),
     ),
   ];
@@ -50,12 +50,9 @@ function figure(title, rows) {
   return h("figure", null, h("figcaption", null, title), h("div.strips", null, rows));
 }
 
-function strip(name, words, pieces, amount, kind = "") {
-  return [
-    h("span.name", { title: name }, name),
-    h(`div.strip${kind}`, { role: "img", ariaLabel: `${name}: ${words}` }, pieces),
-    h("span.amount", null, amount),
-  ];
+function line(name, strip, amount) {
+  strip.ariaLabel = `${name}: ${strip.ariaLabel}`;
+  return [h("span.name", { title: name }, name), strip, h("span.amount", null, amount)];
 }
 
 function budget(title, table, groups, nameOf) {
@@ -64,19 +61,13 @@ function budget(title, table, groups, nameOf) {
   const grouped = Map.groupBy(rows, ({ group }) => group);
   const bar = (group) => {
     const total = grouped.get(group).reduce((sum, { duration_s }) => sum + duration_s, 0);
-    const pieces = grouped.get(group).map(({ activity, duration_s }) => {
-      const share = duration_s / total;
-      return h(
-        "i",
-        {
-          title: `${activity} ${percent(share)} (${duration(duration_s)})`,
-          style: { "--colour": activityColour(activity), width: `${100 * share}%` },
-        },
-        share >= LEAST_WRITTEN && h("b", null, percent(share)),
-      );
-    });
-    const words = pieces.map((piece) => piece.title).join(", ");
-    return strip(nameOf(group), words, pieces, duration(total));
+    const pieces = grouped.get(group).map(({ activity, duration_s }) => ({
+      name: activity,
+      share: duration_s / total,
+      colour: activityColour(activity),
+      words: duration(duration_s),
+    }));
+    return line(nameOf(group), shareStrip(pieces), duration(total));
   };
   return figure(title, groups.filter((group) => grouped.has(group)).map(bar));
 }
@@ -90,12 +81,11 @@ function sequence(subject, steps) {
       onclick: () => chooseMoment(subject, start, start + 1),
     });
   const [{ steps: all }] = steps;
-  return strip(
+  const ariaLabel = steps.map(({ activity }) => activity).join(", then ");
+  return line(
     subjectName(subject),
-    steps.map(({ activity }) => activity).join(", then "),
-    steps.map(block),
+    h("div.strip.steps", { role: "img", ariaLabel }, steps.map(block)),
     all > steps.length ? `first ${steps.length} of ${number(all)}` : count(all, "step"),
-    ".steps",
   );
 }
 

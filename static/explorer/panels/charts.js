@@ -4,7 +4,7 @@ import { byId, fill, h } from "../dom.js";
 import { CHOICE, get } from "../server.js";
 import { state, watch } from "../state.js";
 import { spell } from "../words.js";
-import { bars } from "./bars.js";
+import { bars } from "../../kit/charts/bars.js";
 import { activityCharts } from "./budgets.js";
 import { tableName } from "./dock.js";
 

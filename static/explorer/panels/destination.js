@@ -1,5 +1,7 @@
 // A destination's details, and naming, merging and splitting it.
 
+import { ranking } from "../../kit/charts/bars.js";
+import { facts } from "../../kit/parts.js";
 import { date, WEEKDAYS } from "../clock.js";
 import { button, h } from "../dom.js";
 import { switchLayer } from "../layers.js";
@@ -18,7 +20,7 @@ import {
   spell,
   subjectName,
 } from "../words.js";
-import { facts, section, wholeRunNote } from "./facts.js";
+import { wholeRunNote } from "./facts.js";
 
 const MOST_NAMED = 3;
 const WHY = { home: "Nights are mostly spent here.", work: "Weekday hours are mostly spent here." };
@@ -57,7 +59,7 @@ export function describeDestination({ row, related }) {
         ["Radius", distance(row.radius_m)],
       ]),
       week(toRows(related.hours), row.timezone),
-      section(
+      ranking(
         row.visitors > toRows(related.visitors).length
           ? `Main visitors, of ${number(row.visitors)}`
           : row.visitors > 1
@@ -66,7 +68,7 @@ export function describeDestination({ row, related }) {
         toRows(related.visitors).map(visitor),
       ),
       related.pairs && row.visitors > 1 && together(toRows(related.pairs)),
-      section("Where they go next", flows.map(flow)),
+      ranking("Where they go next", flows.map(flow)),
     ],
   };
 }
@@ -91,7 +93,7 @@ function together(pairs) {
     onclick: () => chooseMoment(one, start, end),
   });
   return (
-    section("Here together", pairs.map(pair)) ||
+    ranking("Here together", pairs.map(pair)) ||
     h("p.muted", null, "No two of them were here at the same time.")
   );
 }

@@ -1,5 +1,7 @@
 // Details of the selection. Any output's row is listed by its columns; some kinds say more.
 
+import { ranking } from "../../kit/charts/bars.js";
+import { facts } from "../../kit/parts.js";
 import { dateTime, span } from "../clock.js";
 import { subjectColour } from "../colours.js";
 import { button, h, swatch } from "../dom.js";
@@ -19,7 +21,7 @@ import {
   subjectName,
 } from "../words.js";
 import { describeDestination } from "./destination.js";
-import { facts, listed, section, wholeRunNote } from "./facts.js";
+import { listed, wholeRunNote } from "./facts.js";
 import { showPart } from "./panel.js";
 import { describeStop } from "./stop.js";
 
@@ -97,7 +99,7 @@ function paths(table, current) {
     isCurrent: path === current,
     onclick: () => choose(`paths:${_key}`, { reveal: true }),
   }));
-  return section("Paths between these places", entries);
+  return ranking("Paths between these places", entries);
 }
 
 function fix({ row }) {

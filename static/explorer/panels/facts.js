@@ -1,6 +1,7 @@
 // The pieces that details are made of.
 
-import { button, h, swatch } from "../dom.js";
+import { facts } from "../../kit/parts.js";
+import { button, h } from "../dom.js";
 import { choose } from "../selection.js";
 import { isFiltered } from "../server.js";
 import { state } from "../state.js";
@@ -8,14 +9,6 @@ import { destinationName, spell } from "../words.js";
 
 export const WHOLE_RUN = "Figures cover the whole run, not only the chosen subjects and times.";
 export const wholeRunNote = () => isFiltered() && h("p.hint", null, WHOLE_RUN);
-
-export function facts(pairs) {
-  return h(
-    "dl.facts",
-    null,
-    pairs.map(([title, value]) => [h("dt", null, title), h("dd", null, value)]),
-  );
-}
 
 export function link(destination) {
   return button(".link", destinationName(destination), () =>
@@ -33,18 +26,4 @@ export function listed(name, row, said = [], first = []) {
     ...first,
     ...columns.map(({ name: column, title, type }) => [title, value(type, row[column])]),
   ]);
-}
-
-/** A titled list of `{ name, amount, share, onclick }`, with bars for shares, and any `colour`. */
-export function section(title, entries) {
-  const entry = ({ name, amount, share, colour, isCurrent, onclick }) => {
-    const look = { ariaCurrent: isCurrent || null, style: { "--share": `${share * 100}%` } };
-    const words = [
-      colour && swatch(colour),
-      h("span.name", { title: name }, name),
-      h("span.amount", null, amount),
-    ];
-    return onclick ? button(".entry", words, onclick, look) : h("div.entry", look, words);
-  };
-  return entries.length > 0 && h("section.entries", null, h("h3", null, title), entries.map(entry));
 }

@@ -1,5 +1,6 @@
 // The switches of the layers, the slider of scales, the legend, and before and after.
 
+import { legendOf } from "../../kit/parts.js";
 import { activityColour, hasActivities, poisByActivity } from "../activities.js";
 import { colourBy, domain, legend } from "../colours.js";
 import { byId, fill, h, iconButton, swatch } from "../dom.js";
@@ -10,7 +11,6 @@ import { isFiltered } from "../server.js";
 import { constants, set, state, watch } from "../state.js";
 import { compact, distance, number } from "../words.js";
 
-const MOST_KEYS = 10;
 const MOST_POI_KEYS = 5;
 
 export function mountLayers() {
@@ -46,11 +46,10 @@ export function mountLayers() {
   });
 
   watch(["project", "colour", "stage", "extent", "labels"], () => {
-    const { ramp, ends, swatches } = legend();
     byId("colour").value = byId("workspace").dataset.colour = colourBy();
     byId("colour").querySelector("[value=activity]").hidden = !hasActivities();
     byId("colour").querySelector("[value=label]").hidden = !state.labels?.length;
-    fill(byId("legend"), ramp ? gradient(ramp, ends) : keys(swatches));
+    fill(byId("legend"), legendOf(legend()));
   });
 
   watch(["project"], () => {
@@ -95,7 +94,7 @@ function row({ name, title, kind, on, rows }) {
     on &&
       kind === "density" &&
       !domain() &&
-      h("div.under.legend", null, gradient(constants.ramps.count, ["1", "1,000 a pixel"])),
+      h("div.under", null, legendOf({ ramp: constants.ramps.count, ends: ["1", "1,000 a pixel"] })),
     on &&
       drawn?.chosen > drawn?.stops &&
       h("p.under.hint", null, `${number(drawn.chosen)} with parts and brief visits`),
@@ -117,15 +116,6 @@ function row({ name, title, kind, on, rows }) {
   ];
 }
 
-/** A legend of `[name, colour]`. A long one keeps its last, which is for what has no label. */
-export function keys(swatches) {
-  const key = ([name, colour]) => h("span.key", null, swatch(colour), name);
-  const others = swatches.length - MOST_KEYS;
-  if (others <= 0) return swatches.map(key);
-  const kept = [...swatches.slice(0, MOST_KEYS - 1), swatches.at(-1)];
-  return [kept.map(key), h("span.muted", null, `and ${number(others)} more`)];
-}
-
 function poiLegend() {
   const groups = poisByActivity();
   const others = groups.length - MOST_POI_KEYS;
@@ -142,17 +132,6 @@ function poiLegend() {
     groups.slice(0, MOST_POI_KEYS).map(key),
     others > 0 && h("a", { href: constants.poiPage }, `and ${number(others)} more`),
   );
-}
-
-function gradient(stops, ends) {
-  return [
-    h("div.ramp", { style: { "--stops": stops.join() } }),
-    h(
-      "div.ends",
-      null,
-      ends.map((end) => h("span", null, end)),
-    ),
-  ];
 }
 
 function unmatched({ id, name }) {

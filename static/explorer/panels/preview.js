@@ -5,8 +5,8 @@ import { fill, h } from "../dom.js";
 import { get, toRows } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { duration, number } from "../words.js";
-import { bars } from "./bars.js";
-import { quantity } from "./controls.js";
+import { bars } from "../../kit/charts/bars.js";
+import { quantity } from "../../kit/controls.js";
 
 const MOST_OFFERED = 200;
 

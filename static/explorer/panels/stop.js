@@ -1,5 +1,6 @@
 // A stop's details: what happened there, and why that is thought.
 
+import { ranking } from "../../kit/charts/bars.js";
 import { activityColour, UNKNOWN, workingsOf } from "../activities.js";
 import { span } from "../clock.js";
 import { button, h, swatch } from "../dom.js";
@@ -7,7 +8,7 @@ import { choose } from "../selection.js";
 import { toRows } from "../server.js";
 import { constants, set } from "../state.js";
 import { count, distance, duration, percent, sentence } from "../words.js";
-import { link, listed, section } from "./facts.js";
+import { link, listed } from "./facts.js";
 import { asLabelled, labelling } from "./labelling.js";
 
 const MOST_LISTED = 6;
@@ -64,9 +65,9 @@ function activity({ part: computed, parts, scores, evidence }) {
   return [
     verdict(part),
     constants.canEdit && labelling(part, scores),
-    parts.length > 1 && section("Parts of this stop", partsOf(parts, computed)),
-    section("Activities, ranked by POIs", scores.slice(0, MOST_LISTED).map(ranked)),
-    section(
+    parts.length > 1 && ranking("Parts of this stop", partsOf(parts, computed)),
+    ranking("Activities, ranked by POIs", scores.slice(0, MOST_LISTED).map(ranked)),
+    ranking(
       counted > MOST_LISTED ? `Main POIs, of ${counted} that counted` : "POIs that counted",
       evidence.slice(0, MOST_LISTED).map(poi),
     ),

@@ -1,28 +1,25 @@
 // The list of subjects, which filters everything else and is the legend of their colours.
 
+import { searchSubjects, simulatedBadge } from "../../kit/subjects.js";
 import { FEW_SUBJECTS, subjectColour } from "../colours.js";
 import { button, byId, fill, h } from "../dom.js";
 import { flash } from "../notices.js";
 import { constants, set, state, watch } from "../state.js";
 import { compact, count, number } from "../words.js";
 
-const MOST_LISTED = 100;
-const SEARCH_FROM = 9;
-
 export function mountSubjects() {
   const search = byId("subject-search");
   let shown;
-  search.oninput = () => set({ search: search.value.trim().toLowerCase() });
+  search.oninput = () => set({ search: search.value.trim() });
   byId("all-subjects").onclick = () => set({ subjects: [] });
 
   watch(["project", "subjects", "search", "colour"], () => {
     const { project, subjects: chosen } = state;
     const all = [...project.subjects.values()];
-    const matches = all.filter(({ name }) => name.toLowerCase().includes(state.search ?? ""));
-    const listed = matches.filter(({ id }, at) => at < MOST_LISTED || chosen.includes(id));
+    const { matches, listed, hint, needsSearch } = searchSubjects(all, state.search ?? "", chosen);
     const canTickAll =
       state.search && matches.length > 1 && matches.length <= constants.mostSubjects;
-    search.hidden = all.length < SEARCH_FROM;
+    search.hidden = !needsSearch;
     byId("all-subjects").hidden = !chosen.length;
     byId("subject-count").textContent = chosen.length
       ? `${chosen.length} of ${number(all.length)}`
@@ -35,9 +32,7 @@ export function mountSubjects() {
           set({ subjects: matches.map(({ id }) => id) }),
         ),
       listed.map(row),
-      !matches.length && h("p.hint", null, "No subject has that in its name."),
-      listed.length < matches.length &&
-        h("p.hint", null, `Search to find the other ${number(matches.length - listed.length)}.`),
+      hint,
     );
   });
 
@@ -66,7 +61,7 @@ function row({ id, name, fixes, simulated }) {
     }),
     hasColour && h("span.swatch", { style: { "--colour": subjectColour(id) } }),
     h("span.name", null, name),
-    simulated && h("span.badge.warning", null, "simulated"),
+    simulated && simulatedBadge(),
     !simulated && h("span.amount", null, compact(fixes)),
   );
 }

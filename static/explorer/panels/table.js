@@ -1,10 +1,11 @@
 // Any output as a table, a page at a time.
 
-import { button, byId, fill, h, iconButton } from "../dom.js";
+import { bodyOf, headOf, walkRows } from "../../kit/table.js";
+import { byId, fill, h, iconButton } from "../dom.js";
 import { choose, parse } from "../selection.js";
 import { CHOICE, get, isFiltered, toRows } from "../server.js";
 import { set, state, watch } from "../state.js";
-import { isNumeric, number, spell } from "../words.js";
+import { number } from "../words.js";
 import { tableName } from "./dock.js";
 import { WHOLE_RUN } from "./facts.js";
 
@@ -44,8 +45,8 @@ export function mountTable() {
         table,
         total
           ? [
-              h("thead", null, h("tr", null, columns.map(heading))),
-              h("tbody", null, body(name, columns, toRows(rows))),
+              headOf(columns, state.sort, (sort) => set({ sort })),
+              body(name, columns, toRows(rows)),
             ]
           : h("caption", null, "No rows for these subjects and times."),
       );
@@ -68,49 +69,18 @@ export function mountTable() {
       else if (!state.merging) table.parentElement.scrollTop = 0;
     },
   );
-
-  table.onkeydown = (event) => {
-    const row = event.target.closest("tbody tr");
-    const next = { ArrowDown: row?.nextSibling, ArrowUp: row?.previousSibling }[event.key];
-    if (next) next.focus();
-    else if (row && ["Enter", " "].includes(event.key)) row.click();
-    else return;
-    event.preventDefault();
-  };
-}
-
-function heading({ name, title, type }) {
-  const order = { [name]: "ascending", [`-${name}`]: "descending" }[state.sort];
-  const [first, second] = isNumeric(type) ? [`-${name}`, name] : [name, `-${name}`];
-  const sort = () => set({ sort: state.sort === first ? second : first });
-  return h(
-    isNumeric(type) ? "th.number" : "th",
-    { scope: "col", ariaSort: order ?? null },
-    button("", title, sort, { dataset: { key: name } }),
-  );
+  table.onkeydown = walkRows;
 }
 
 function body(name, columns, rows) {
-  const picks = rows.map((row) => `${name}:${row._key}`);
-  const tabStop = Math.max(picks.indexOf(state.pick), 0);
-  const cell = (row, { name: column, type }) =>
-    h(
-      isNumeric(type) ? "td.number" : "td",
-      null,
-      name === "destinations" && column === "destination"
-        ? `#${row[column]}`
-        : spell(type, row[column]),
-    );
-  return rows.map((row, at) =>
-    h(
-      "tr",
-      {
-        tabIndex: at === tabStop ? 0 : -1,
-        ariaCurrent: picks[at] === state.pick || null,
-        dataset: { key: picks[at] },
-        onclick: () => choose(picks[at], { reveal: true }),
-      },
-      columns.map((column) => cell(row, column)),
-    ),
-  );
+  const pickOf = (row) => `${name}:${row._key}`;
+  const numbered = (column) =>
+    name === "destinations" && column.name === "destination"
+      ? { ...column, cell: (row) => `#${row.destination}` }
+      : column;
+  return bodyOf(columns.map(numbered), rows, {
+    keyOf: pickOf,
+    isPicked: (row) => pickOf(row) === state.pick,
+    onPick: (row) => choose(pickOf(row), { reveal: true }),
+  });
 }

@@ -5,7 +5,7 @@ import { button, byId, fill, h } from "../../explorer/dom.js";
 import { report } from "../../explorer/notices.js";
 import { count, number } from "../../explorer/words.js";
 import { change } from "../changes.js";
-import { announce, constants, post } from "../project.js";
+import { announce, constants, post } from "../../kit/project.js";
 import { filter } from "./view.js";
 
 const ALWAYS = { season: null, hours: null, valid_from: null, valid_until: null };

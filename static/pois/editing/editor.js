@@ -7,8 +7,9 @@ import { report } from "../../explorer/notices.js";
 import { categories } from "../categories.js";
 import { change, isTyping } from "../changes.js";
 import { Shape } from "../map/shape.js";
-import { nounOf, when } from "../parts.js";
-import { announce, constants, get, loader, on, post, url } from "../project.js";
+import { when } from "../../kit/parts.js";
+import { nounOf } from "../map/geojson.js";
+import { announce, constants, get, loader, on, post, url } from "../../kit/project.js";
 import { map } from "./view.js";
 
 const form = byId("editor");

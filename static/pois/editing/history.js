@@ -4,8 +4,8 @@ import { button, byId, fill, h } from "../../explorer/dom.js";
 import { report } from "../../explorer/notices.js";
 import { number, sentence } from "../../explorer/words.js";
 import { undoStep } from "../changes.js";
-import { empty, when } from "../parts.js";
-import { constants, get, loader, on } from "../project.js";
+import { empty, when } from "../../kit/parts.js";
+import { constants, get, loader, on } from "../../kit/project.js";
 import { isOpen } from "./tabs.js";
 
 const PAGE = 50;

@@ -3,8 +3,9 @@
 import { button, byId, fill, h, iconButton } from "../../explorer/dom.js";
 import { count, number } from "../../explorer/words.js";
 import { takeImports } from "../imports.js";
-import { field, nounOf, suggesting } from "../parts.js";
-import { constants } from "../project.js";
+import { field, suggesting } from "../../kit/parts.js";
+import { nounOf } from "../map/geojson.js";
+import { constants } from "../../kit/project.js";
 import { openTab } from "./tabs.js";
 import { leaveTheWorld } from "./view.js";
 

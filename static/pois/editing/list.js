@@ -3,8 +3,8 @@
 import { button, byId, fill, h, icon } from "../../explorer/dom.js";
 import { report } from "../../explorer/notices.js";
 import { colourOf, swatch } from "../categories.js";
-import { empty, pager } from "../parts.js";
-import { constants, get, loader, on } from "../project.js";
+import { empty, pager } from "../../kit/parts.js";
+import { constants, get, loader, on } from "../../kit/project.js";
 import { choice } from "./choice.js";
 import { editedId, editPoi } from "./editor.js";
 import { openTab } from "./tabs.js";

@@ -5,8 +5,8 @@ import { report } from "../../explorer/notices.js";
 import { number } from "../../explorer/words.js";
 import { activityColour, swatch } from "../categories.js";
 import { change } from "../changes.js";
-import { empty, suggesting, table } from "../parts.js";
-import { constants, get, loader, on, post } from "../project.js";
+import { empty, suggesting, table } from "../../kit/parts.js";
+import { constants, get, loader, on, post } from "../../kit/project.js";
 import { isOpen } from "./tabs.js";
 
 const MOST_ROWS = 1000;

@@ -1,7 +1,7 @@
 // The side panel's tabs. The open one is kept in the address.
 
 import { byId } from "../../explorer/dom.js";
-import { announce } from "../project.js";
+import { announce } from "../../kit/project.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const nameOf = (tab) => tab.getAttribute("aria-controls");

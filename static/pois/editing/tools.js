@@ -3,7 +3,7 @@
 import { report } from "../../explorer/notices.js";
 import { isTyping } from "../changes.js";
 import { draw } from "../map/drawing.js";
-import { get } from "../project.js";
+import { get } from "../../kit/project.js";
 import { closeEditor, editNew, editPoi, isDraft } from "./editor.js";
 import { boxOf, filter, map, pois } from "./view.js";
 

@@ -4,7 +4,7 @@ import { byId, fill } from "../../explorer/dom.js";
 import { number } from "../../explorer/words.js";
 import { inUse } from "../categories.js";
 import { poiMap } from "../map/layers.js";
-import { announce, get, loader, on } from "../project.js";
+import { announce, get, loader, on } from "../../kit/project.js";
 
 const TYPING_MS = 200;
 const WORLD_ZOOM = 2;

@@ -5,8 +5,8 @@ import { byId, fill, h, iconButton } from "../../explorer/dom.js";
 import { report } from "../../explorer/notices.js";
 import { number, sentence } from "../../explorer/words.js";
 import { change } from "../changes.js";
-import { empty, pager, table, when } from "../parts.js";
-import { constants, get, loader, on, post } from "../project.js";
+import { empty, pager, table, when } from "../../kit/parts.js";
+import { constants, get, loader, on, post } from "../../kit/project.js";
 
 const PAGE = 15;
 const USUAL = ["kill", "no kill", ...constants.activities.filter((each) => each !== "ignore")];

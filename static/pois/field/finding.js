@@ -5,7 +5,7 @@ import { dateTime, fromWall } from "../../explorer/clock.js";
 import { byId, fill } from "../../explorer/dom.js";
 import { count, duration } from "../../explorer/words.js";
 import { change } from "../changes.js";
-import { get, loader, on, post } from "../project.js";
+import { get, loader, on, post } from "../../kit/project.js";
 
 const EVERY_STOP = "all";
 const form = byId("finding");

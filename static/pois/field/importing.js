@@ -3,8 +3,8 @@
 import { byId, h } from "../../explorer/dom.js";
 import { count, number } from "../../explorer/words.js";
 import { takeImports } from "../imports.js";
-import { field, suggesting, table } from "../parts.js";
-import { constants } from "../project.js";
+import { field, suggesting, table } from "../../kit/parts.js";
+import { constants } from "../../kit/project.js";
 
 const SAMPLE_ROWS = 3;
 

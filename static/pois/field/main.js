@@ -7,7 +7,7 @@ import "./scorecard.js";
 
 import { byId } from "../../explorer/dom.js";
 import { count, number } from "../../explorer/words.js";
-import { constants, get, loader, on } from "../project.js";
+import { constants, get, loader, on } from "../../kit/project.js";
 import { findSites } from "../results.js";
 
 const countUnvisited = loader(async (signal) => {

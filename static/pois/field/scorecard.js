@@ -2,8 +2,8 @@
 
 import { byId, fill, h } from "../../explorer/dom.js";
 import { count, sentence } from "../../explorer/words.js";
-import { bar, empty, percent, table } from "../parts.js";
-import { constants, get, loader, on } from "../project.js";
+import { bar, empty, percent, table } from "../../kit/parts.js";
+import { constants, get, loader, on } from "../../kit/project.js";
 
 const LEARNED = "learned";
 const TITLES = { [LEARNED]: "Learned model", "inverse square": "POIs alone (inverse square)" };

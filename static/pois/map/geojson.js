@@ -19,3 +19,6 @@ export function near(target, geometry) {
   for (const point of lines.flat()) point[0] += turn;
   return copy;
 }
+
+const NOUNS = { Point: "point", LineString: "line", Polygon: "area" };
+export const nounOf = (geometryType) => NOUNS[geometryType.replace("Multi", "")] ?? "shape";

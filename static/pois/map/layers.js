@@ -3,7 +3,7 @@
 import { createMap } from "../../app/basemap.js";
 import { byId, fill, h } from "../../explorer/dom.js";
 import { activitiesInUse, activityColour, colourOf, STOP, swatch } from "../categories.js";
-import { constants, on } from "../project.js";
+import { constants, on } from "../../kit/project.js";
 import { Sketch } from "./sketch.js";
 
 const MOST_IN_LEGEND = 8;

@@ -1,7 +1,7 @@
 // A layer of canvas tiles, each drawn from the server's sketch of what lies on it.
 
 import { report } from "../../explorer/notices.js";
-import { get } from "../project.js";
+import { get } from "../../kit/project.js";
 import { rings, simple, turnTowards } from "./geojson.js";
 
 const SIZE = 512;

@@ -4,7 +4,7 @@ import "../../app/forms.js";
 
 import { button, byId, fill, h } from "../../explorer/dom.js";
 import { isTyping, undo } from "../changes.js";
-import { constants } from "../project.js";
+import { constants } from "../../kit/project.js";
 import { queue } from "./queue.js";
 
 const STORED = `lachesis keys ${constants.api}`;

@@ -2,7 +2,7 @@
 
 import { report } from "../../explorer/notices.js";
 import { change } from "../changes.js";
-import { announce, get, post } from "../project.js";
+import { announce, get, post } from "../../kit/project.js";
 
 const PAGE = 50;
 const LOOK_AHEAD = 20;

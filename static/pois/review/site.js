@@ -6,8 +6,8 @@ import { count, duration, number } from "../../explorer/words.js";
 import { STOP } from "../categories.js";
 import { turnTowards } from "../map/geojson.js";
 import { poiMap } from "../map/layers.js";
-import { bar, percent, table } from "../parts.js";
-import { constants } from "../project.js";
+import { bar, percent, table } from "../../kit/parts.js";
+import { constants } from "../../kit/project.js";
 
 const STOPS_LISTED = 5;
 const LEAST_VIEW_M = 1200;

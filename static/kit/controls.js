@@ -1,7 +1,7 @@
 // A control for each parameter, as the server describes it.
 
-import { h } from "../dom.js";
-import { number, sentence } from "../words.js";
+import { h } from "../explorer/dom.js";
+import { number, sentence } from "../explorer/words.js";
 
 /** The largest unit in which a value reads naturally, with at most one decimal. */
 function unitFor(units, value) {
@@ -17,8 +17,39 @@ export function quantity({ units }, value) {
   return `${number(value / size)}${unit === "°" ? "" : " "}${unit}`.trim();
 }
 
+/** The `fields` of an analysis's form, and a notice for any `problem` that is not one field's. */
+export function createSettings(described, changed) {
+  const controls = new Map(
+    described.map((each) => [each, createControl(each, () => changed(each))]),
+  );
+  const problem = h("p.notice.error", { role: "alert", hidden: true });
+  return {
+    controls,
+    problem,
+    fields: [...controls.values()].map(({ element }) => element),
+    /** Shows the values that a run's steps used, and otherwise the defaults. */
+    show(steps) {
+      for (const [{ step, name, default: initial }, { write }] of controls) {
+        const used = steps.find(({ analysis }) => analysis === step)?.params ?? {};
+        write(name in used ? used[name] : initial);
+      }
+    },
+    /** The parameters that differ from their defaults, which go on following the project. */
+    read() {
+      const own = [...controls].filter(([control, { read }]) => read() !== control.default);
+      return Object.fromEntries(own.map(([{ key }, { read }]) => [key, read()]));
+    },
+    complain(error) {
+      const messages = [...controls].map(([{ key }, control]) => [control, error?.fields?.[key]]);
+      for (const [control, message] of messages) control.complain(message);
+      problem.hidden = !error || messages.some(([, message]) => message);
+      problem.textContent = error?.message;
+    },
+  };
+}
+
 /** Gives `{ element, read, write, suggest, complain }`. A null value is chosen from the data. */
-export function createControl(control, changed) {
+function createControl(control, changed) {
   const make =
     control.type === "boolean"
       ? tick

@@ -1,17 +1,16 @@
-// Small pieces that several panels show.
+// Small pieces that several pages show.
 
 import { dateTime } from "../explorer/clock.js";
-import { h, icon, iconButton } from "../explorer/dom.js";
+import { h, icon, iconButton, swatch } from "../explorer/dom.js";
 import { number } from "../explorer/words.js";
+
+const MOST_KEYS = 10;
 
 export const empty = (symbol, title, text, ...actions) =>
   h("div.empty", null, icon(symbol), h("h2", null, title), h("p", null, text), actions);
 
 export const field = (label, control, help) =>
   h("label.field", null, h("span", null, label), control, help && h("small", null, help));
-
-const NOUNS = { Point: "point", LineString: "line", Polygon: "area" };
-export const nounOf = (geometryType) => NOUNS[geometryType.replace("Multi", "")] ?? "shape";
 
 export const when = (time) => dateTime(Date.parse(time));
 export const percent = (share) => (share == null ? "–" : `${Math.round(share * 100)}%`);
@@ -51,4 +50,37 @@ export function pager(offset, size, total, turnTo) {
     `${number(offset + 1)}–${number(last)} of ${number(total)}`,
     iconButton("right", "Next page", () => turnTo(last), { disabled: last >= total }),
   );
+}
+
+export function facts(pairs) {
+  return h(
+    "dl.facts",
+    null,
+    pairs.map(([title, value]) => [h("dt", null, title), h("dd", null, value)]),
+  );
+}
+
+/** Of either `{ ramp, ends }` or `{ swatches }`. */
+export function legendOf({ ramp, ends, swatches }) {
+  return h("div.legend", null, ramp ? gradient(ramp, ends) : keys(swatches));
+}
+
+/** Each is `[name, colour]`. A long list keeps its last, which is for what has no label. */
+function keys(swatches) {
+  const key = ([name, colour]) => h("span.key", null, swatch(colour), name);
+  const others = swatches.length - MOST_KEYS;
+  if (others <= 0) return swatches.map(key);
+  const kept = [...swatches.slice(0, MOST_KEYS - 1), swatches.at(-1)];
+  return [kept.map(key), h("span.muted", null, `and ${number(others)} more`)];
+}
+
+function gradient(stops, ends) {
+  return [
+    h("div.ramp", { style: { "--stops": stops.join() } }),
+    h(
+      "div.ends",
+      null,
+      ends.map((end) => h("span", null, end)),
+    ),
+  ];
 }
