@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.fixes import TIME
 from lachesis.labels import LABELS
-from lachesis.sensors import SAMPLES
+from lachesis.sensors import SAMPLES, complete
 from lachesis.simulate.drive_car import MANOEUVRES, Car, Style, drive
 from lachesis.simulate.drive_phone import MISHAPS, Phone, Readings, record
 from lachesis.simulate.drive_routes import Route, wander
 from lachesis.simulate.plane import Floats, Origin, gps_error, to_fixes
+from lachesis.telematics.driving.series import times_of
 
 __all__ = ["Phone", "Route", "SimulatedDrive", "Style", "simulate_drive"]
 
@@ -53,13 +53,8 @@ class SimulatedDrive:
             return SAMPLES.to_frame()
         values = np.hstack([self.readings.acceleration, self.readings.rotation])
         table = pl.DataFrame(values, ["ax", "ay", "az", "gx", "gy", "gz"], orient="row")
-        table = table.fill_nan(None).with_columns(
-            subject=pl.lit(self.subject),
-            time=self._times(self.readings.seconds),
-            car_longitudinal=None,
-            car_lateral=None,
-        )
-        return table.select(SAMPLES.names()).cast(SAMPLES)
+        times = self._times(self.readings.seconds)
+        return complete(table.fill_nan(None).with_columns(subject=pl.lit(self.subject), time=times))
 
     @cached_property
     def truth(self) -> pl.DataFrame:
@@ -80,7 +75,7 @@ class SimulatedDrive:
         return pl.DataFrame(rows, LABELS, orient="row").sort("start")
 
     def _times(self, seconds: Floats) -> pl.Series:
-        return pl.Series(np.round((self.start.timestamp() + seconds) * 1e6).astype(int)).cast(TIME)
+        return times_of(self.start.timestamp() + seconds)
 
 
 def simulate_drive(

@@ -15,6 +15,21 @@ MOTION = pl.Schema(
         "speed_mps": pl.Float32(),  # null without GPS
         "confidence": pl.Float32(),
         "from_sensors": pl.Boolean(),
+        # The rest are null without sensors.
+        "jolt": pl.Float32(),  # m/s²: the farthest that any sample's strength was from gravity's
+        "tilt_rate": pl.Float32(),  # rad/s: the phone's turning that cannot be the vehicle's
+        "steady": pl.Boolean(),  # false while the phone is moved: the signals are then GPS's, or 0
+    }
+)
+
+# One row for each stretch in which the phone kept its place, and was aligned afresh.
+MOUNTS = pl.Schema(
+    {
+        "subject": pl.String(),
+        "start": TIME,
+        "end": TIME,
+        "confidence": pl.Float64(),
+        "reason": pl.String(),
     }
 )
 
@@ -42,6 +57,7 @@ DRIVES = pl.Schema(
         "end": TIME,
         "distance_m": pl.Float64(),
         "duration_s": pl.Float64(),
+        "reason": pl.String(),
         "geometry": pl.Binary(),
     }
 )

@@ -1,0 +1,73 @@
+"""A vehicle's motion, and the trips by car. Labels of events and of roles change neither."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
+from lachesis.sensors import SENSORS
+from lachesis.telematics.driving import tables as columns
+
+
+class MotionParams(Params):
+    alignment: Literal["tracked", "fused"] = Field(
+        "tracked",
+        title="Alignment",
+        description="Tracked follows the phone's angle second by second, and reads slopes as a "
+        "car's own sensors do. Fused is Sentiance's method: gravity from a filter that fuses the "
+        "gyroscope, then one angle for as long as the phone stays put.",
+    )
+
+
+class DriveParams(Params):
+    drive_pause_s: float = Field(
+        300,
+        ge=1,
+        le=86_400,
+        title="Longest halt within a drive",
+        description="A longer halt ends one drive and starts another.",
+    )
+
+
+def compute_motion(params: MotionParams, tables: Tables) -> Tables:
+    from lachesis.telematics.driving.motion import find_motion
+
+    return find_motion(tables["fixes"], tables[SENSORS], params.alignment)
+
+
+def compute_drives(params: DriveParams, tables: Tables) -> Tables:
+    from lachesis.telematics.driving.drives import find_drives
+
+    legs, motion, fixes = (tables[name] for name in FIND_DRIVES.takes)
+    return {"drives": find_drives(legs, motion, fixes, params.drive_pause_s)}
+
+
+FIND_MOTION = Analysis(
+    name="motion",
+    question="How did the vehicle move?",
+    method="The phone's readings were levelled by gravity and turned to the angle that best "
+    "matched the change of speed and speed × yaw rate, afresh whenever the phone moved (after "
+    "Fontaine 2016). Without sensors, the same signals were derived from dense GPS.",
+    version=1,
+    params=MotionParams,
+    scope=Scope.SUBJECT,
+    takes=("fixes", SENSORS),
+    gives=(
+        Output("motion", "Vehicle motion", Kind.TABLE, columns.MOTION),
+        Output("mounts", "Phone positions", Kind.TABLE, columns.MOUNTS),
+    ),
+    compute=compute_motion,
+)
+
+FIND_DRIVES: Analysis[DriveParams] = Analysis(
+    name="drives",
+    question="Which trips were by car?",
+    method="Legs by car, and rides whose mode was in doubt, were joined across short halts into "
+    "drives.",
+    version=1,
+    params=DriveParams,
+    scope=Scope.SUBJECT,
+    takes=("legs", "motion", "fixes"),
+    gives=(Output("drives", "Drives", Kind.LINES, columns.DRIVES),),
+    compute=compute_drives,
+)

@@ -1,0 +1,142 @@
+"""Trips by car, from legs and from motion. A doubtful ride is kept rather than lost."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lachesis.labels import UNKNOWN
+from lachesis.places.moves import find_moves
+from lachesis.telematics.driving.motion import VEHICLE_MPS
+from lachesis.telematics.driving.series import (
+    Array,
+    by_subject,
+    covered,
+    during,
+    seconds_of,
+    smoothed,
+    times_of,
+    unbroken,
+)
+from lachesis.telematics.driving.tables import DRIVES, MOTION
+
+# Another mode rules a car out from this confidence. It takes more where a recording of motion
+# began and ended on board, since people walk to buses and trains.
+_SURE, _SURE_WITH_NO_WALK = 0.6, 0.97
+_WALK_WITHIN_S = 300
+# Nobody gets out, walks and drives on in less time than this.
+_BRIEF_S = 120
+_LEAST_S, _LEAST_M = 20, 100
+# With no speed to go by, a steady phone that is pushed this hard is in a vehicle.
+_PUSHED_MPS2 = 0.7
+_CAR = "Its mode was car."
+_DOUBTFUL = "It was a ride of uncertain mode, which may have been by car."
+_MOVED = "It moved as a car does."
+
+
+class _Span(NamedTuple):
+    start: float
+    end: float
+    reason: str
+
+
+def find_drives(
+    legs: pl.DataFrame, motion: pl.DataFrame, fixes: pl.DataFrame, pause_s: float = 300
+) -> pl.DataFrame:
+    """A drive goes on through halts of up to `pause_s`, unless another mode comes between."""
+    all_legs, motions = by_subject(legs.sort("subject", "start")), by_subject(motion)
+    tracks = by_subject(fixes)
+    rows, paths = [], []
+    for subject in sorted({*all_legs, *motions}):
+        own = motions.get(subject, MOTION.to_frame())
+        for drive in _drives(all_legs.get(subject, legs.clear()), own, pause_s):
+            path = during(tracks.get(subject, fixes.clear()), drive.start, drive.end)
+            paths.append(path.select("time", "lon", "lat"))
+            rows.append((subject, *drive, _odometer_m(during(own, drive.start, drive.end))))
+    if not rows:
+        return DRIVES.to_frame()
+    drives = pl.DataFrame(rows, ["subject", "start", "end", "reason", "odometer_m"], orient="row")
+    return (
+        drives.with_row_index("drive")
+        .join(_lines(paths), "drive", how="left", maintain_order="left")
+        .with_columns(
+            start=times_of(drives["start"].to_numpy()),
+            end=times_of(drives["end"].to_numpy()),
+            duration_s=drives["end"] - drives["start"],
+            distance_m=pl.max_horizontal("distance_m", pl.col("odometer_m").fill_nan(None)),
+        )
+        .filter((pl.col("reason") == _CAR) | (pl.col("distance_m") >= _LEAST_M).fill_null(True))
+        .select(DRIVES.names())
+    )
+
+
+def _drives(legs: pl.DataFrame, motion: pl.DataFrame, pause_s: float) -> Iterator[_Span]:
+    starts, ends = seconds_of(legs["start"]), seconds_of(legs["end"])
+    seconds = seconds_of(motion["time"])
+    by_car, doubtful, other = _verdicts(legs, starts, ends, seconds)
+    moving = seconds[_moving(motion)]
+    moving = moving[~covered(moving, starts[other], ends[other])]
+    spans = [
+        *(_Span(starts[leg], ends[leg], _CAR) for leg in np.flatnonzero(by_car)),
+        *(_Span(starts[leg], ends[leg], _DOUBTFUL) for leg in np.flatnonzero(doubtful)),
+        *(_Span(moving[run][0], moving[run][-1], _MOVED) for run in unbroken(moving, 1.5)),
+    ]
+    breaks = starts[other]
+    joined: list[_Span] = []
+    for span in sorted(spans):
+        last = joined[-1] if joined else None
+        if (
+            last
+            and span.start - last.end <= pause_s
+            and breaks.searchsorted(span.start) <= breaks.searchsorted(last.end)
+        ):
+            reason = min(last.reason, span.reason, key=(_CAR, _DOUBTFUL, _MOVED).index)
+            joined[-1] = _Span(last.start, max(last.end, span.end), reason)
+        else:
+            joined.append(span)
+    return (span for span in joined if span.reason == _CAR or span.end - span.start >= _LEAST_S)
+
+
+def _verdicts(
+    legs: pl.DataFrame, starts: Array, ends: Array, seconds: Array
+) -> tuple[Array, Array, Array]:
+    """Which legs were by car, which may have been, and which were not. The rest say nothing."""
+    mode, labelled = legs["mode"].to_numpy(), (legs["source"] == "label").to_numpy()
+    confidence, lasting_s = legs["confidence"].fill_null(0).to_numpy(), ends - starts
+    on_foot = (mode == "walk") | (mode == "run")
+    walks = starts[on_foot] - _WALK_WITHIN_S, ends[on_foot] + _WALK_WITHIN_S
+    walked = covered(starts, *walks) | covered(ends, *walks)
+    recorded = seconds.searchsorted(ends) - seconds.searchsorted(starts) > lasting_s / 2
+    sure = confidence >= np.where(recorded & ~walked, _SURE_WITH_NO_WALK, _SURE)
+    ride = (mode == "bus") | (mode == "train")
+    fast = legs["distance_m"].to_numpy() > VEHICLE_MPS * lasting_s
+    doubtful = ~labelled & ((ride & ~sure) | ((mode == UNKNOWN) & fast))
+    own_power = (on_foot & (lasting_s > _BRIEF_S)) | ((mode == "bike") & (walked | sure))
+    other = (mode != "car") & (labelled | (ride & sure) | own_power)
+    return mode == "car", doubtful, other
+
+
+def _moving(motion: pl.DataFrame) -> Array:
+    speed = motion["speed_mps"].to_numpy()
+    moving = speed > VEHICLE_MPS
+    if (unknown := np.isnan(speed)).any():
+        push = np.hypot(*(smoothed(motion[name].to_numpy(), 3) for name in MOTION.names()[2:4]))
+        moving |= unknown & (push > _PUSHED_MPS2)
+    return moving
+
+
+def _odometer_m(motion: pl.DataFrame) -> float:
+    """The distance by the speeds, for a recording that has those and few positions or none."""
+    speed = motion["speed_mps"].to_numpy()
+    if len(speed) < 2 or not motion["from_sensors"].all() or np.isnan(speed).any():
+        return np.nan
+    return float(np.trapezoid(speed, seconds_of(motion["time"])))
+
+
+def _lines(paths: list[pl.DataFrame]) -> pl.DataFrame:
+    """The length and line of each path, taken as a track with no stays."""
+    owners = pl.Series(np.repeat(np.arange(len(paths)), [len(path) for path in paths]))
+    tracks = pl.concat(paths, rechunk=True).with_columns(subject=owners.cast(pl.String))
+    moves = find_moves(tracks, DRIVES.to_frame(), np.inf)
+    return moves.select("distance_m", "geometry", drive=pl.col("subject").cast(pl.UInt32))
