@@ -8,8 +8,9 @@ from lachesis.fixes import TIME
 LABELS = pl.Schema({"subject": pl.String(), "start": TIME, "end": TIME, "value": pl.String()})
 
 MODES = ("idle", "walk", "run", "bike", "bus", "car", "train")
-# "none" marks a stretch in which nothing happened, which is how a false alarm is corrected.
-EVENTS = ("brake", "acceleration", "left_turn", "right_turn", "phone_handling", "crash", "none")
+# Marks a stretch in which nothing happened, which is how a false alarm is corrected.
+NOTHING = "none"
+EVENTS = ("brake", "acceleration", "left_turn", "right_turn", "phone_handling", "crash", NOTHING)
 ROLES = ("driver", "passenger")
 UNKNOWN = "unknown"
 

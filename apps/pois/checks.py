@@ -16,7 +16,7 @@ def add_checks(change: Change, checks: Iterable[Check]) -> list[Check]:
     """Store checks in place of any of the same subject, kind and interval, and return those."""
     checks = list(checks)
     intervals = set(map(interval_of, checks))
-    live = history.live(Check, change.project)
+    live = history.live(change.model, change.project)
     theirs = live.filter(subject__in={check.subject_id for check in checks})
     replaced = [old for old in theirs if interval_of(old) in intervals]
     history.remove(change, live.filter(pk__in=[old.pk for old in replaced]))

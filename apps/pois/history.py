@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection, models, transaction
 from rest_framework.exceptions import APIException
 
-from apps.pois.models import Change, Entry
+from apps.pois.models import LIVE, Change, Entry
 from apps.projects.models import Project, User
 
 # With fewer new rows than this, the planner's statistics can wait for autovacuum.
@@ -35,7 +35,7 @@ def changing(project: Project, author: User | None, model: type[Entry]) -> Itera
 
 
 def live(model: type[Entry], project: Project) -> models.QuerySet[Any]:
-    return model._default_manager.filter(project=project, removed=None)
+    return model._default_manager.filter(LIVE, model.own_rows, project=project)
 
 
 def stamp(change: Change) -> dict[str, Any]:

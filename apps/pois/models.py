@@ -1,4 +1,4 @@
-"""What people enter about places. Rows are never changed, so every change can be undone."""
+"""What people enter about places and travel. Rows are never changed, so all can be undone."""
 
 import uuid
 from typing import Any, ClassVar, Self
@@ -21,6 +21,7 @@ class Change(models.Model):
         POIS = "pois"
         CATEGORIES = "categories"
         CHECKS = "checks"
+        LABELS = "labels"
 
     number = models.BigAutoField(primary_key=True)
     id = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
@@ -46,7 +47,7 @@ class Change(models.Model):
 
 class EntryQuerySet(models.QuerySet[Any]):
     def live(self) -> Self:
-        return self.filter(LIVE)
+        return self.filter(LIVE, self.model.own_rows)
 
 
 def _change(**options: Any) -> Any:
@@ -61,6 +62,8 @@ class Entry(models.Model):
 
     collection: ClassVar[Change.Collection]
     nouns: ClassVar[tuple[str, str]]
+    # Where two collections share a table.
+    own_rows: ClassVar[models.Q] = models.Q()
 
     row = models.BigAutoField(primary_key=True)
     id = models.UUIDField(default=uuid.uuid4, editable=False)
@@ -125,8 +128,12 @@ class Check(Entry):
 
     class Kind(models.TextChoices):
         ACTIVITY = "activity"
+        MODE = "mode"
+        EVENT = "event"
+        ROLE = "role"
 
     collection, nouns = Change.Collection.CHECKS, ("check", "checks")
+    own_rows = models.Q(kind=Kind.ACTIVITY)
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="checks")
     time = models.DateTimeField()
@@ -139,7 +146,22 @@ class Check(Entry):
         return f"a check of {self.subject} ({self.value})"
 
 
-ENTRIES: dict[str, type[Entry]] = {model.collection: model for model in (Poi, Category, Check)}
+class Label(Check):
+    """A check of how a subject travelled, which always has an end."""
+
+    collection, nouns = Change.Collection.LABELS, ("label", "labels")
+    own_rows = ~Check.own_rows
+
+    class Meta:
+        proxy = True
+
+    def __str__(self) -> str:
+        return f"a label of {self.subject} ({self.value.replace('_', ' ')})"
+
+
+ENTRIES: dict[str, type[Entry]] = {
+    model.collection: model for model in (Poi, Category, Check, Label)
+}
 
 
 def import_path(job: "Import", _name: str) -> str:

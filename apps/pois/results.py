@@ -1,27 +1,18 @@
 """The latest results, as these pages read them."""
 
-from functools import lru_cache
-
-import polars as pl
 from django.db.models import QuerySet
 
 from apps.places.models import Stay
 from apps.projects.models import Project
 from apps.runs.history import latest_results, latest_with_stops
 from apps.runs.models import Run
-from apps.runs.results import outputs_of, read_output
+from apps.runs.results import outputs_of
 
 
 def run_with(project: Project, output: str) -> Run | None:
     """The latest results, if they have this output."""
     run = latest_results(project)
     return run if run and output in outputs_of(run) else None
-
-
-@lru_cache(maxsize=4)
-def table_of(run: Run, name: str) -> pl.DataFrame:
-    """Kept, since a reviewer asks for the same tables with every key."""
-    return read_output(run, name)
 
 
 def latest_stops(project: Project) -> QuerySet[Stay]:

@@ -24,9 +24,8 @@ def category_table(project: Project) -> pl.DataFrame:
 
 
 def check_table(project: Project) -> pl.DataFrame:
-    checks = live(Check, project).filter(kind=Check.Kind.ACTIVITY)
     columns = ("subject_id", "time", "end", "value")
-    rows = checks.order_by(*columns).values_list(*columns)
+    rows = live(Check, project).order_by(*columns).values_list(*columns)
     return pl.DataFrame([(str(subject), *rest) for subject, *rest in rows], CHECKS, orient="row")
 
 

@@ -1,3 +1,4 @@
-from django.urls import URLPattern
+from apps.projects.rest import project_routes
+from apps.travel.api import Labels
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [project_routes(labels=Labels)]

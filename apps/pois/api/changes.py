@@ -14,9 +14,15 @@ from apps.pois.api.entries import ChangeSerializer, OutcomeSerializer, outcome
 from apps.pois.api.pois import PoiSerializer
 from apps.pois.models import Change, Poi
 from apps.projects.rest import ProjectView
+from apps.travel.api import LabelSerializer
 
 ENTRIES_SHOWN = 20
-SERIALIZERS = {"pois": PoiSerializer, "categories": MappingSerializer, "checks": CheckSerializer}
+SERIALIZERS = {
+    "pois": PoiSerializer,
+    "categories": MappingSerializer,
+    "checks": CheckSerializer,
+    "labels": LabelSerializer,
+}
 
 
 class ChangeDetailSerializer(ChangeSerializer):
@@ -41,7 +47,7 @@ class ChangeQuery(serializers.Serializer[Any]):
 
 
 class Changes(ProjectView, viewsets.ReadOnlyModelViewSet[Change]):
-    """Who changed which POIs, categories and checks, newest first."""
+    """Who changed which POIs, categories, checks and labels, newest first."""
 
     queryset = Change.objects.select_related("author", "undoes")
     serializer_class = ChangeDetailSerializer

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, ClassVar
 
 from django.db.models import F, QuerySet
 from drf_spectacular.types import OpenApiTypes
@@ -27,7 +27,7 @@ class CheckSerializer(Finding, EntrySerializer):
 
     class Meta:
         model = Check
-        fields = ["id", "subject", "time", "end", "kind", "value", "note", *EntrySerializer.RECORD]
+        fields = ["id", "subject", "time", "end", "value", "note", *EntrySerializer.RECORD]
 
 
 class ListedCheckSerializer(CheckSerializer):
@@ -50,7 +50,33 @@ class CheckChoice(serializers.Serializer[Any]):
     ids = serializers.ListField(child=serializers.UUIDField(), max_length=MOST_IDS)
 
 
-class Checks(Entries):
+class Findings(Entries):
+    """What checks and labels have in common."""
+
+    model: ClassVar[type[Check]]
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
+        serializer.validated_data.pop("version_id", None)
+        with self.changing() as change:
+            add_checks(change, [check := self.model(**serializer.validated_data)])
+            self.check_written(self.model.objects.filter(pk=check.pk))
+            change.summary, serializer.instance = f"Added {check}", check
+
+    @extend_schema(request=CheckChoice, responses=OutcomeSerializer)
+    @action(detail=False, methods=["post"], url_path="delete")
+    def delete_many(self, request: Request, **_: Any) -> Response:
+        """Delete many, as one step of history."""
+        ids = self.valid(CheckChoice)["ids"]
+        with self.changing() as change:
+            self.remove(change, self.get_queryset().filter(id__in=ids))
+        return outcome(change)
+
+    def check_written(self, entries: QuerySet[Any]) -> None:
+        if entries.filter(end__lt=F("time")).exists():
+            raise serializers.ValidationError({"end": "This is before the start."})
+
+
+class Checks(Findings):
     """What people found or decided, newest first. A check beats every model.
 
     To relabel a stop, send its `subject`, its start as `time`, and its `end`. A check with the same
@@ -79,28 +105,8 @@ class Checks(Entries):
             )
         return self.get_paginated_response(ListedCheckSerializer(page, many=True).data)
 
-    def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
-        serializer.validated_data.pop("version_id", None)
-        with self.changing() as change:
-            add_checks(change, [check := Check(**serializer.validated_data)])
-            self.check_written(Check.objects.filter(pk=check.pk))
-            change.summary, serializer.instance = f"Added {check}", check
-
-    @extend_schema(request=CheckChoice, responses=OutcomeSerializer)
-    @action(detail=False, methods=["post"], url_path="delete")
-    def delete_many(self, request: Request, **_: Any) -> Response:
-        """Delete many checks, as one step of history."""
-        ids = self.valid(CheckChoice)["ids"]
-        with self.changing() as change:
-            self.remove(change, self.get_queryset().filter(id__in=ids))
-        return outcome(change)
-
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=False, url_path="model")
     def learned(self, request: Request, **_: Any) -> Response:
         """The latest model's `scores` on subjects left out, and a `note` on what it lacks."""
         return Response(learned_model(self.project))
-
-    def check_written(self, entries: QuerySet[Any]) -> None:
-        if entries.filter(end__lt=F("time")).exists():
-            raise serializers.ValidationError({"end": "This is before the start."})

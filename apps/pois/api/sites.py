@@ -17,12 +17,13 @@ from apps.pois.api.checks import Finding
 from apps.pois.api.entries import OutcomeSerializer, outcome
 from apps.pois.api.fields import TileField
 from apps.pois.api.pois import Details
-from apps.pois.results import latest_stops, run_with, table_of
+from apps.pois.results import latest_stops, run_with
 from apps.pois.sketches import sketch
 from apps.projects.rest import ProjectView
 from apps.runs.api import FILE
 from apps.runs.downloads import download
 from apps.runs.models import Run
+from apps.runs.results import table_of
 from lachesis.analyses.declaration import Kind
 from lachesis.io.export import formats_for
 

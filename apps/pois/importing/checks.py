@@ -5,7 +5,7 @@ import polars as pl
 from apps.jobs.text import storable
 from apps.pois import history
 from apps.pois.checks import add_checks, interval_of
-from apps.pois.importing.jobs import NOTES_KEPT, digest, finish, source
+from apps.pois.importing.jobs import NOTES_KEPT, finish, opened
 from apps.pois.models import Check, CheckImport
 from apps.projects.models import Project
 from apps.tracks.models import Subject
@@ -19,8 +19,8 @@ from lachesis.progress import Progress
 def import_checks(job: CheckImport, progress: Progress) -> None:
     """A row that differs from a check of the same interval corrects it, unless the file is old."""
     progress(0.05, "Reading the file")
-    table = read_checks(source(job), **job.answers or {})
-    job.sha256 = digest(job)
+    with opened(job) as source:
+        table = read_checks(source, **job.answers or {})
     twin = CheckImport.objects.filter(
         project=job.project, sha256=job.sha256, change__undone=False
     ).first()

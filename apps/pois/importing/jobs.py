@@ -1,24 +1,24 @@
 """What the two kinds of import share."""
 
-import hashlib
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
 
 from apps.pois.models import Change, Import
+from apps.projects.files import on_disk, sha256
 from lachesis.io import Source
 
 NOTES_KEPT = 1_000
 
 
-def digest(job: Import) -> str:
-    with job.file.open() as original:
-        return hashlib.file_digest(original, "sha256").hexdigest()
-
-
-def source(job: Import) -> Source:
-    return Source(Path(job.file.path), job.title)
+@contextmanager
+def opened(job: Import) -> Iterator[Source]:
+    """The job's file, whose digest it notes."""
+    with on_disk(job.file) as path:
+        job.sha256 = sha256(path)
+        yield Source(path, job.title)
 
 
 def finish(job: Import, change: Change, read: int, report: dict[str, Any]) -> None:

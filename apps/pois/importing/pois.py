@@ -6,7 +6,7 @@ from django.db import connection
 
 from apps.jobs.runner import Asking
 from apps.pois import history
-from apps.pois.importing.jobs import NOTES_KEPT, digest, finish, source
+from apps.pois.importing.jobs import NOTES_KEPT, finish, opened
 from apps.pois.models import Change, Poi, PoiImport
 from apps.tracks.chunks import COPY_BUFFER_BYTES
 from lachesis.io.layers.forms import LayerChoice
@@ -16,11 +16,11 @@ from lachesis.progress import Progress
 
 def import_pois(job: PoiImport, progress: Progress) -> None:
     progress(0.05, "Reading the file")
-    if job.answers is None:
-        raise Asking(describe_layers(source(job)), "Choose what to take from the file.")
-    choice = LayerChoice(**job.answers)
-    pois, report = read_pois(source(job), choice)
-    job.sha256 = digest(job)
+    with opened(job) as source:
+        if job.answers is None:
+            raise Asking(describe_layers(source), "Choose what to take from the file.")
+        choice = LayerChoice(**job.answers)
+        pois, report = read_pois(source, choice)
     progress(0.5, f"Storing {Poi.counted(pois.height)}")
     with history.changing(job.project, job.author, Poi) as change:
         selection = json.dumps([job.sha256, choice.layer, choice.filters], sort_keys=True)

@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
                             ("pois", "Pois"),
                             ("categories", "Categories"),
                             ("checks", "Checks"),
+                            ("labels", "Labels"),
                         ],
                         max_length=16,
                     ),
@@ -65,7 +66,14 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("activity", "Activity")], default="activity", max_length=16
+                        choices=[
+                            ("activity", "Activity"),
+                            ("mode", "Mode"),
+                            ("event", "Event"),
+                            ("role", "Role"),
+                        ],
+                        default="activity",
+                        max_length=16,
                     ),
                 ),
                 ("value", models.TextField()),

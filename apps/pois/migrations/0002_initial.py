@@ -222,4 +222,10 @@ class Migration(migrations.Migration):
                 condition=models.Q(("removed", None)), fields=["geometry"], name="live_pois"
             ),
         ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[],
+            options={"proxy": True, "indexes": [], "constraints": []},
+            bases=("pois.check",),
+        ),
     ]

@@ -1,5 +1,7 @@
 """Tables of field checks, and of categories' activities."""
 
+from dataclasses import dataclass
+
 import polars as pl
 from pydantic import ValidationError
 
@@ -21,20 +23,42 @@ KILLS = dict.fromkeys(("1", "1.0", "y", "yes", "t", "true"), "kill")
 KILLS |= dict.fromkeys(("0", "0.0", "n", "no", "f", "false"), "no kill")
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What a table of subjects and times says of them. By default, what was found at a stop."""
+
+    headers: str = ACTIVITY
+    needs: str = "Checks need a CSV or xlsx table with the columns subject, time and activity."
+
+    def is_header(self, names: list[str]) -> bool:
+        return bool(_subjects(names) and _starts(names) and sheets.spelled(names, self.headers))
+
+    def values(self, name: str, rows: pl.DataFrame, column: str, end: pl.Series) -> pl.Series:
+        """What each row says, or null if it is to be left out."""
+        is_kill = "kill" in cells.spelling(column)
+        return rows[column].str.to_lowercase().replace(KILLS) if is_kill else rows[column]
+
+
+ACTIVITIES = Findings()
+
+
 def read_checks(
-    source: Sources, timezone: str | None = None, date_order: str | None = None
+    source: Sources,
+    timezone: str | None = None,
+    date_order: str | None = None,
+    of: Findings = ACTIVITIES,
 ) -> pl.DataFrame:
     """A table of `CHECKS`, with subjects by name. Rows with no activity are not yet checked.
 
     Raises `NeedsInput` if times have no zone, or dates no certain order, and none is given.
     """
     found = [
-        as_checks(file.name, rows, timezone, date_order)
+        as_checks(file.name, rows, timezone, date_order, of)
         for file, tables in sheets.files_in(source)
-        for _, rows in sheets.sheets(file, tables, _is_header)
+        for _, rows in sheets.sheets(file, tables, of.is_header)
     ]
     if not found:
-        raise InputError(_NEEDS)
+        raise InputError(of.needs)
     return pl.concat(found)
 
 
@@ -53,7 +77,11 @@ def read_categories(source: Sources) -> pl.DataFrame:
 
 
 def as_checks(
-    name: str, rows: pl.DataFrame, timezone: str | None, date_order: str | None
+    name: str,
+    rows: pl.DataFrame,
+    timezone: str | None,
+    date_order: str | None,
+    of: Findings = ACTIVITIES,
 ) -> pl.DataFrame:
     """From cells as text, with each row's `LINE`."""
     try:
@@ -61,23 +89,18 @@ def as_checks(
     except ValidationError as invalid:
         raise ParamError.explaining(invalid) from None
     names = columns_of(rows)
-    if not _is_header(names):
-        raise InputError(_NEEDS)
-    finding = sheets.spelled(names, ACTIVITY)[0]
+    if not of.is_header(names):
+        raise InputError(of.needs)
+    finding = sheets.spelled(names, of.headers)[0]
     if (rows := rows.drop_nulls(finding)).is_empty():
         return CHECKS.to_frame()
-    activity = rows[finding]
-    if "kill" in cells.spelling(finding):
-        activity = activity.str.to_lowercase().replace(KILLS)
     subjects = cells.names(rows[_subjects(names)[0]]).cast(pl.String)
-    _refuse(name, rows, subjects.is_null(), "there is no subject")
+    refuse(name, rows, subjects.is_null(), "there is no subject")
     start, end = _times(name, rows, answers)
-    _refuse(name, rows, start.is_null(), "there is no time")
-    _refuse(name, rows, end < start, "the end is before the start")
-    return pl.DataFrame(dict(zip(CHECKS, (subjects, start, end, activity), strict=True)), CHECKS)
-
-
-_NEEDS = "Checks need a CSV or xlsx table with the columns subject, time and activity."
+    refuse(name, rows, start.is_null(), "there is no time")
+    refuse(name, rows, end < start, "the end is before the start")
+    read = (subjects, start, end, of.values(name, rows, finding, end))
+    return pl.DataFrame(dict(zip(CHECKS, read, strict=True)), CHECKS).drop_nulls("activity")
 
 
 def _subjects(names: list[str]) -> list[str]:
@@ -94,17 +117,11 @@ def _starts(names: list[str]) -> list[str]:
     )
 
 
-def _is_header(names: list[str]) -> bool:
-    return bool(_subjects(names) and _starts(names) and sheets.spelled(names, ACTIVITY))
-
-
 def _times(name: str, rows: pl.DataFrame, answers: Answers) -> tuple[pl.Series, pl.Series]:
     names = columns_of(rows)
     starts = _time_columns(name, rows, _starts(names), None)
     if not starts:
-        _refuse(
-            name, rows, rows[LINE] > 0, f"{rows[_starts(names)[0]][0]!r} is not a date and time"
-        )
+        refuse(name, rows, rows[LINE] > 0, f"{rows[_starts(names)[0]][0]!r} is not a date and time")
     ends = columns.named(names, "end") + sheets.spelled(names, LAST)
     ends = [each for each in ends if rows[each].count()]
     roles = [
@@ -124,7 +141,7 @@ def _times(name: str, rows: pl.DataFrame, answers: Answers) -> tuple[pl.Series, 
     start, end = utc[: len(rows)], utc[len(rows) :].extend_constant(None, 2 * len(rows) - len(utc))
     for text, time in zip(written, (start, end), strict=False):
         if (bad := text.is_not_null() & time.is_null()).any():
-            _refuse(name, rows, bad, f"{text.filter(bad)[0][:40]!r} is not a date and time")
+            refuse(name, rows, bad, f"{text.filter(bad)[0][:40]!r} is not a date and time")
     return start, end
 
 
@@ -144,6 +161,6 @@ def _time_columns(
     return {"time": kinds["date"]} if "date" in kinds else {}
 
 
-def _refuse(name: str, rows: pl.DataFrame, faulty: pl.Series, fault: str) -> None:
+def refuse(name: str, rows: pl.DataFrame, faulty: pl.Series, fault: str) -> None:
     if faulty.any():
         raise InputError(f"{name}, row {rows[LINE].filter(faulty)[0]}: {fault}.")

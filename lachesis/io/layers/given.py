@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from lachesis.activities.tables import CATEGORIES
 from lachesis.errors import InputError, ParamError
 from lachesis.io.layers import sheets
-from lachesis.io.layers.checks import as_checks, read_categories, read_checks
+from lachesis.io.layers.checks import ACTIVITIES, Findings, as_checks, read_categories, read_checks
 from lachesis.io.layers.features import from_table
 from lachesis.io.layers.forms import LayerChoice
 from lachesis.io.layers.pois import as_pois, read_pois
@@ -51,11 +51,11 @@ def places(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
     return areas.select(place="poi", name=pl.coalesce("name", "category"), geometry="geometry")
 
 
-def checks(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
+def checks(source: Any, answers: Mapping[str, Any], of: Findings = ACTIVITIES) -> pl.DataFrame:
     settled = answers.get("timezone"), answers.get("date_order")
     if isinstance(source, str | PathLike):
-        return read_checks(source, *settled)
-    return as_checks("checks", sheets.as_text(_numbered(source)), *settled)
+        return read_checks(source, *settled, of)
+    return as_checks("checks", sheets.as_text(_numbered(source)), *settled, of)
 
 
 def categories(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:

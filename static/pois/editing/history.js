@@ -20,6 +20,7 @@ const FIELDS = [
   "valid_from",
   "valid_until",
   "time",
+  "start",
   "end",
 ];
 let limit = PAGE;
@@ -27,7 +28,8 @@ let limit = PAGE;
 const load = loader(async (signal) => {
   if (!isOpen("history")) return;
   const { results, next } = await get("changes/", { limit }, signal);
-  const why = "Every change to POIs, categories and checks is listed here, and can be undone.";
+  const why =
+    "Every change to POIs, categories, checks and labels is listed here, and can be undone.";
   fill(
     byId("changes"),
     results.length ? h("ol.changes", null, results.map(row)) : empty("undo", "No changes yet", why),
@@ -73,7 +75,7 @@ function difference({ before, after }) {
   const title = h(
     "strong",
     null,
-    entry.name || entry.category || `${entry.value}, ${when(entry.time)}`,
+    entry.name || entry.category || `${entry.value}, ${when(entry.time ?? entry.start)}`,
   );
   if (!before || !after) return [title, after ? " added" : " removed"];
   const changed = FIELDS.filter((name) => before[name] !== after[name]).map(

@@ -10,6 +10,7 @@ from rest_framework.test import APIClient
 from tests.samples import as_csv, commute
 
 PUBLIC = {"healthz", "api-docs", "api-schema", "enter", "sign-in", "sign-out"}
+PUBLIC |= {"join", "forgotten", "password_reset_confirm"}
 METHODS = ["get", "post", "put", "patch", "delete"]
 # Values for parameters that are not the id of a row. Any other is a tile's coordinate, or the like.
 NAMES = {"name": "stays", "output": "stays", "analysis": "stays", "parameter": "roaming_m"}
@@ -47,11 +48,26 @@ def ids(owner, viewer):
     owner.post("deployments/", {"device": "a", "subject": "a"})
     owner.post("pois/", {"category": "den", "geometry": {"type": "Point", "coordinates": [1, 2]}})
     owner.post("checks/", {"subject": subject, "time": time, "value": "kill"})
+    owner.post(
+        "labels/",
+        {"subject": subject, "kind": "event", "start": time, "end": time, "value": "none"},
+    )
     for imports in ("poi-imports/", "check-imports/"):
         owner.post(imports, {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
+    owner.post("invitations/", {"role": "viewer"})
     owner.refresh()
-    collections = ["members", "jobs", "uploads", "subjects", "devices", "deployments", "marks"]
+    collections = [
+        "members",
+        "invitations",
+        "jobs",
+        "uploads",
+        "subjects",
+        "devices",
+        "deployments",
+        "marks",
+    ]
     collections += ["places", "runs", "pois", "checks", "changes", "poi-imports", "check-imports"]
+    collections += ["labels"]
     return {name: owner.rows(f"{name}/")[0]["id"] for name in collections}
 
 
@@ -82,7 +98,7 @@ def test_each_role_gets_what_it_may_and_no_more(project, ids, owner, editor, vie
                 )
             if method != "get":
                 expect("viewer", viewer, method, url, {403, 405})
-                if route.endswith(":project>/") or "/members/" in route:
+                if route.endswith(":project>/") or re.search("/members/|/invitations/", route):
                     expect("editor", editor, method, url, {403, 405})
     assert not wrong, "\n".join(wrong)
 

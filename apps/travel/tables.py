@@ -1,0 +1,26 @@
+"""People's labels as the tables that analyses take."""
+
+from functools import partial
+
+import polars as pl
+from django.db.models import QuerySet
+
+from apps.pois.history import live
+from apps.pois.models import Label
+from apps.projects.models import Project
+from lachesis.labels import LABELS
+
+
+def oldest_first(project: Project, kind: str) -> QuerySet[Label]:
+    """By when they were written, so that one brought back by an undo takes its old place."""
+    return live(Label, project).filter(kind=kind).order_by("version_id", "row")
+
+
+def label_table(kind: str, project: Project) -> pl.DataFrame:
+    rows = oldest_first(project, kind).values_list("subject_id", "time", "end", "value")
+    return pl.DataFrame([(str(subject), *rest) for subject, *rest in rows], LABELS, orient="row")
+
+
+mode_labels = partial(label_table, Label.Kind.MODE)
+event_labels = partial(label_table, Label.Kind.EVENT)
+role_labels = partial(label_table, Label.Kind.ROLE)
