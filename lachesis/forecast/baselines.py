@@ -6,17 +6,15 @@ import numpy as np
 
 from lachesis.forecast.regions import Regions
 from lachesis.forecast.scales import Scales
+from lachesis.forecast.tables import MethodName
 from lachesis.forecast.timeline import Floats, Rows, Timeline
 
-STAYING_PUT = "Staying put"
-ROLLING_AVERAGE = "Rolling average of three"
-CONSTANT_VELOCITY = "Constant velocity"
-BASELINES = (STAYING_PUT, ROLLING_AVERAGE, CONSTANT_VELOCITY)
+BASELINES = (MethodName.STAYING_PUT, MethodName.ROLLING_AVERAGE, MethodName.CONSTANT_VELOCITY)
 
 
 @dataclass(frozen=True)
 class Baseline:
-    name: str
+    name: MethodName
     scales: Scales
 
     def predict(self, timeline: Timeline, rows: Rows, leads_s: Floats) -> Regions:
@@ -27,9 +25,9 @@ class Baseline:
         velocity = -back / np.maximum(timeline.seconds(previous, rows), 1e-3)[:, None]
         velocity[np.abs(velocity) > self.scales.top_speed_mps] = 0
         centre = np.zeros(leads_s.shape, np.complex128)
-        if self.name == CONSTANT_VELOCITY:
+        if self.name == MethodName.CONSTANT_VELOCITY:
             centre += velocity * leads_s
-        elif self.name == ROLLING_AVERAGE:
+        elif self.name == MethodName.ROLLING_AVERAGE:
             third = timeline.earlier(previous, 0, within_s)
             centre += (back + timeline.offsets(rows, third)[:, None]) / 3
         pace_m = self.scales.unit_m / 2 + np.abs(velocity) * horizon_s

@@ -1,37 +1,143 @@
-"""Train a look-ahead model, choose between it and the baselines, and calibrate the winner."""
+"""Train the LSTMs, choose between them and the baselines, and calibrate the winner."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from lachesis.forecast.baselines import BASELINES, Baseline
-from lachesis.forecast.model import Forecaster
-from lachesis.forecast.regions import Calibration
-from lachesis.forecast.scales import Scales
-from lachesis.forecast.timeline import Timeline, usable
+from lachesis.forecast.model import Forecaster, Method
+from lachesis.forecast.predicting import batches
+from lachesis.forecast.regions import LEAST_TO_CALIBRATE, Calibration
+from lachesis.forecast.scales import LEAD_SLACK, Scales, evenly
+from lachesis.forecast.scoring import MOST_TRIALS, Trials
+from lachesis.forecast.tables import MethodName
+from lachesis.forecast.timeline import Rows, Timeline, usable
+from lachesis.learning.supervision import report, stage
+from lachesis.tracks import bounds
+
+# The latest fixes are not trained on. They choose the method, and size its regions.
+HELD_OUT_SHARE = 0.1
+LEAST_EXAMPLES = 2_000
+MOST_EXAMPLES = 2_500_000
+# In horizons. Fixes closer together than this teach the same thing, so one of them is used.
+LEAST_SPACING = 1 / 6
+# The shares of the examples on which the LSTMs are trained again, to show what more data is worth.
+SMALLER_SHARES = (1 / 300, 1 / 60, 1 / 12)
+# Each LSTM, and the share of the time that it takes.
+LSTMS = {MethodName.ROAD_LSTM: (0, 0.82), MethodName.PLAIN_LSTM: (0.82, 1)}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Fixes to train on, and later ones on which to judge what was learned."""
+
+    timeline: Timeline
+    scales: Scales
+    rows: Rows
+    held_out: Rows
+
+    @classmethod
+    def of(cls, tracks: pl.DataFrame, horizon_s: float | None) -> Self:
+        timeline = Timeline.of(_in_random_order(usable(tracks)))
+        scales = Scales.of(timeline, horizon_s)
+        slots = timeline.clock_ms // max(round(LEAST_SPACING * scales.horizon_s * 1000), 1)
+        rows = np.flatnonzero(np.diff(slots, prepend=-1))
+        if not len(rows):
+            return cls(timeline, scales, rows, rows)
+        unix_ms = timeline.unix_ms[rows]
+        cut_ms = np.quantile(unix_ms, 1 - HELD_OUT_SHARE, method="higher")
+        # No example may be followed into what is held out.
+        early = rows[unix_ms < cut_ms - LEAD_SLACK * scales.reach_s * 1000]
+        followed = [
+            batch[scales.outcomes(timeline, batch).known.any(axis=1)]
+            for batch in batches(evenly(early, MOST_EXAMPLES))
+        ]
+        return cls(timeline, scales, np.concatenate([rows[:0], *followed]), rows[unix_ms >= cut_ms])
+
+    @property
+    def subjects(self) -> int:
+        return len(np.unique(self.timeline.track[self.rows]))
+
+    def smaller(self) -> Iterator[Self]:
+        """The same with fewer subjects, or with the earlier fixes of the first."""
+        for share in SMALLER_SHARES:
+            if (count := int(share * len(self.rows))) >= LEAST_EXAMPLES / 4:
+                yield replace(self, rows=self.rows[:count])
+
+    def lstms(self, epochs: float | None, suffix: str = "") -> list[Method]:
+        from lachesis.forecast.teaching import teach
+
+        taught: list[Method] = []
+        for name, part in LSTMS.items():
+            title = f"the {name[0].lower()}{name[1:]}{suffix}"
+            with stage(*part):
+                taught.append(
+                    teach(name, title, self.timeline, self.scales, self.rows, self.held_out, epochs)
+                )
+        return taught
 
 
 @dataclass(frozen=True)
 class Fitted:
     model: Forecaster
+    methods: list[Method]  # all that were tried
+    lesson: Lesson
     # Fixes from this time on were not trained on. None if there were no fixes.
     held_out_from: datetime | None
 
 
-def fit(tracks: pl.DataFrame, horizon_s: float | None = None) -> Fitted:
-    tracks = usable(tracks)
-    timeline = Timeline.of(tracks)
-    scales = Scales.of(timeline, horizon_s)
-    rows = np.arange(len(timeline))
-    later, known = scales.outcomes(timeline, rows)
-    real, leads_s = timeline.offsets(rows[:, None], later), timeline.seconds(rows[:, None], later)
-    leads_s = np.where(known, leads_s, 1)
-    tried = {name: Baseline(name, scales).predict(timeline, rows, leads_s) for name in BASELINES}
-    main = scales.main_lead
-    best = min(
-        tried, key=lambda name: np.abs(tried[name].centre - real)[known[:, main], main].sum()
+def fit(
+    tracks: pl.DataFrame,
+    horizon_s: float | None = None,
+    *,
+    wanted: MethodName | None = None,
+    epochs: float | None = None,
+    learn: bool = True,
+) -> Fitted:
+    """The `wanted` method, or else the best on the latest fixes. Too few train no LSTM."""
+    report(0, "Preparing the tracks")
+    lesson = Lesson.of(tracks, horizon_s)
+    timeline, scales, judging = lesson.timeline, lesson.scales, lesson.held_out
+    trials = Trials.among(timeline, judging, scales)
+    methods: list[Method] = [Baseline(name, scales) for name in BASELINES]
+    if learn and len(lesson.rows) >= LEAST_EXAMPLES and len(trials) >= LEAST_TO_CALIBRATE:
+        with stage(0.01, 0.98):
+            methods += lesson.lstms(epochs)
+    else:  # Baselines learn nothing, so every fix is new to them.
+        judging = np.arange(len(timeline))
+        trials = Trials.among(timeline, judging, scales)
+
+    report(0.98, "Choosing the best method")
+    choice = [method for method in methods if method.name == wanted] or methods
+    best = choice[0]
+    if len(choice) > 1 and len(trials):
+        best = min(choice, key=lambda method: trials.scores(method)["mean_error_m"])
+    first_s = timeline.unix_ms[lesson.held_out].min() / 1000 if len(timeline) else None
+    return Fitted(
+        Forecaster(best, _calibrated(best, timeline, evenly(judging, MOST_TRIALS))),
+        methods,
+        lesson,
+        None if first_s is None else datetime.fromtimestamp(first_s, UTC),
     )
-    calibration = Calibration.of(tried[best].misses(real), known, main)
-    return Fitted(Forecaster(Baseline(best, scales), calibration), tracks["time"].min())
+
+
+def _calibrated(method: Method, timeline: Timeline, rows: Rows) -> Calibration:
+    leads_s, real, known = method.scales.outcomes(timeline, rows)
+    misses = np.empty(known.shape)
+    for batch in batches(np.arange(len(rows))):
+        misses[batch] = method.predict(timeline, rows[batch], leads_s[batch]).misses(real[batch])
+    return Calibration.of(misses, known, method.scales.main_lead)
+
+
+def _in_random_order(tracks: pl.DataFrame) -> pl.DataFrame:
+    """Shuffle whole subjects, by a seed that their names have no part in."""
+    if len(starts := bounds(tracks)) <= 2:
+        return tracks
+    firsts = tracks.select("time", "lon", "lat")[starts[:-1]].with_columns(size=np.diff(starts))
+    order = firsts.select(pl.arg_sort_by(firsts.columns)).to_series().to_numpy()
+    order = np.random.default_rng(0).permutation(order)
+    return tracks[np.concatenate([np.arange(starts[at], starts[at + 1]) for at in order])]

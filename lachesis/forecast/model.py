@@ -7,20 +7,20 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.forecast.baselines import Baseline
+from lachesis.forecast.baselines import BASELINES, Baseline
+from lachesis.forecast.lstm import Arrays, Lstm
 from lachesis.forecast.regions import Calibration, Regions
 from lachesis.forecast.scales import Scales
-from lachesis.forecast.tables import ANALYSIS
+from lachesis.forecast.tables import ANALYSIS, MethodName
 from lachesis.forecast.timeline import Floats, Rows, Timeline
 from lachesis.learning.files import ModelFile
 
 FEATURES_VERSION = 1
-Arrays = dict[str, np.ndarray]
 
 
 class Method(Protocol):
     @property
-    def name(self) -> str: ...
+    def name(self) -> MethodName: ...
 
     @property
     def scales(self) -> Scales: ...
@@ -55,6 +55,9 @@ class Forecaster:
             "scales": asdict(self.scales),
         }
         groups = {"calibration": asdict(self.calibration), "alerts": self.alerts}
+        if isinstance(self.method, Lstm):
+            card["subjects"] = self.method.subjects
+            groups |= {"network": self.method.weights, "roads": {"cells": self.method.cells}}
         arrays = {
             f"{group}.{name}": each for group in groups for name, each in groups[group].items()
         }
@@ -69,8 +72,11 @@ class Forecaster:
             return {key: array for prefix, key, array in parts if prefix == name}
 
         try:
-            name, scales = file.card["method"], Scales(**file.card["scales"])
-            method = Baseline(name, scales)
+            name, scales = MethodName(file.card["method"]), Scales(**file.card["scales"])
+            method: Method = Baseline(name, scales)
+            if name not in BASELINES:
+                cells = group("roads")["cells"]
+                method = Lstm(name, scales, file.card["subjects"], cells, group("network"))
             return cls(method, Calibration(**group("calibration")), file.card, group("alerts"))
         except (KeyError, TypeError, ValueError):
             raise InputError("This model's file is damaged. Download it again.") from None

@@ -1,20 +1,30 @@
 """The times and distances that suit some tracks, so that one design serves taxis and deer."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from lachesis.forecast.timeline import BREAK_MS, TOP_SPEED_MPS, Floats, Mask, Rows, Timeline
+from lachesis.forecast.tables import MAX_HORIZON_S
+from lachesis.forecast.timeline import BREAK_MS, Floats, Mask, Offsets, Rows, Timeline
 
 DEFAULT_HORIZON_S = 60.0
-MAX_HORIZON_S = 7 * 86_400.0
+# Nothing on a road is faster. The limit rises for subjects that often are.
+TOP_SPEED_MPS = 55.0
 # In horizons: the leads that a model would like to learn, and the longest that it may.
 WANTED_LEADS = (0.25, 0.5, 1, 2, 3, 5)
 LONGEST_LEAD = 8
 # A fix stands for a lead if it came within this factor of it.
 LEAD_SLACK = 1.35
 SAMPLE_FIXES = 100_000
+
+
+class Outcomes(NamedTuple):
+    """Real later fixes: a row for each earlier one, and a column for each lead."""
+
+    leads_s: Floats
+    real: Offsets
+    known: Mask
 
 
 @dataclass(frozen=True)
@@ -24,7 +34,9 @@ class Scales:
     leads_s: list[float]
     unit_m: float  # how far subjects go in one horizon, on average
     top_speed_mps: float  # a faster step is taken for a fault of the device
-    latitude: float
+    # A place among the tracks.
+    lon: float
+    lat: float
 
     @classmethod
     def of(cls, timeline: Timeline, horizon_s: float | None) -> Self:
@@ -35,10 +47,14 @@ class Scales:
         seconds = timeline.seconds(rows, later)
         speeds = timeline.speeds_mps(rows, later)[(seconds > 0) & (seconds <= 2 * leads_s[-1])]
         if not len(speeds):
-            return cls(horizon_s, leads_s, horizon_s, TOP_SPEED_MPS, 0.0)
+            return cls(horizon_s, leads_s, horizon_s, TOP_SPEED_MPS, 0.0, 0.0)
         top_speed_mps = max(TOP_SPEED_MPS, 1.5 * float(np.quantile(speeds, 0.98)))
         unit_m = max(float(speeds[speeds <= top_speed_mps].mean()) * horizon_s, 10.0)
-        return cls(horizon_s, leads_s, unit_m, top_speed_mps, float(np.median(timeline.lat[rows])))
+        lon, lat = (
+            float(np.quantile(each[rows], 0.5, method="lower"))
+            for each in (timeline.lon, timeline.lat)
+        )
+        return cls(horizon_s, leads_s, unit_m, top_speed_mps, lon, lat)
 
     @property
     def reach_s(self) -> float:
@@ -60,12 +76,17 @@ class Scales:
         shares = [np.interp(leads_s, self.leads_s, each) for each in np.eye(len(self.leads_s))]
         return np.stack(shares, axis=-1)
 
-    def outcomes(self, timeline: Timeline, rows: Rows) -> tuple[Rows, Mask]:
-        """For each fix and lead, the later fix that stands for it, and whether one does."""
+    def outcomes(self, timeline: Timeline, rows: Rows) -> Outcomes:
+        """What happened at each of `leads_s` after each fix."""
         later = np.stack([timeline.nearest(rows, lead_s) for lead_s in self.leads_s], axis=1)
-        lateness = timeline.seconds(rows[:, None], later) / self.leads_s
-        possible = timeline.speeds_mps(rows[:, None], later) <= self.top_speed_mps
-        return later, possible & (lateness >= 1 / LEAD_SLACK) & (lateness <= LEAD_SLACK)
+        real, leads_s = (
+            timeline.offsets(rows[:, None], later),
+            timeline.seconds(rows[:, None], later),
+        )
+        lateness = leads_s / self.leads_s
+        known = (lateness >= 1 / LEAD_SLACK) & (lateness <= LEAD_SLACK)
+        known &= np.abs(real) <= self.top_speed_mps * leads_s
+        return Outcomes(np.where(known, leads_s, self.leads_s), np.where(known, real, 0), known)
 
 
 def evenly(rows: Rows, most: int) -> Rows:

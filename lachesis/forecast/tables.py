@@ -1,5 +1,7 @@
 """The columns of what a look-ahead model gives."""
 
+from enum import StrEnum
+
 import polars as pl
 
 from lachesis.fixes import TIME
@@ -7,6 +9,16 @@ from lachesis.fixes import TIME
 ANALYSIS = "look-ahead"
 # The share of real positions that a predicted region should hold.
 COVERAGE = 0.9
+MAX_HORIZON_S = 7 * 86_400.0
+
+
+class MethodName(StrEnum):
+    STAYING_PUT = "Staying put"
+    ROLLING_AVERAGE = "Rolling average of three"
+    CONSTANT_VELOCITY = "Constant velocity"
+    PLAIN_LSTM = "Plain LSTM"
+    ROAD_LSTM = "Road-learning LSTM"
+
 
 _POSITION = {"subject": pl.String(), "time": TIME, "lon": pl.Float64(), "lat": pl.Float64()}
 # An ellipse about a predicted position: its half axes, and the bearing of the longer one.

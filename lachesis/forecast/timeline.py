@@ -22,8 +22,6 @@ Mask = NDArray[np.bool_]
 SENSED = ("speed_mps", "heading_deg", "occupied")
 # On the clock, subjects follow each other this far apart, which is farther than anything looks.
 BREAK_MS = 1_000 * 86_400_000
-# Nothing on a road is faster. The limit rises for subjects that often are.
-TOP_SPEED_MPS = 55.0
 
 
 def usable(tracks: pl.DataFrame) -> pl.DataFrame:
@@ -75,6 +73,11 @@ class Timeline:
     def offsets(self, start: Rows, end: Rows) -> Offsets:
         east = _wrapped(self.lon[end] - self.lon[start]) * _shrinkage(self.lat[start])
         return (east + 1j * (self.lat[end] - self.lat[start])) * METRES_PER_DEGREE
+
+    def positions(self, rows: Rows, lon: float, lat: float) -> Offsets:
+        """Fixes on one flat map, about a place."""
+        east = _wrapped(self.lon[rows] - lon) * _shrinkage(np.array(lat))
+        return (east + 1j * (self.lat[rows] - lat)) * METRES_PER_DEGREE
 
     def moved(self, start: Rows, offsets: Offsets) -> tuple[Floats, Floats]:
         """The longitudes and latitudes at these offsets from fixes."""
