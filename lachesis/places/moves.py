@@ -73,7 +73,7 @@ def find_moves(tracks: pl.DataFrame, stays: pl.DataFrame, gaps_s: Floats | float
     ).T
     if not len(first):
         return MOVES.to_frame()
-    distances_m, vertices, line_of = _lines(lon, lat, first.copy(), last.copy())
+    distances_m, vertices, line_of = trace_lines(lon, lat, first.copy(), last.copy())
     duration_s = (times[last] - times[first]) / 1e6
     return pl.DataFrame(
         {
@@ -119,7 +119,7 @@ def _runs(times: Indices, starts: Indices, stays: Indices, gaps_us: Floats) -> I
 
 
 @njit(cache=True, nogil=True)
-def _lines(
+def trace_lines(
     lon: Floats, lat: Floats, first: Indices, last: Indices
 ) -> tuple[Floats, Floats, Indices]:
     """Each run's length along all its fixes, then the vertices that draw it and their runs."""

@@ -5,7 +5,7 @@ import polars as pl
 import shapely
 
 from lachesis.labels import LABELS, MODES
-from lachesis.places.moves import _lines
+from lachesis.places.moves import trace_lines
 from lachesis.telematics.modes.features import describe
 from lachesis.telematics.modes.rules import as_chances, odds_from_gps
 from lachesis.telematics.modes.shaking import fit_of_shakes
@@ -42,7 +42,7 @@ def find_legs(waypoints, shakes, stretches, stated, corrections):
     )
     if not len(drawn):
         return legs
-    metres, vertices, line = _lines(
+    metres, vertices, line = trace_lines(
         waypoints["lon"].to_numpy(), waypoints["lat"].to_numpy(), first[drawn], end[drawn] - 1
     )
     lines = shapely.to_wkb(shapely.linestrings(vertices, indices=line)).tolist()
