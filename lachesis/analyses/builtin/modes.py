@@ -1,6 +1,12 @@
 """Transport modes, in two steps, so that a correction reads no fixes and cuts nothing again."""
 
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+
 from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
+from lachesis.analyses.models import Model
 from lachesis.labels import LABELS
 from lachesis.sensors import SENSORS
 from lachesis.telematics.modes import tables as columns
@@ -11,7 +17,12 @@ class StretchParams(Params):
 
 
 class ModeParams(Params):
-    pass
+    mode_network: Literal["statistics", "cnn", "none"] = Field(
+        "statistics",
+        title="Network for sensors",
+        description="Where labelled legs have sensors, an LSTM over each window's statistics or "
+        "over a 1-D CNN is tried beside gradient boosting, and the better one is used.",
+    )
 
 
 def compute_stretches(params: StretchParams, tables: Tables) -> Tables:
@@ -30,10 +41,18 @@ def compute_stretches(params: StretchParams, tables: Tables) -> Tables:
 
 
 def compute_modes(params: ModeParams, tables: Tables) -> Tables:
-    from lachesis.telematics.modes.legs import find_legs, split_by_mode
+    from lachesis.telematics.modes.judging import Recorded
+    from lachesis.telematics.modes.legs import find_legs
+    from lachesis.telematics.modes.waypoints import Steps
 
-    legs = find_legs(*(tables[name] for name in FIND_MODES.takes))
-    return {"legs": legs, "mode_split": split_by_mode(legs)}
+    recorded = Recorded(Steps(tables["waypoints"]), tables["shakes"], tables[SENSORS])
+    networks = () if params.mode_network == "none" else (params.mode_network,)
+    labels = tables["stated_modes"], tables["mode_labels"]
+    return find_legs(tables["stretches"], *labels, recorded, ("boosting", *networks))
+
+
+def _titled(heading: str, outputs: tuple[Output, ...]) -> list[Output]:
+    return [replace(each, title=f"{heading}: {each.title.lower()}") for each in outputs]
 
 
 FIND_STRETCHES = Analysis(
@@ -57,15 +76,20 @@ FIND_STRETCHES = Analysis(
 FIND_MODES: Analysis[ModeParams] = Analysis(
     name="modes",
     question="How did they travel?",
-    method="Each stretch was given the transport mode whose usual speeds, halts and bends it "
-    "fitted best.",
+    method="Each stretch was given the transport mode whose usual speeds, halts, bends and "
+    "shaking it fitted best. Where they did better on people or legs left out, models learned from "
+    "labels adjusted this: a logistic regression for GPS, and for sensors a stacked LSTM (Zhang "
+    "2019) or gradient boosting.",
     version=1,
     params=ModeParams,
     scope=Scope.PROJECT,
-    takes=("waypoints", "shakes", "stretches", "stated_modes", "mode_labels"),
+    takes=("waypoints", "shakes", "stretches", "stated_modes", "mode_labels", SENSORS),
     gives=(
         Output("legs", "Legs", Kind.LINES, columns.LEGS),
         Output("mode_split", "Split by mode", Kind.TABLE, columns.SPLIT),
+        Output("unmatched_mode_labels", "Labels that match no recording", Kind.TABLE, LABELS),
+        *_titled("Modes from GPS", Model.outputs(columns.MODEL, columns.WEIGHTS)),
+        *_titled("Modes from sensors", Model.outputs(columns.SENSOR_MODEL, columns.WEIGHTS)[:-1]),
     ),
     compute=compute_modes,
 )

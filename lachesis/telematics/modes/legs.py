@@ -1,60 +1,126 @@
 """From stretches and labels to legs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 import shapely
 
-from lachesis.labels import LABELS, MODES
+from lachesis.analyses.declaration import Tables
+from lachesis.labels import MODES, UNKNOWN
 from lachesis.places.moves import trace_lines
+from lachesis.telematics.modes import reasons
 from lachesis.telematics.modes.features import describe
-from lachesis.telematics.modes.rules import as_chances, odds_from_gps
-from lachesis.telematics.modes.shaking import fit_of_shakes
-from lachesis.telematics.modes.spans import SECONDS, join_up, members, overlay, rows_within
-from lachesis.telematics.modes.waypoints import Steps
+from lachesis.telematics.modes.judging import Recorded, Verdicts, judge
+from lachesis.telematics.modes.spans import (
+    FOLLOWS_ON,
+    SECONDS,
+    covering,
+    join_up,
+    members,
+    overlay,
+    rows_within,
+)
+from lachesis.telematics.modes.tables import MODEL, SENSOR_MODEL
+from lachesis.telematics.sequences.task import Method
+
+# Beyond these, no mode can be told.
+MAX_SPACING_S = 600
+MAX_SPEED_MPS = 120
+# What is left of an inferred leg beside a label is dropped if it is shorter than this.
+SLIVER_S = 15
+_SAID = ("subject", "start", "end", "mode", "confidence", "source", "reason")
 
 
-def find_legs(waypoints, shakes, stretches, stated, corrections):
-    steps = Steps(waypoints)
-    odds = (
-        odds_from_gps(describe(steps, stretches))
-        if stretches.height and waypoints.height
-        else np.zeros((stretches.height, 7))
-    )
-    rows, owner = members(*rows_within(stretches, shakes, "start"))
-    fit = np.maximum(fit_of_shakes(shakes), -4)[rows]
-    count = np.maximum(np.bincount(owner, minlength=len(odds)), 1)
-    odds += 2 * np.column_stack([np.bincount(owner, each, len(odds)) / count for each in fit.T])
-    odds[(stretches["gait"] == "idle").to_numpy(), 0] += 20
-    chances = as_chances(odds)
-    inferred = stretches.with_columns(
-        mode=pl.Series(MODES).gather(chances.argmax(axis=1)), confidence=chances.max(axis=1)
-    )
-    inferred = join_up(inferred, "mode", pl.mean("confidence")).with_columns(
-        source=pl.lit("rules"), reason=pl.lit("From its speeds and halts.")
-    )
-    labels = pl.concat([stated, corrections.cast(LABELS)]).rename({"value": "mode"})
-    labels = labels.with_columns(confidence=1.0, source=pl.lit("label"), reason=pl.lit("Labelled."))
-    legs = overlay(pl.concat([inferred, labels]))
-    first, end = rows_within(legs, waypoints)
-    drawn = np.flatnonzero(end - first > 1)
-    legs = legs.with_columns(
-        duration_s=SECONDS, distance_m=pl.lit(None, pl.Float64), geometry=pl.lit(None, pl.Binary)
-    )
-    if not len(drawn):
-        return legs
-    metres, vertices, line = trace_lines(
-        waypoints["lon"].to_numpy(), waypoints["lat"].to_numpy(), first[drawn], end[drawn] - 1
-    )
-    lines = shapely.to_wkb(shapely.linestrings(vertices, indices=line)).tolist()
-    return legs.update(
-        pl.DataFrame({"row": drawn, "distance_m": metres, "geometry": lines})
-        .join(
-            pl.DataFrame({"row": np.arange(legs.height)}),
-            "row",
-            how="right",
-            maintain_order="right",
+def find_legs(
+    stretches: pl.DataFrame,
+    stated: pl.DataFrame,
+    corrections: pl.DataFrame,
+    recorded: Recorded,
+    methods: Sequence[Method],
+) -> Tables:
+    """Corrections beat the modes that files state, and both beat what is inferred."""
+    matched = _meets_data(corrections, stretches, recorded)
+    labels = overlay(
+        pl.concat(
+            [
+                stated.with_columns(reason=pl.lit(reasons.STATED)),
+                corrections.filter(matched).with_columns(reason=pl.lit(reasons.CORRECTED)),
+            ]
         )
-        .drop("row")
+    )
+    verdicts = judge(stretches, labels.drop("reason"), recorded, methods)
+    inferred = _explained(_joined(stretches, verdicts), recorded)
+    labelled = labels.with_columns(mode="value", confidence=1.0, source=pl.lit("label"))
+    # A file may call every stay "still", but stays are no legs.
+    is_stay = (pl.col("mode") == "idle") & (pl.col("reason") == reasons.STATED)
+    labelled = labelled.filter(~is_stay | (covering(labelled, stretches) >= 0))
+    whole = pl.concat([inferred, labelled.select(_SAID)]).with_columns(whole_s=SECONDS)
+    is_sliver = (pl.col("source") != "label") & (pl.col("whole_s").clip(0, SLIVER_S) > SECONDS)
+    legs = _drawn(overlay(whole).filter(~is_sliver), recorded.steps.waypoints)
+    return {
+        "legs": legs,
+        "mode_split": split_by_mode(legs),
+        "unmatched_mode_labels": corrections.filter(~matched),
+        **verdicts.model.to_tables(MODEL),
+        **verdicts.sensor_model.to_tables(SENSOR_MODEL),
+    }
+
+
+def _meets_data(labels: pl.DataFrame, stretches: pl.DataFrame, recorded: Recorded) -> np.ndarray:
+    fixes = np.subtract(*rows_within(labels, recorded.steps.waypoints)) < 0
+    samples = np.subtract(*rows_within(labels, recorded.shakes, "start")) < 0
+    lasts = (labels["end"] > labels["start"]).to_numpy()
+    return lasts & (fixes | samples | (covering(labels, stretches) >= 0))
+
+
+def _joined(stretches: pl.DataFrame, verdicts: Verdicts) -> pl.DataFrame:
+    """Neighbours of one mode become one leg, with their mean chance of each mode."""
+    chances = pl.from_numpy(verdicts.chances, MODES, orient="row")
+    judged = stretches.hstack(chances).with_columns(
+        mode=pl.Series(MODES).gather(verdicts.chances.argmax(axis=1)), source=verdicts.sources
+    )
+    mean_chances = (pl.col(MODES) * SECONDS).sum() / SECONDS.sum()
+    return join_up(judged, "mode", mean_chances, pl.col("source").get(SECONDS.arg_max()))
+
+
+def _explained(legs: pl.DataFrame, recorded: Recorded) -> pl.DataFrame:
+    chances = legs.select(MODES).to_numpy()
+    rows, leg = members(*rows_within(legs, recorded.shakes, "start", closed=False))
+    shaken = np.bincount(leg, recorded.shakes["shake"].to_numpy()[rows], legs.height)
+    windows = np.bincount(leg, minlength=legs.height)
+    legs = legs.hstack(describe(recorded.steps, legs)).with_columns(
+        confidence=chances.max(axis=1),
+        runner_up=pl.Series(MODES).gather(chances.argsort(axis=1)[:, -2]),
+        runner_up_chance=np.sort(chances, axis=1)[:, -2],
+        shake=np.where(windows, shaken / np.maximum(windows, 1), np.nan),
+    )
+    is_sparse = (pl.col("spacing_s").fill_nan(0) > MAX_SPACING_S) & pl.col("shake").is_nan()
+    untold = is_sparse | (pl.col("typical_mps").fill_nan(0) > MAX_SPEED_MPS)
+    legs = legs.with_columns(
+        is_sparse=is_sparse,
+        mode=pl.when(untold).then(pl.lit(UNKNOWN)).otherwise("mode"),
+        confidence=pl.when(~untold).then(pl.col("confidence").clip(0, 0.99).round(3)),
+    )
+    said = pl.Series(map(reasons.reason, legs.iter_rows(named=True)), dtype=pl.String)
+    return legs.with_columns(reason=said).select(_SAID)
+
+
+def _drawn(legs: pl.DataFrame, waypoints: pl.DataFrame) -> pl.DataFrame:
+    first, end = rows_within(legs, waypoints)
+    # A leg that begins between two waypoints is drawn from the earlier, where the last one ended.
+    carries_on = legs.select(FOLLOWS_ON).to_series().to_numpy() & (np.roll(end - first, 1) > 0)
+    first = np.where(carries_on, np.roll(end, 1) - 1, first)
+    drawn = np.flatnonzero(end - first > 1)
+    distances, lines = np.full(legs.height, np.nan), np.full(legs.height, None)
+    if len(drawn):
+        lon, lat = waypoints["lon"].to_numpy(), waypoints["lat"].to_numpy()
+        distances[drawn], vertices, line = trace_lines(lon, lat, first[drawn], end[drawn] - 1)
+        lines[drawn] = shapely.to_wkb(shapely.linestrings(vertices, indices=line))
+    return legs.with_columns(
+        distance_m=pl.Series(distances).fill_nan(None),
+        duration_s=SECONDS,
+        geometry=pl.Series(lines.tolist(), dtype=pl.Binary),
     )
 
 
@@ -62,10 +128,10 @@ def split_by_mode(legs: pl.DataFrame) -> pl.DataFrame:
     distance, duration = pl.col("distance_m"), pl.col("duration_s")
     return (
         legs.group_by("subject", "mode")
-        .agg(distance.sum(), duration.sum(), legs=pl.len())
+        .agg(pl.when(distance.count() > 0).then(distance.sum()), duration.sum(), legs=pl.len())
+        .sort("subject", "duration_s", "mode", descending=[False, True, False])
         .with_columns(
             share_of_distance=(distance / distance.sum().over("subject")).fill_nan(None),
             share_of_time=duration / duration.sum().over("subject"),
         )
-        .sort("subject", "duration_s", "mode", descending=[False, True, False])
     )

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from lachesis.labels import MODES
+from lachesis.telematics.modes.spans import members, rows_within
 from lachesis.telematics.modes.tables import SHAKES
 from lachesis.telematics.sequences.windows import RATE_HZ, Burst, bursts, windows
 
@@ -14,14 +15,17 @@ FOOTSTEPS_HZ = (1.4, 3.3)
 _CUES = ("shake", "rhythm", "swerve")
 _USUAL = {
     "idle": ((0.02, 2.5), (0.15, 2), (0.01, 3)),
-    "walk": ((2.5, 1.6), (0.6, 1.6), (0.2, 3)),
-    "run": ((7, 1.35), (0.7, 1.6), (0.3, 3)),
+    "walk": ((3, 1.8), (0.6, 1.6), (0.2, 3)),
+    "run": ((9, 1.45), (0.7, 1.6), (0.3, 3)),
     "bike": ((1.6, 1.7), (0.15, 2), (0.25, 3)),
-    "bus": ((0.35, 2), (0.2, 2), (0.17, 3)),
-    "car": ((0.35, 2), (0.2, 2), (0.17, 3)),
-    "train": ((0.14, 2), (0.2, 2), (0.05, 3)),
+    "bus": ((0.35, 2), (0.25, 2), (0.17, 3)),
+    "car": ((0.35, 2), (0.15, 2.3), (0.17, 3)),
+    "train": ((0.14, 2), (0.3, 2), (0.05, 3)),
 }
 _STILLEST = (0.02, 0.02, 0.01)
+_WORST_FIT = -6
+# A span's windows are much alike, so together they count as this many.
+_WINDOWS_WORTH = 1.5
 
 
 def find_shakes(samples: pl.DataFrame) -> pl.DataFrame:
@@ -63,3 +67,14 @@ def fit_of_shakes(shakes: pl.DataFrame) -> np.ndarray:
     usual, spread = np.log([_USUAL[mode] for mode in MODES]).transpose(2, 0, 1)
     fit = -(np.log(spread) + 3 * np.log1p(((cues[:, None] - usual) / spread) ** 2 / 5)).sum(axis=2)
     return fit - fit.max(axis=1, keepdims=True)
+
+
+def odds_from_shakes(spans: pl.DataFrame, shakes: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Spans by modes: what the phone adds to the log-odds. Then each span's seconds of sensors."""
+    rows, span = members(*rows_within(spans, shakes, "start", closed=False))
+    fit = np.maximum(fit_of_shakes(shakes), _WORST_FIT)[rows]
+    # While a phone lies still, as at a red light, it tells no vehicle from another.
+    say = np.where(fit[:, MODES.index("idle")] == 0, 0.1, 1)
+    totals = np.column_stack([np.bincount(span, each * say, spans.height) for each in fit.T])
+    odds = _WINDOWS_WORTH * totals / (np.bincount(span, say, spans.height)[:, None] + 1)
+    return odds, np.bincount(span, minlength=spans.height) * WINDOW / RATE_HZ

@@ -12,10 +12,12 @@ FOLLOWS_ON = (
 ).fill_null(False)
 
 
-def rows_within(spans: pl.DataFrame, table: pl.DataFrame, time: str = "time") -> np.ndarray:
+def rows_within(
+    spans: pl.DataFrame, table: pl.DataFrame, time: str = "time", closed: bool = True
+) -> np.ndarray:
     """For each span, the first row of an arranged table that is in it, and the row after the last.
 
-    Both ends of a span count as inside.
+    A span's end counts as inside if it is `closed`.
     """
     starts, times = bounds(table), table[time].to_physical().to_numpy()
     tracks = {str(name): at for at, name in enumerate(table["subject"].gather(starts[:-1]))}
@@ -25,7 +27,7 @@ def rows_within(spans: pl.DataFrame, table: pl.DataFrame, time: str = "time") ->
         if (track := tracks.get(subject)) is not None:
             own_times = times[starts[track] : starts[track + 1]]
             rows[0, own] = starts[track] + np.searchsorted(own_times, edges[own, 0])
-            rows[1, own] = starts[track] + np.searchsorted(own_times, edges[own, 1], "right")
+            rows[1, own] = starts[track] + np.searchsorted(own_times, edges[own, 1] + closed)
     return rows
 
 
@@ -60,3 +62,13 @@ def join_up(spans: pl.DataFrame, alike: str, *summaries: pl.Expr) -> pl.DataFram
         .agg(pl.first("subject", "start"), pl.last("end"), pl.first(alike), *summaries)
         .drop("group")
     )
+
+
+def covering(spans: pl.DataFrame, others: pl.DataFrame) -> np.ndarray:
+    """The row of `others`, which must not overlap, at the middle of each span, or -1."""
+    middle = pl.col("start") + (pl.col("end") - pl.col("start")) / 2
+    middles = spans.select("subject", time=middle).with_row_index().sort("subject", "time")
+    rows, owners = members(*rows_within(others, middles))
+    found = np.full(spans.height, -1)
+    found[middles["index"].to_numpy()[rows]] = owners
+    return found

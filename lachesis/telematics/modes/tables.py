@@ -52,3 +52,7 @@ SHAKES = pl.Schema(
 
 # Spans of one gait, found without labels. `gait` is one of `cutting.GAITS`.
 STRETCHES = pl.Schema({**SPANS, "gait": pl.String()})
+
+MODEL, SENSOR_MODEL = "mode", "sensor_mode"
+# What a term adds to the log-odds of a mode, for each unit of it.
+WEIGHTS = pl.Schema({"term": pl.String(), "mode": pl.String(), "weight": pl.Float64()})

@@ -1,0 +1,96 @@
+"""Weighs everything that is known of each span: rules, learned models and the subject's habits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.special import softmax
+
+from lachesis.analyses.models import Model
+from lachesis.labels import MODES
+from lachesis.learning.supervision import stage
+from lachesis.telematics.modes import testing
+from lachesis.telematics.modes.features import describe
+from lachesis.telematics.modes.habits import habit_odds, route_odds
+from lachesis.telematics.modes.learning import Learner
+from lachesis.telematics.modes.routes import Routes
+from lachesis.telematics.modes.rules import odds_from_gps
+from lachesis.telematics.modes.sensing import MIN_SENSED_S, learn_from_sensors
+from lachesis.telematics.modes.shaking import odds_from_shakes
+from lachesis.telematics.modes.spans import covering
+from lachesis.telematics.modes.waypoints import Steps
+from lachesis.telematics.sequences.task import Method
+
+MIN_EXAMPLE_S = 40
+# The rules are surer than they should be, as their cues repeat each other.
+TRUST_IN_RULES = 0.7
+# What a stretch's gait adds to the odds of each mode. Only idling is settled by it.
+_ODDS_OF_GAIT = {
+    "idle": (30, 0, 0, 0, 0, 0, 0),
+    "walk": (0, 2, 0, 0, 0, 0, 0),
+    "run": (0, 0, 1, 0, 0, 0, 0),
+    "bike": (0, 0, 0, 0, 0, 0, 0),
+    "motor": (0, 0, 0, 0, 0, 0, 0),
+    None: (0, 0, 0, 0, 0, 0, 0),
+}
+
+
+@dataclass(frozen=True)
+class Recorded:
+    steps: Steps
+    shakes: pl.DataFrame
+    samples: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    chances: np.ndarray  # stretches by modes
+    sources: pl.Series
+    model: Model
+    sensor_model: Model
+
+
+def judge(
+    stretches: pl.DataFrame, labels: pl.DataFrame, recorded: Recorded, methods: Sequence[Method]
+) -> Verdicts:
+    """Labels must not overlap. A stretch's `gait` may be null."""
+    spans = pl.concat([stretches, labels.rename({"value": "label"})], how="diagonal")
+    features = describe(recorded.steps, spans)
+    felt, sensed_s = odds_from_shakes(spans, recorded.shakes)
+    spans = spans.with_columns(sensed_s=sensed_s)
+    rules = odds_from_gps(features) + felt
+
+    # In time order, so that subjects' names shape nothing.
+    order = np.lexsort((features["distance_m"], spans["end"], spans["start"]))
+    is_label = spans["label"].is_not_null().to_numpy()
+    is_open = np.append(covering(stretches, labels) < 0, np.zeros(labels.height, bool))
+    is_tracked = features["duration_s"].to_numpy() >= MIN_EXAMPLE_S
+    examples = order[(is_label & is_tracked)[order]]
+    modes = spans["label"].replace_strict(MODES, range(len(MODES)), default=-1).to_numpy()
+
+    odds, model = TRUST_IN_RULES * rules, testing.too_few(modes[examples])
+    if not model:
+        routes, unlabelled = Routes.of(recorded.steps, spans), order[(is_open & is_tracked)[order]]
+        learner = Learner(spans["subject"], modes, features, odds, routes, unlabelled)
+        with stage(0, 0.4):
+            model, learned = testing.learn(learner, examples, odds, features["mean_mps"].to_numpy())
+        odds = np.where(is_tracked[:, None], learned, odds)
+    with stage(0.4, 1):
+        sensor_model, odds = learn_from_sensors(
+            spans, order[is_label[order]], odds, recorded.samples, methods
+        )
+
+    odds += np.array([_ODDS_OF_GAIT[gait] for gait in spans["gait"]]).reshape(odds.shape)
+    odds[is_label] = 30 * np.eye(len(MODES))[modes[is_label]]
+    if len(examples):
+        odds += route_odds(Routes.of(recorded.steps, spans, apart=True), examples, modes[examples])
+    counted = is_open | is_label
+    odds += habit_odds(odds, spans["subject"], counted)
+    sources = np.select(
+        [sensor_model.in_use & (sensed_s >= MIN_SENSED_S), model.in_use & is_tracked],
+        ["sensor model", "gps model"],
+        "rules",
+    )
+    asked = slice(stretches.height)
+    return Verdicts(softmax(odds[asked], axis=1), pl.Series(sources[asked]), model, sensor_model)

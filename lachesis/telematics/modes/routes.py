@@ -1,0 +1,53 @@
+"""Where spans went, as the small cells that they crossed at more than a walking pace."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from lachesis.labels import MODES
+from lachesis.telematics.modes.features import WALKING_MPS
+from lachesis.telematics.modes.spans import members, rows_within
+from lachesis.telematics.modes.waypoints import Steps
+
+CELL_M = 60
+_CELLS_ACROSS = 1 << 18
+
+
+@dataclass(frozen=True)
+class Routes:
+    """Pairs of a span and a cell. Cells are numbered from 0."""
+
+    span: np.ndarray
+    cell: np.ndarray
+    spans: int
+    cells: int
+
+    @classmethod
+    def of(cls, steps: Steps, spans: pl.DataFrame, apart: bool = False) -> Self:
+        """If subjects are kept `apart`, no two of them share a cell."""
+        first, end = rows_within(spans, steps.waypoints)
+        rows, span = members(first, end - 1)
+        riding = steps.metres[rows] > WALKING_MPS * steps.seconds[rows]
+        cubes = (steps.points[rows[riding]] // CELL_M).astype(np.int64)
+        pairs = pl.DataFrame({"span": span[riding], "cube": cubes @ _CELLS_ACROSS ** np.arange(3)})
+        pairs = pairs.unique(maintain_order=True)
+        cell = pairs["cube"].rank("dense").to_numpy().astype(np.int64) - 1
+        if apart:
+            subject = spans["subject"].rank("dense").to_numpy()[pairs["span"]]
+            cell = np.unique(cell * spans.height + subject, return_inverse=True)[1]
+        return cls(pairs["span"].to_numpy(), cell, spans.height, cell.max(initial=-1) + 1)
+
+    def tally(self, spans: np.ndarray, modes: np.ndarray) -> np.ndarray:
+        """Cells by modes: how often these spans, which have these modes, crossed each."""
+        mode_of = np.full(self.spans, -1)
+        mode_of[spans] = modes
+        mode = mode_of[self.span]
+        slots = (self.cell * len(MODES) + mode)[mode >= 0]
+        return np.bincount(slots, minlength=self.cells * len(MODES)).reshape(-1, len(MODES))
+
+    def mean(self, of_cells: np.ndarray) -> np.ndarray:
+        """Along each span's route. A very short route gets less than the mean."""
+        lengths = np.bincount(self.span, minlength=self.spans)
+        return np.bincount(self.span, of_cells[self.cell], self.spans) / (lengths + 1)
