@@ -1,0 +1,133 @@
+"""The vote of context: a car that leaves home and comes back to it is most likely one's own."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from lachesis.fixes import TIME
+from lachesis.telematics.drivers.journeys import By, Move, Point, moves_by_subject, outings
+from lachesis.wording import counted
+
+DRIVER_SCORE, PASSENGER_SCORE = 0.1, 0.9
+# These keep a long time away from home from costing more than its length.
+MAX_DRIVES_WHILE_PARKED = 100
+MAX_DOUBTS = 10
+
+NO_HOME = "No home is known: that takes a few recorded nights there, or a place named Home."
+NO_POSITION = "It has no positions, so it can be in no loop."
+
+
+class Vote(NamedTuple):
+    context_score: float | None
+    context_reason: str
+    loop_start: int | None = None
+    loop_end: int | None = None
+
+
+VOTES = pl.Schema(zip(Vote._fields, (pl.Float64(), pl.String(), TIME, TIME), strict=True))
+
+
+def context_votes(
+    drives: pl.DataFrame,
+    legs: pl.DataFrame,
+    visits: pl.DataFrame,
+    homes: dict[str, Point],
+    parking_m: float,
+) -> pl.DataFrame:
+    """The fields of a `Vote` for each drive."""
+    votes = [
+        Vote(None, NO_POSITION if subject in homes else NO_HOME) for subject in drives["subject"]
+    ]
+    housed = pl.col("subject").is_in(drives["subject"].implode()) & pl.col("subject").is_in(
+        list(homes)
+    )
+    for subject, moves in moves_by_subject(
+        drives, legs.filter(housed), visits.filter(housed)
+    ).items():
+        if home := homes.get(subject):
+            for outing in outings(moves, home, parking_m):
+                for row, vote in _judge(outing, home, parking_m):
+                    votes[row] = vote
+    return pl.DataFrame(votes, VOTES, orient="row")
+
+
+def longest_loop(moves: Sequence[Move], anchor: Point, reach_m: float) -> list[int]:
+    """The most moves that lead from a place back to it, each starting where the last ended."""
+    # For each move that a chain from the anchor reaches: its length, and the move before.
+    chains: dict[int, tuple[int, int]] = {}
+    for at, move in enumerate(moves):
+        ways = [
+            (chains[earlier][0] + 1, earlier)
+            for earlier in range(max(at - MAX_DRIVES_WHILE_PARKED, 0), at)
+            if earlier in chains and math.dist(moves[earlier].goal, move.origin) <= reach_m
+        ]
+        if ways or math.dist(anchor, move.origin) <= reach_m:
+            chains[at] = max(ways, default=(1, -1))
+    closed = [at for at in chains if math.dist(moves[at].goal, anchor) <= reach_m]
+    loop, last = [], max(closed, key=chains.__getitem__, default=-1)
+    while last >= 0:
+        loop.append(last)
+        last = chains[last][1]
+    return loop[::-1]
+
+
+def _judge(outing: list[Move], home: Point, reach_m: float) -> Iterator[tuple[int, Vote]]:
+    drives = [move for move in outing if move.by is By.CAR]
+    unsure = _without(outing, drives)
+    yield from _each(unsure, Vote(None, "It was more likely by train. Confirm its mode."))
+    loop = [drives[at] for at in longest_loop(drives, home, reach_m)]
+    if loop:
+        words = f"In a loop of {counted(len(loop), 'car trip')} from home and back."
+        yield from _each(loop, Vote(DRIVER_SCORE, words, loop[0].start, loop[-1].end))
+    if not (rest := _without(drives, loop)):
+        return
+    span = outing[0].start, outing[-1].end
+    for undecided, words in _doubts(outing, rest, home, reach_m, has_loop=bool(loop)):
+        undecided = _without(rest, _without(rest, undecided))
+        yield from _each(undecided, Vote(None, words, *span))
+        rest = _without(rest, undecided)
+    while rest:
+        near = rest[:MAX_DRIVES_WHILE_PARKED]
+        away = [near[at] for at in longest_loop(near, near[0].origin, reach_m)]
+        if away and away[0] is near[0]:
+            words = f"In a loop of {counted(len(away), 'car trip')} that does not pass home."
+            vote = Vote(PASSENGER_SCORE, words, away[0].start, away[-1].end)
+        else:
+            away = near[:1]
+            vote = Vote(PASSENGER_SCORE, "In no loop of car trips from home and back.", *span)
+        yield from _each(away, vote)
+        rest[: len(near)] = _without(near, away)
+
+
+def _doubts(
+    outing: list[Move], rest: list[Move], home: Point, reach_m: float, *, has_loop: bool
+) -> Iterator[tuple[list[Move], str]]:
+    """Drives that are outside the loop through home perhaps only for want of data, and why."""
+    if math.dist(outing[0].origin, home) > reach_m:
+        yield rest, "The record begins away from home, so a loop may have begun before it."
+    if math.dist(outing[-1].goal, home) > reach_m:
+        yield rest, "The record does not come back home, so a loop may still close."
+    for doubt in [move for move in outing if move.by in _DOUBTS][:MAX_DOUBTS]:
+        if not has_loop:
+            yield rest, _DOUBTS[doubt.by]
+            return
+        # The subject's car is accounted for, unless this one move makes its loop longer.
+        moves = [move for move in outing if move.by is By.CAR or move is doubt]
+        yield [moves[at] for at in longest_loop(moves, home, reach_m)], _DOUBTS[doubt.by]
+
+
+_DOUBTS = {
+    By.UNRECORDED: "A trip is missing from the record, and it may have closed a loop from home.",
+    By.PERHAPS_CAR: "A leg of unsure mode may have closed a loop from home. Confirm its mode.",
+}
+
+
+def _without(moves: list[Move], others: list[Move]) -> list[Move]:
+    rows = {move.drive for move in others}
+    return [move for move in moves if move.drive not in rows]
+
+
+def _each(moves: list[Move], vote: Vote) -> Iterator[tuple[int, Vote]]:
+    return ((move.drive, vote) for move in moves if move.drive is not None)
