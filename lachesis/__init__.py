@@ -8,10 +8,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0.dev0"
-__all__ = ["InputError", "analyze", "annotate", "export", "generate", "inspect", "read"]
+__all__ = [
+    "InputError",
+    "analyze",
+    "annotate",
+    "export",
+    "generate",
+    "inspect",
+    "read",
+    "read_sensors",
+]
 
 if TYPE_CHECKING:
-    from lachesis.notebook import InputError, analyze, annotate, export, generate, inspect, read
+    from lachesis.notebook import (
+        InputError,
+        analyze,
+        annotate,
+        export,
+        generate,
+        inspect,
+        read,
+        read_sensors,
+    )
 
 
 def __getattr__(name: str) -> Any:

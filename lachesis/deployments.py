@@ -91,6 +91,15 @@ def deploy(fixes: pl.DataFrame, deployments: pl.DataFrame, named: pl.Expr) -> pl
     return fixes.with_columns(verdict["subject"], pl.col("flag").fill_null(verdict["flag"]))
 
 
+def deployed_samples(
+    samples: pl.DataFrame, deployments: pl.DataFrame, named: pl.Expr
+) -> pl.DataFrame:
+    """Like `deploy`, but samples have no flags: those that were on nobody are left out."""
+    if not deployments.is_empty():
+        samples = deploy(samples, deployments, named).filter(pl.col("flag").is_null()).drop("flag")
+    return samples.drop_nulls("subject") if samples["subject"].has_nulls() else samples
+
+
 def _end_so_far(subject: str) -> pl.Expr:
     """Joins a subject's windows on a device where they overlap. They must be in order of start."""
     return pl.col("end").cum_max().over("device", subject)

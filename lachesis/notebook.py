@@ -18,16 +18,26 @@ from lachesis.cleaning.flagging import flag_fixes
 from lachesis.errors import InputError
 from lachesis.fixes import REQUIRED
 from lachesis.frames import as_fixes, as_polars, as_table, is_frame
-from lachesis.io import Answers, Question, Report
+from lachesis.io import Answers, Question
 from lachesis.io.export import FORMATS, with_stop_ids, write
 from lachesis.io.questions import hinting
+from lachesis.io.sensors import channels, given
 from lachesis.learning.files import MODEL_FILE
-from lachesis.loading import Paths
+from lachesis.loading import Loaded, Paths
 from lachesis.simulate.notebook import generate
 from lachesis.tracks import arrange
 from lachesis.wording import counted
 
-__all__ = ["InputError", "analyze", "annotate", "export", "generate", "inspect", "read"]
+__all__ = [
+    "InputError",
+    "analyze",
+    "annotate",
+    "export",
+    "generate",
+    "inspect",
+    "read",
+    "read_sensors",
+]
 
 
 @hinting(Question.as_keyword)
@@ -38,13 +48,23 @@ def read(paths: Paths, *, extras: bool = True, **answers: Any) -> pl.DataFrame:
     a file raises an `InputError` that says what it needs. `extras=False` leaves out your own
     columns, which is faster.
     """
-    return loading.tracks(loading.reading(paths, answers, extras=extras))
+    return loading.load(paths, answers, extras=extras).tracks
+
+
+@hinting(Question.as_keyword)
+def read_sensors(source: Any, **answers: Any) -> pl.DataFrame:
+    """Read accelerometer and gyroscope recordings into one table of samples, in SI units.
+
+    `source` is as for `analyze`. Beside the answers of `read`, a recording may need `started`,
+    `up_axis`, `acceleration_unit` or `rotation_unit`.
+    """
+    return given.sensors(source, answers)
 
 
 @hinting(Question.as_keyword)
 def inspect(paths: Paths, **answers: Any) -> dict[str, Any]:
     """Say how files are read: what they hold, and what is skipped and why."""
-    return loading.summarise(loading.reading(paths, answers, extras=False))
+    return loading.summarise(paths, answers)
 
 
 @hinting(Question.as_keyword)
@@ -54,12 +74,13 @@ def analyze(
     """Run an analysis and its prerequisites, and return their tables by name.
 
     `fixes` is a path, or a polars or pandas table, whose columns are recognised as a file's are.
-    They are cleaned first, unless `clean=False`. `params` may belong to any step, and
-    `stays="smot"` chooses the stop detector of a later one. They may also answer what the fixes
-    leave open, as in `read`. `inputs` are tables or paths, by name.
+    It may hold sensors' samples too. Fixes are cleaned first, unless `clean=False`. `params` may
+    belong to any step, and `stays="smot"` chooses the stop detector of a later one. They may also
+    answer what the files leave open, as in `read`. `inputs` are tables or paths, by name.
     """
-    plan, tracks = _given(name, fixes, params, extras=False)
-    return run_plan(plan, tracks, entered(inputs or {}, _answers(params)))
+    plan, loaded = _given(name, fixes, params, extras=False)
+    answers = {key: value for key, value in _answers(params).items() if key != "columns"}
+    return run_plan(plan, loaded.tracks, loaded.inputs(entered(inputs or {}, answers)))
 
 
 @hinting(Question.as_keyword)
@@ -68,7 +89,8 @@ def annotate(fixes: Any, *, stops: str = "stays", **params: Any) -> pl.DataFrame
 
     `stops` names the detector. `params` are its own and cleaning's.
     """
-    plan, tracks = _given(stops, fixes, params, extras=True)
+    plan, loaded = _given(stops, fixes, params, extras=True)
+    tracks = loaded.tracks
     if "stays" not in plan.outputs:
         raise InputError(f"{stops} does not find stops.")
     return with_stop_ids(flag_fixes(tracks, plan.params_of(Rules)), run_plan(plan, tracks)["stays"])
@@ -78,7 +100,7 @@ def export(table: Any, path: str | PathLike[str], format: str | None = None) -> 
     """Write fixes or a result. The format follows the path's suffix unless it is given."""
     path, table = Path(path).expanduser(), as_polars(table)
     if (kind := _kind_of(table)) is Kind.FIXES:
-        table, *_ = _tracks(table, {}, extras=True)
+        table = _load(table, {}, extras=True).tracks
     by_suffix = (name for name, each in FORMATS.items() if each.suffix == path.suffix.lower())
     write([table], kind, format or next(by_suffix, path.suffix), path, name=path.stem)
 
@@ -89,32 +111,30 @@ def _answers(params: Mapping[str, Any]) -> dict[str, Any]:
 
 def _given(
     name: str, fixes: Any, params: Mapping[str, Any], *, extras: bool
-) -> tuple[Plan, pl.DataFrame]:
+) -> tuple[Plan, Loaded]:
     """A `timezone` that the fixes have no need of goes to any step that takes one."""
     answers = _answers(params)
     own = {key: value for key, value in params.items() if key not in answers}
     plan = Plan.build([name], own)  # first, so that a slip does not wait for a long read
-    tracks, report, took_timezone = _tracks(fixes, answers, extras=extras)
-    defaults = loading.suited_defaults(plan, tracks, report)
-    if "timezone" in answers and not took_timezone:
+    loaded = _load(fixes, answers, extras=extras, sensors=loading.takes_sensors(plan))
+    defaults = loading.suited_defaults(plan, loaded)
+    if "timezone" in answers and not loaded.took_timezone:
         defaults["timezone"] = answers["timezone"]
-    return Plan.build([name], own, defaults) if defaults else plan, tracks
+    return Plan.build([name], own, defaults) if defaults else plan, loaded
 
 
-def _tracks(
-    fixes: Any, answers: Mapping[str, Any], *, extras: bool
-) -> tuple[pl.DataFrame, Report, bool]:
-    source = fixes
-    if is_frame(fixes):
-        if not answers.get("columns") and (ready := as_fixes(fixes, extras=extras)) is not None:
-            return arrange(ready), Report(), False
-        source, extras = as_table(fixes), True
-    reading = loading.reading(source, answers, extras=extras)
-    tracks = loading.tracks(reading)
-    if is_frame(fixes) and (skipped := reading.report.rows - reading.report.fixes):
-        notes = " ".join(reading.report.notes)
+def _load(fixes: Any, answers: Mapping[str, Any], *, extras: bool, sensors: bool = False) -> Loaded:
+    if not is_frame(fixes):
+        return loading.load(fixes, answers, extras=extras, sensors=sensors)
+    header = fixes.collect_schema() if isinstance(fixes, pl.LazyFrame) else fixes.columns
+    plain = not (answers.get("columns") or "ax" in channels.named(map(str, header)))
+    if plain and (ready := as_fixes(fixes, extras=extras)) is not None:
+        return Loaded(arrange(ready))
+    loaded = loading.load(as_table(fixes), answers, sensors=sensors)
+    if skipped := loaded.report.rows - loaded.report.kept:
+        notes = " ".join(loaded.report.notes)
         warnings.warn(f"Left out {counted(skipped, 'row')}. {notes}", stacklevel=5)
-    return tracks, reading.report, reading.took_timezone
+    return loaded
 
 
 def _kind_of(table: pl.DataFrame) -> Kind:

@@ -1,8 +1,10 @@
 """The table of motion sensors' samples, which goes beside the table of fixes."""
 
+import numpy as np
 import polars as pl
 
 from lachesis.fixes import TIME
+from lachesis.tracks import bounds
 
 # The name by which analyses take it.
 SENSORS = "sensors"
@@ -24,8 +26,13 @@ SAMPLES = pl.Schema(
         # The vehicle's own signals, where they were recorded too. Otherwise null.
         "car_longitudinal": pl.Float32(),  # m/s², forward
         "car_lateral": pl.Float32(),  # m/s², left
+        # Where a recording has a speed but no positions, so that no fix can carry it.
+        "speed_mps": pl.Float32(),
     }
 )
+
+# Where two devices of one subject recorded at once, each stretch this long is one device's alone.
+TURN_US = 5_000_000
 
 
 def complete(samples: pl.DataFrame) -> pl.DataFrame:
@@ -34,3 +41,33 @@ def complete(samples: pl.DataFrame) -> pl.DataFrame:
         (pl.col(name).cast(dtype) if name in samples else pl.lit(None, dtype).alias(name))
         for name, dtype in SAMPLES.items()
     )
+
+
+def arrange_samples(samples: pl.DataFrame) -> pl.DataFrame:
+    """Put samples in order, keeping the first of each time. Rows already in order are not copied.
+
+    Two devices lie at different angles, so their samples must not alternate. Where a subject's
+    overlap, the `device` that is first by name counts.
+    """
+    if samples.is_empty():
+        return SAMPLES.to_frame()
+    if "device" in samples and not _are_one_each(samples):
+        device, turn = pl.col("device"), pl.col("time").to_physical() // TURN_US
+        samples = samples.filter(device == device.min().over("subject", turn))
+    starts = bounds(samples)
+    names = samples["subject"].gather(starts[:-1]).cast(pl.String)
+    stalls = np.diff(samples["time"].to_physical().to_numpy()) <= 0
+    stalls[starts[1:-1] - 1] = False
+    if stalls.any() or not (names.is_sorted() and names.is_unique().all()):
+        keys = samples.select("subject", "time").with_row_index()
+        keys = keys.sort("subject", "time", maintain_order=True)
+        again = pl.all_horizontal(
+            pl.col(name) == pl.col(name).shift() for name in ("subject", "time")
+        )
+        samples = samples[keys.filter(~again.fill_null(False))["index"]]
+    return complete(samples)
+
+
+def _are_one_each(samples: pl.DataFrame) -> bool:
+    devices = samples.group_by("subject").agg(pl.col("device").n_unique())["device"]
+    return devices.max() == 1

@@ -96,6 +96,7 @@ class File:
     found: bool = False  # in a folder or archive, rather than named by the user
     gzipped: bool = False
     stem: str = ""
+    archive: "File | None" = field(default=None, repr=False)
     span: tuple[float, float] = (0, 0)
     siblings: dict[str, "File"] = field(default_factory=dict, repr=False)
     neighbours: list["File"] = field(default_factory=list, repr=False)  # siblings in its folder
@@ -103,6 +104,13 @@ class File:
     @cached_property
     def suffix(self) -> str:
         return self.location.suffix.lower()
+
+    @property
+    def folder(self) -> str:
+        """The name of the folder that it lies in, or the stem of the archive that is its folder."""
+        if self.archive and self.archive.location == self.location.parent:
+            return self.archive.stem
+        return self.location.parent.name or self.stem
 
     @cached_property
     def head(self) -> bytes:
@@ -197,7 +205,8 @@ def unzipped(archive: File) -> Iterator[list[File]]:
             name = f"{archive.name}/{inner}"
             opener = partial(_open_entry, opened, entry, name)
             location = archive.location / inner
-            files.append(File(name, location, entry.file_size, opener, archive.meter, found=True))
+            size, meter = entry.file_size, archive.meter
+            files.append(File(name, location, size, opener, meter, found=True, archive=archive))
         yield _introduce(files, archive.span)
 
 

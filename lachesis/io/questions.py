@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import date, datetime
 from shlex import quote
 from typing import Literal
 
@@ -12,6 +13,21 @@ from lachesis.io.tables.spellings import ROLES
 from lachesis.io.tables.zones import zone_named
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+UpAxis = Literal["x", "y", "z", "-x", "-y", "-z", "none"]
+AccelerationUnit = Literal["m/s2", "g", "mg"]
+RotationUnit = Literal["rad/s", "deg/s"]
+Key = Literal[
+    "timezone",
+    "crs",
+    "date_order",
+    "columns",
+    "started",
+    "up_axis",
+    "acceleration_unit",
+    "rotation_unit",
+]
+# These are of one recording, and say nothing of the next file with its layout.
+NOT_REMEMBERED = ("started", "up_axis")
 
 OPTIONS = {
     "timezone": "--timezone",
@@ -33,16 +49,35 @@ class Answers(BaseModel):
     crs: str | None = None
     date_order: DateOrder | None = None
     columns: dict[str, str] | None = None
+    # Of sensor recordings.
+    started: str | None = None
+    up_axis: UpAxis | None = None
+    acceleration_unit: AccelerationUnit | None = None
+    rotation_unit: RotationUnit | None = None
 
     @field_validator("*", mode="before")
     @classmethod
     def _blank_is_unanswered(cls, value: object) -> object:
+        value = value.isoformat() if isinstance(value, date) else value
         return (value.strip() if isinstance(value, str) else value) or None
 
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
         return name and zone_named(name)
+
+    @field_validator("started")
+    @classmethod
+    def _a_moment(cls, text: str | None) -> str | None:
+        if text is None:
+            return None
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            raise ValueError(f"{text!r} is not like 2024-06-15 or 2024-06-15T08:30:00.") from None
+        if not 1971 <= moment.year < 2200:
+            raise ValueError(f"No recording was made in the year {moment.year}.")
+        return (moment if len(text) > len("2024-06-15") else moment.date()).isoformat()
 
     @field_validator("crs")
     @classmethod
@@ -82,19 +117,27 @@ class Choice(BaseModel, defer_build=True):
 class Question(BaseModel, defer_build=True):
     """`suggested` is the likeliest answer. For "columns", `choices` are the file's columns."""
 
-    key: Literal["timezone", "crs", "date_order", "columns"]
+    key: Key
     text: str
     choices: list[Choice] = []
     suggested: str | dict[str, str] | None = None
+    with_time: bool = False  # whether "started" needs the time of day as well as the date
 
     def as_option(self) -> str:
         example = self.suggested
         if isinstance(example, dict):
             example = " ".join(f"--column {quote('='.join(pair))}" for pair in example.items())
-        return f"Use {OPTIONS[self.key]}" + (f" (perhaps {example})." if example else ".")
+        option = OPTIONS.get(self.key, f"--answer {self.key}={self._form()}")
+        return f"Use {option}" + (f" (perhaps {example})." if example else ".")
 
     def as_keyword(self) -> str:
-        return f"Pass {self.key}=" + (f" (perhaps {self.suggested!r})." if self.suggested else ".")
+        given = f"{self.key}={self._form() and repr(self._form())}"
+        return f"Pass {given}" + (f" (perhaps {self.suggested!r})." if self.suggested else ".")
+
+    def _form(self) -> str:
+        if self.key == "started":
+            return "YYYY-MM-DD" + "THH:MM:SS" * self.with_time
+        return "" if self.key in OPTIONS else "|".join(choice.value for choice in self.choices)
 
 
 class InputRequest(BaseModel, defer_build=True):

@@ -1,10 +1,10 @@
-"""Reading files of any format as one stream of fixes."""
+"""Reading files of any format as one stream of fixes, with any sensors' samples beside it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 from pydantic import BaseModel
@@ -15,6 +15,8 @@ from lachesis.io import formats
 from lachesis.io.files import File, Meter, Sources, gather
 from lachesis.io.questions import Answers, NeedsInput
 from lachesis.io.report import FileReport, Report
+from lachesis.io.sensors import channels, recognising
+from lachesis.io.sensors.recording import Recording
 from lachesis.io.tables import asking, deployments
 from lachesis.io.tables.interpreter import Interpreter
 from lachesis.io.tables.table import TAKEOUT, NotATrack, Table, columns_of
@@ -28,12 +30,20 @@ PREVIEW_POINTS = 500
 NAMED_FILES = 5
 
 
+class _Piece(NamedTuple):
+    fixes: pl.DataFrame
+    samples: pl.DataFrame | None = None
+
+
 class Reading:
     """Iterate once for batches of fixes in file order. Then see `report` and `deployments`.
 
     `answers` hold for every file, and `by_layout` for files of one layout. Where both answer a
     question, `answers` win: they were given for these files, and the others may be remembered
     from earlier ones. With `extras=False`, the user's own columns are left out.
+
+    `take_samples` is handed sensors' samples as they are read, each with its `device`, and with
+    only the columns that were recorded. Without it they are only counted, and raise no question.
     """
 
     def __init__(
@@ -44,12 +54,14 @@ class Reading:
         progress: Progress = silent,
         *,
         extras: bool = True,
+        take_samples: Callable[[pl.DataFrame], object] | None = None,
     ) -> None:
         self.report = Report()
         self.deployments = pl.DataFrame(schema=deployments.SCHEMA)
         self.took_timezone = False  # whether any fix's time needed the answer
         self._sources, self._progress, self._extras = sources, progress, extras
         self._answers, self._by_layout = answers or Answers(), by_layout or {}
+        self._take_samples = take_samples
         self._meter = Meter()
         self._passed_over: list[tuple[str, NotATrack]] = []
         self._empty: list[str] = []
@@ -60,7 +72,11 @@ class Reading:
     def __iter__(self) -> Iterator[pl.DataFrame]:
         waiting: list[pl.DataFrame] = []
         rows = size = 0.0
-        for fixes in self._pieces():
+        for fixes, samples in self._pieces():
+            if samples is not None and len(samples) and self._take_samples:
+                self._take_samples(samples)
+            if not len(fixes):
+                continue
             waiting.append(self._typed_alike(fixes))
             rows, size = rows + len(fixes), size + fixes.estimated_size()
             if rows >= BATCH_ROWS or size >= BATCH_BYTES:
@@ -69,9 +85,9 @@ class Reading:
         self._conclude()
         if waiting:
             yield self._batch(waiting)
-        self._progress(1, f"Read {counted(self.report.fixes, 'fix')}")
+        self._progress(1, f"Read {counted(self.report.rows, 'row')}")
 
-    def _pieces(self, layout: str | None = None) -> Iterator[pl.DataFrame]:
+    def _pieces(self, layout: str | None = None) -> Iterator[_Piece]:
         if isinstance(self._sources, Table):
             yield from self._read(self._sources, self._sources.read(), None, layout)
             return
@@ -104,7 +120,7 @@ class Reading:
         chunks: Iterator[pl.DataFrame],
         file: File | None,
         only_layout: str | None,
-    ) -> Iterator[pl.DataFrame]:
+    ) -> Iterator[_Piece]:
         if (first := next(chunks, None)) is None:
             self._account(Tally(table))
             return
@@ -118,15 +134,22 @@ class Reading:
             self.report.add_file(FileReport(name=table.name, format="Deployments", columns=roles))
             self.report.note(f"{table.name} lists {counted(len(found), 'deployment')}.")
             return
-        interpreter = Interpreter(table, first, layout, answers)
+        reader: Recording | Interpreter
+        if sensed := recognising.recognise(table, first, layout, answers):
+            reader = Recording(table, sensed, layout, answers, bool(self._take_samples))
+        else:
+            reader = Interpreter(table, first, layout, _without_sensors(answers))
         for chunk in chain([first], chunks):
-            if len(fixes := interpreter.read(chunk, self._extras)):
-                yield fixes
+            read = reader.read(chunk, self._extras)
+            yield _Piece(*read) if isinstance(read, tuple) else _Piece(read)
             self._at(file)
-        self.took_timezone |= interpreter.clock.zone_is_open and bool(interpreter.clock.used_zone)
-        if interpreter.lent_its_name and file and table.device in (file.stem, TAKEOUT):
-            interpreter.tally.report.named_after_file = table.device
-        self._account(interpreter.tally)
+        for note in reader.finish() if isinstance(reader, Recording) else ():
+            self.report.note(note)
+        self.took_timezone |= reader.clock.zone_is_open and bool(reader.clock.used_zone)
+        lent = reader.names.lent_by_file and file and table.device in (file.stem, TAKEOUT)
+        if lent or reader.names.has_no_column:
+            reader.tally.report.named_after_file = table.device
+        self._account(reader.tally)
 
     def _answers_for(self, layout: str, header: list[str]) -> Answers:
         """Columns count as an answer only for a table that has them."""
@@ -149,7 +172,7 @@ class Reading:
     def _account(self, tally: Tally) -> None:
         tally.check()
         self.report.add_file(tally.report)
-        if not tally.report.fixes:
+        if not tally.report.kept:
             self._empty.append(tally.why_empty())
             return
         if tally.table.note:
@@ -160,7 +183,7 @@ class Reading:
                 self.report.note(f"{example} Such rows are skipped.")
 
     def _conclude(self) -> None:
-        if not self.report.fixes:
+        if not self.report.kept:
             errors = [error for _, error in self._passed_over]
             if asked := next((error for error in errors if isinstance(error, NeedsInput)), None):
                 if not len(self.deployments):
@@ -168,13 +191,17 @@ class Reading:
             elif self._empty or not len(self.deployments):
                 causes = [*self._empty, *map(str, errors), "There are no files to read."]
                 raise InputError(causes[0])
+        elif not (self.report.fixes or self.report.samples or len(self.deployments)):
+            raise InputError(
+                " ".join(["There are no fixes or samples to read.", *self.report.notes])
+            )
         if self._answers.columns and not self._columns_fit:
             missing = ", ".join(filter(None, self._answers.columns.values()))
             raise InputError(f"No file has all the columns that were named: {missing}.")
         for sentence in self._empty[:NAMED_FILES]:
             self.report.note(sentence)
         if len(self._empty) > NAMED_FILES:
-            self.report.note(f"In all, {len(self._empty):,} files have no usable fixes.")
+            self.report.note(f"In all, {len(self._empty):,} files hold nothing usable.")
         if names := [name for name, _ in self._passed_over]:
             more = f" and {len(names) - NAMED_FILES:,} more" if len(names) > NAMED_FILES else ""
             self.report.note(f"Not read as tracks: {', '.join(names[:NAMED_FILES])}{more}.")
@@ -197,6 +224,14 @@ class Reading:
         return batch[known + [name for name in batch.columns if name not in known]]
 
 
+def _without_sensors(answers: Answers) -> Answers:
+    """So that accelerations too far apart to be samples stay among the user's own columns."""
+    if not answers.columns:
+        return answers
+    columns = {role: name for role, name in answers.columns.items() if role not in channels.ROLES}
+    return answers.model_copy(update={"columns": columns})
+
+
 class Preview(BaseModel, defer_build=True):
     """The start of a file under some answers, or the `problem` with them. Points are lon, lat."""
 
@@ -213,11 +248,14 @@ def preview(
     layout: str | None = None,
 ) -> Preview:
     """Read the first several megabytes of the first file that has `layout`."""
-    reading = Reading(sources, answers, by_layout, extras=False)
+    reading = Reading(sources, answers, by_layout, extras=False, take_samples=len)
     try:
         with closing(reading._pieces(layout)) as pieces:  # type: ignore[type-var]
-            fixes = next(pieces, None)
-        if fixes is None:
+            filled = (
+                each for each in pieces if any(part is not None and len(part) for part in each)
+            )
+            piece = next(filled, None)
+        if piece is None:
             reading._conclude()
             moments = pl.concat(reading.deployments.select("start", "end")).drop_nulls()
             return Preview(first=moments.min(), last=moments.max())
@@ -225,5 +263,8 @@ def preview(
         return Preview(problem=" ".join(question.text for question in error.request.questions))
     except InputError as error:
         return Preview(problem=str(error))
+    fixes, samples = piece
+    if samples is not None and not len(fixes):
+        return Preview(first=samples["time"].min(), last=samples["time"].max())
     points = fixes.select("lon", "lat").gather_every(len(fixes) // PREVIEW_POINTS + 1)
     return Preview(first=fixes["time"].min(), last=fixes["time"].max(), points=points.rows())

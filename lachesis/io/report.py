@@ -1,4 +1,4 @@
-"""The account of a reading: every row is a fix, or is skipped for a stated reason."""
+"""The account of a reading: every row is a fix or a sample, or is skipped for a reason."""
 
 from collections import Counter
 from datetime import datetime
@@ -19,22 +19,33 @@ REASONS = {
     "bad_time": "has a date or time that cannot be read",
     "nonexistent_time": "has a local time that the clocks skipped",
     "ambiguous_time": "has a local time that the clocks showed twice",
+    "bad_sample": "has an acceleration that cannot be read",
+    "no_sample": "has no acceleration",
 }
-UNREADABLE = ("malformed", "bad_position", "bad_time")
+UNREADABLE = ("malformed", "bad_position", "bad_time", "bad_sample")
 
 
 class Counts(BaseModel, defer_build=True):
-    """`fixes` have a usable time and position, and include duplicates."""
+    """`fixes` have a usable time and position, and include duplicates. So do `samples`.
+
+    A row of a sensor recording may be both.
+    """
 
     rows: int = 0
     fixes: int = 0
+    samples: int = 0
     skipped: dict[str, int] = {}
     first: datetime | None = None
     last: datetime | None = None
 
+    @property
+    def kept(self) -> int:
+        return self.rows - sum(self.skipped.values())
+
     def add(self, other: "Counts") -> None:
         self.rows += other.rows
         self.fixes += other.fixes
+        self.samples += other.samples
         self.skipped = dict(Counter(self.skipped) + Counter(other.skipped))
         self.first = min(filter(None, (self.first, other.first)), default=None)
         self.last = max(filter(None, (self.last, other.last)), default=None)

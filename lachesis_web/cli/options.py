@@ -25,6 +25,15 @@ Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=NAME", help="Such as lon=X.", rich_help_panel=_OPEN),
 ]
+Further = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--answer",
+        metavar="KEY=VALUE",
+        help="For sensor recordings: started, up_axis, acceleration_unit or rotation_unit.",
+        rich_help_panel=_OPEN,
+    ),
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A parameter. `lachesis analyses` lists them."),
@@ -38,8 +47,13 @@ def pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
 
 
 def answers(
-    timezone: str | None, crs: str | None, date_order: str | None, columns: Sequence[str] | None
+    timezone: str | None,
+    crs: str | None,
+    date_order: str | None,
+    columns: Sequence[str] | None,
+    further: Sequence[str] | None = None,
 ) -> dict[str, Any]:
     given = {"timezone": timezone, "crs": crs, "date_order": date_order}
     given_columns = {"columns": pairs("--column", columns)}
-    return {key: value for key, value in (given | given_columns).items() if value}
+    answered = {key: value for key, value in (given | given_columns).items() if value}
+    return pairs("--answer", further) | answered

@@ -11,7 +11,7 @@ from lachesis.errors import InputError
 from lachesis.progress import portion
 from lachesis.wording import counted
 from lachesis_web.cli import options
-from lachesis_web.cli.options import Columns, Crs, DateOrder, Paths, Settings, Timezone
+from lachesis_web.cli.options import Columns, Crs, DateOrder, Further, Paths, Settings, Timezone
 from lachesis_web.cli.progress import showing_progress
 from lachesis_web.cli.start_up import starting_numba
 
@@ -25,13 +25,14 @@ def inspect(
     crs: Crs = None,
     date_order: DateOrder = None,
     columns: Columns = None,
+    answered: Further = None,
 ) -> None:
     """Say how files would be read."""
     from lachesis import loading
 
-    answers = options.answers(timezone, crs, date_order, columns)
+    answers = options.answers(timezone, crs, date_order, columns, answered)
     with showing_progress() as progress:
-        summary = loading.summarise(loading.reading(paths, answers, progress, extras=False))
+        summary = loading.summarise(paths, answers, progress)
     typer.echo(json.dumps(summary, indent=2) if as_json else "\n".join(_describe(summary)))
 
 
@@ -51,6 +52,7 @@ def analyze(
     crs: Crs = None,
     date_order: DateOrder = None,
     columns: Columns = None,
+    answered: Further = None,
 ) -> None:
     """Run an analysis, and write each of its tables to a folder."""
     from lachesis import loading
@@ -64,15 +66,15 @@ def analyze(
     plan = Plan.build([name], params)
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
-    answers = options.answers(timezone, crs, date_order, columns)
+    answers = options.answers(timezone, crs, date_order, columns, answered)
     further = options.pairs("--input", inputs)
-    tables = entered(further, answers)
+    tables = entered(further, {key: answers[key] for key in answers.keys() - {"columns"}})
     with showing_progress() as progress:
-        reading = loading.reading(paths, answers, portion(progress, 0, 0.3), extras=False)
+        reading, sensors = portion(progress, 0, 0.3), loading.takes_sensors(plan)
         with starting_numba():
-            tracks = loading.tracks(reading)
-        plan = Plan.build([name], params, loading.suited_defaults(plan, tracks, reading.report))
-        result = run_plan(plan, tracks, tables, portion(progress, 0.3, 1))
+            loaded = loading.load(paths, answers, reading, extras=False, sensors=sensors)
+        plan = Plan.build([name], params, loading.suited_defaults(plan, loaded))
+        result = run_plan(plan, loaded.tracks, loaded.inputs(tables), portion(progress, 0.3, 1))
 
     fitting = {
         output: formats_for(kind)
@@ -83,8 +85,9 @@ def analyze(
     targets = {output: out / f"{output}{FORMATS[formats[output]].suffix}" for output in formats}
     _keep_inputs([*paths, *map(Path, further.values())], targets.values())
     out.mkdir(parents=True, exist_ok=True)
-    typer.echo(counted(tracks.height, "distinct fix"), err=True)
-    for line in _losses(reading.report.model_dump()):
+    read = [counted(len(loaded.tracks), "distinct fix"), counted(len(loaded.samples), "sample")]
+    typer.echo(" and ".join(read) if len(loaded.samples) else read[0], err=True)
+    for line in _losses(loaded.report.model_dump()):
         typer.echo(line, err=True)
     for output, target in targets.items():
         table, kind = result[output], plan.outputs[output].kind
@@ -115,15 +118,16 @@ def export(
     crs: Crs = None,
     date_order: DateOrder = None,
     columns: Columns = None,
+    answered: Further = None,
 ) -> None:
     """Write all the fixes in another format, each with its flag and the number of its stop."""
     from lachesis import loading, notebook
 
     _keep_inputs(paths, [out], in_folders=True)
-    answers = options.answers(timezone, crs, date_order, columns)
+    answers = options.answers(timezone, crs, date_order, columns, answered)
     with showing_progress() as progress:
         with starting_numba():
-            fixes = loading.tracks(loading.reading(paths, answers, progress))
+            fixes = loading.load(paths, answers, progress).tracks
         fixes = notebook.annotate(fixes, stops=stops, **options.pairs("--set", settings))
         notebook.export(fixes, out, format)
     typer.echo(f"{out}: {counted(fixes.height, 'fix')}")
@@ -139,7 +143,8 @@ def _keep_inputs(sources: list[Path], targets: Iterable[Path], *, in_folders: bo
 def _describe(summary: dict[str, Any]) -> list[str]:
     lines = []
     for file in summary["files"][:FILES_DESCRIBED]:
-        lines.append(f"{file['name']}: {file['format']}, {counted(file['fixes'], 'fix')}")
+        samples = f", {counted(file['samples'], 'sample')}" * bool(file["samples"])
+        lines.append(f"{file['name']}: {file['format']}, {counted(file['fixes'], 'fix')}{samples}")
         how = file["columns"] | {key: file[key] for key in ("timezone", "crs", "date_order")}
         lines += [f"  {key}: {value}" for key, value in how.items() if value]
     if len(summary["files"]) > FILES_DESCRIBED:
@@ -148,6 +153,7 @@ def _describe(summary: dict[str, Any]) -> list[str]:
         "",
         f"Rows        {summary['rows']:,}",
         f"Fixes       {summary['fixes']:,} ({counted(summary['duplicates'], 'duplicate')})",
+        *[f"Samples     {summary['samples']:,}"] * bool(summary["samples"]),
         f"Subjects    {summary['subjects']:,}",
         f"From        {summary['first']}",
         f"To          {summary['last']}",

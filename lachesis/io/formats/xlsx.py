@@ -12,7 +12,9 @@ from lachesis.errors import InputError
 from lachesis.io import limits
 from lachesis.io.files import File, explained
 from lachesis.io.formats import reads
+from lachesis.io.sensors import exports
 from lachesis.io.tables import columns
+from lachesis.io.tables.cells import spelling
 from lachesis.io.tables.header import SEARCHED_ROWS, Header, find_header
 from lachesis.io.tables.table import LINE, NotATrack, Table
 
@@ -49,8 +51,8 @@ def read(file: File) -> Iterator[Table]:
         for name, header in headers.items()
         if columns.named(header.names, "lat") or not header.found
     ]
-    for name, header in headers.items():
-        yield Table(
+    tables = {
+        name: Table(
             f"{file.name}, sheet {name}" if len(headers) > 1 else file.name,
             "Excel",
             header.device or (name if len(tracks) > 1 else file.stem),
@@ -59,6 +61,12 @@ def read(file: File) -> Iterator[Table]:
             unit="row",
             one_of_several=len(headers) > 1,
         )
+        for name, header in headers.items()
+    }
+    if "Metadata Device" in tables:
+        yield from exports.phyphox(file.stem, {spelling(name): tables[name] for name in tables})
+    else:
+        yield from tables.values()
 
 
 def _rows(cells: pl.DataFrame, header: Header) -> pl.DataFrame:

@@ -16,6 +16,8 @@ SHOWN_ROWS = 8
 
 def layout_of(table: Table, chunk: pl.DataFrame) -> str:
     """A signature that files from the same source share."""
+    if table.layout:
+        return table.layout
     header = columns_of(chunk)
     if not table.has_header:
         header = [_shape(chunk[name]) for name in header]

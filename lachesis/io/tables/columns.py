@@ -8,6 +8,7 @@ from itertools import pairwise
 import polars as pl
 
 from lachesis.fixes import Flag
+from lachesis.io.sensors.channels import channel
 from lachesis.io.tables import cells, positions, spellings, times
 from lachesis.io.tables.table import X, columns_of
 from lachesis.io.tables.zones import zone_in_header
@@ -32,7 +33,17 @@ _KNOWN |= {*spellings.MAYBE_SUBJECT, *spellings.PAIRS}
 
 
 def is_known(name: str) -> bool:
-    return cells.spelling(name) in _KNOWN or _without_zone(name) in _RANKS["time"]
+    return (
+        cells.spelling(name) in _KNOWN
+        or _without_zone(name) in _RANKS["time"]
+        or channel(name) is not None
+    )
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a name is like that of a column that tells subjects apart."""
+    ends_so = cells.words(name)[-1:] in (("id",), ("name",)) or name.endswith("ID")
+    return ends_so and not re.search(spellings.NEVER_SUBJECT, cells.spelling(name))
 
 
 def is_movebank(header: Iterable[str]) -> bool:

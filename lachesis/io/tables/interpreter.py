@@ -17,6 +17,7 @@ from lachesis.io.tables import (
     zones,
 )
 from lachesis.io.tables.clock import Clock
+from lachesis.io.tables.names import Names
 from lachesis.io.tables.table import FREE_TEXT, NotATrack, Table, columns_of
 from lachesis.io.tables.tally import AT_ZERO, ON_EARTH, USABLE, Tally
 
@@ -40,9 +41,8 @@ class Interpreter:
         self.roles = self._settle_roles(first)
         time_columns = [self.roles[role] for role in times.TIME_ROLES if role in self.roles]
         self.clock = Clock(table, self._header, time_columns, answers, self._all_times, dense=True)
-        self._has_subjects: bool | None = None
+        self.names = Names(table)
         self._unit: positions.Unit = "degrees"
-        self.lent_its_name = False  # to rows that name no subject or device
 
     def read(self, chunk: pl.DataFrame, extras: bool) -> pl.DataFrame:
         if columns_of(chunk) != self._header:  # Records may bring new fields at any point.
@@ -93,7 +93,7 @@ class Interpreter:
         written = times.joined(chunk, self.roles)
         parsed, questions = self.clock.parse(written)
         self._questions += questions
-        subject, device = self._names(chunk)
+        subject, device = self.names.of(chunk, self.roles)
         fixes = pl.DataFrame(
             {
                 "subject": subject,
@@ -133,25 +133,6 @@ class Interpreter:
                 self._questions.append(asking.which_crs(x, y, likely))
         return positions.to_degrees(x, y, self._crs, utm_zones) if self._crs else (x, y)
 
-    def _names(self, chunk: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
-        named = {
-            role: cells.names(chunk[self.roles[role]])
-            for role in ("device", "subject")
-            if role in self.roles
-        }
-        if not named:
-            self.tally.report.named_after_file = self.table.device
-        subject = named.get("subject")
-        if subject is not None and self._has_subjects is None:
-            whole = self.table.column(self.roles["subject"])
-            self._has_subjects = subject.count() > 0 or any(map(cells.filled, whole))
-        device = next(iter(named.values()), None)
-        if device is None or device.has_nulls():
-            self.lent_its_name |= not self._has_subjects
-            file = pl.repeat(self.table.device, len(chunk), dtype=pl.Categorical)
-            device = pl.select(pl.coalesce(*named.values(), file)).to_series()
-        return subject if subject is not None and self._has_subjects else device, device
-
     def _learn_from_motion(self, chunk: pl.DataFrame, fixes: pl.DataFrame) -> None:
         nameless = not ({"subject", "device"} & self.roles.keys() or self.answers.columns)
         if self._crs is None or not (nameless or "speed" in self.roles):
@@ -159,7 +140,8 @@ class Interpreter:
         usable = fixes.select(USABLE).to_series()
         chunk, fixes = chunk.filter(usable), fixes.filter(usable)
         if speed := self.roles.pop("speed", None):
-            self.roles[motion.speed_role(fixes, cells.numbers(chunk[speed])) or "speed"] = speed
+            shown = motion.speed_role(fixes, cells.numbers(chunk[speed]))
+            self.roles[shown or self.table.bare_speed] = speed
         if nameless and not any(question.key == "columns" for question in self._questions):
             others = attributes.unused(chunk, self.roles)
             if self.table.roles:

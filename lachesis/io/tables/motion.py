@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from lachesis.io.tables import cells, spellings, times
+from lachesis.io.tables import cells, columns, spellings, times
 
 METRES_PER_DEGREE = 111_195
 SAMPLE_ROWS = 20_000
@@ -42,8 +42,7 @@ def hidden_subject(fixes: pl.DataFrame, others: pl.DataFrame) -> str | None:
     counts = others.select(pl.all().n_unique()).row(0, named=True)
     few = [name for name, count in counts.items() if 1 < count <= len(fixes) / 2]
     for name in few:
-        identifier = cells.words(name)[-1:] in (("id",), ("name",)) or name.endswith("ID")
-        if identifier and not re.search(spellings.NEVER_SUBJECT, cells.spelling(name)):
+        if columns.is_identifier(name):
             return name
     if not few:
         return None

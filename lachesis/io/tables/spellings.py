@@ -23,6 +23,11 @@ ROLES = {
     "satellites": "Number of satellites",
     "mode": "Mode of transport",
     "occupied": "Whether a taxi has a passenger",
+    **{f"a{axis}": f"Accelerometer, {axis}" for axis in "xyz"},
+    **{f"g{axis}": f"Gyroscope, {axis}" for axis in "xyz"},
+    **{f"gravity_{axis}": f"Gravity, {axis}" for axis in "xyz"},
+    "car_longitudinal": "The vehicle's own acceleration, forward (m/s²)",
+    "car_lateral": "The vehicle's own acceleration, left (m/s²)",
     "flag": "Flag from Lachesis",
     "status": "Whether the fix succeeded",
     "sensor": "Kind of sensor",
@@ -59,7 +64,7 @@ def _named(nouns: str) -> list[str]:
 
 
 _DEGREES = "deg degrees dd decimal decimaldegrees wgs84 wgs n e e7 e6"
-_SPEED = "speed groundspeed gpsspeed velocity sog geschwindigkeit vitesse velocidad"
+_SPEED = "speed groundspeed gpsspeed locationspeed velocity sog geschwindigkeit vitesse velocidad"
 _ALTITUDE = """altitude alt elevation elev ele heightabovemsl heightmsl mslaltitude
     heightaboveellipsoid height heightraw hohe hoehe altitud"""
 _SPECIES = """bird bear deer elk wolf fox lion puma cougar coyote moose caribou elephant turtle
@@ -94,14 +99,16 @@ SPELLINGS = {
     ],
     "lon": ["geometryx", *LON, *EASTING, *_each("x", "m coord coordinate", "point pos coords")],
     "lat": ["geometryy", *LAT, *NORTHING, *_each("y", "m coord coordinate", "point pos coords")],
-    "altitude": ["altitudem", *_each(_ALTITUDE, "m meters metres", "gps"), "geometryz"],
+    "altitude": ["altitudem", *_each(_ALTITUDE, "m meters metres", "gps location"), "geometryz"],
     "altitude_ft": [name + unit for name in _ALTITUDE.split() for unit in ("ft", "feet")],
     "speed_mps": [n + u for n in _SPEED.split() for u in ("mps", "ms")],
     "speed_kmh": [n + u for n in _SPEED.split() for u in ("kmh", "kph", "kmph", "kmhr")],
     "speed_mph": [name + "mph" for name in _SPEED.split()],
     "speed_knots": [n + u for n in _SPEED.split() for u in ("knots", "kn", "kt", "kts")],
     "speed": _SPEED.split(),
-    "heading": _each("heading course bearing direction cog", "deg degrees", "gps"),
+    "heading": _each(
+        "heading course bearing direction cog locationorientation", "deg degrees", "gps"
+    ),
     "accuracy": _each(
         """accuracy horizontalaccuracy hacc horizontalerror horizer locationerrornumerical
         eobshorizontalaccuracyestimate ehpe""",

@@ -51,6 +51,9 @@ class Table:
     when_empty: str = "it has no rows"
     note: str | None = None  # completes a sentence that starts with the name
     one_of_several: bool = False  # such as a workbook's sheets, which need not all be tracks
+    layout: str | None = None  # if it shares its questions with tables of other columns
+    bare_speed: str = "speed"  # the role of a speed whose unit neither name nor movement shows
+    starts_at_zero: bool = False  # its times are seconds since a start that it does not give
     # Columns that turn out to be wanted only as numbers. A format may then give them as such.
     numeric: set[str] = field(default_factory=set)
 

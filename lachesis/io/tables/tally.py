@@ -32,21 +32,22 @@ class Tally:
         skipped: dict[str, int] = {}
         if not kept.all():
             left = fixes.with_columns(stated=stated).filter(~kept)
-            skipped = self._explain(chunk.filter(~kept), left, roles, zone)
+            skipped = self._explain_fixes(chunk.filter(~kept), left, roles, zone)
             fixes = fixes.filter(kept)
-        first, last = fixes.select(first=pl.min("time"), last=pl.max("time")).row(0)
-        rows = len(fixes) + sum(skipped.values())
-        self.report.add(
-            Counts(rows=rows, fixes=len(fixes), skipped=skipped, first=first, last=last)
-        )
+        self.add(fixes["time"], skipped, fixes=len(fixes))
         return fixes
+
+    def add(self, kept: pl.Series, skipped: dict[str, int], **counts: int) -> None:
+        """Count the rows that were kept, given their times, and those that were not."""
+        rows, first, last = len(kept) + sum(skipped.values()), kept.min(), kept.max()
+        self.report.add(Counts(rows=rows, skipped=skipped, first=first, last=last, **counts))
 
     def check(self) -> None:
         """Refuse a table that is being misread, rather than keep a part of it."""
         skipped = self.report.skipped
         bad = sum(skipped.get(reason, 0) for reason in UNREADABLE)
-        share = bad / (bad + self.report.fixes or 1)
-        if self.report.fixes and bad > limits.MAX_BAD_ROWS and share > limits.MAX_BAD_SHARE:
+        share = bad / (bad + self.report.kept or 1)
+        if self.report.kept and bad > limits.MAX_BAD_ROWS and share > limits.MAX_BAD_SHARE:
             worst = max(UNREADABLE, key=lambda reason: skipped.get(reason, 0))
             raise InputError(
                 f"{self.examples[worst]} {bad:,} of the {self.report.rows:,} rows cannot be read, "
@@ -55,17 +56,19 @@ class Tally:
 
     def why_empty(self) -> str:
         skipped = self.report.skipped
+        sought = "samples" if "ax" in self.report.columns else "fixes"
+        lack = f"{self.table.name} has no usable {sought}"
         if not skipped:
-            return f"{self.table.name} has no usable fixes: {self.table.when_empty}."
+            return f"{lack}: {self.table.when_empty}."
         reason = max(skipped, key=skipped.__getitem__)
         cause = self.examples[reason].removeprefix(f"{self.table.name}, ")
         if skipped[reason] > 1:
             cause += f" {skipped[reason]:,} rows are like that."
         if reason == "not_gps" and "sensor" in self.report.columns:
             cause += " To take their positions all the same, use --column sensor="
-        return f"{self.table.name} has no usable fixes: {cause}"
+        return f"{lack}: {cause}"
 
-    def _explain(
+    def _explain_fixes(
         self, chunk: pl.DataFrame, fixes: pl.DataFrame, roles: Mapping[str, str], zone: str | None
     ) -> dict[str, int]:
         x, y = map(cells.tidy, positions.written(chunk, roles))
@@ -79,19 +82,26 @@ class Tally:
             "failed_fix": stated == "failed_fix",
             "bad_position": ~ON_EARTH.fill_null(False),
             "no_time": pl.lit(when.is_null()),
-            "bad_time": pl.col("local").is_null(),
-            "nonexistent_time": pl.lit(
-                zones.to_utc(fixes["local"], zone or "UTC", "earliest").is_null()
-            ),
-            "ambiguous_time": pl.lit(True),
+            **zones.failures(fixes["local"], zone, pl.lit(True)),
         }
+        shown = {"bad_position": "longitude " + x + ", latitude " + y}
+        return self.explain(chunk, fixes, tests, roles, when, shown)
+
+    def explain(
+        self,
+        chunk: pl.DataFrame,
+        read: pl.DataFrame,
+        tests: Mapping[str, pl.Expr],
+        roles: Mapping[str, str],
+        when: pl.Series,
+        shown: Mapping[str, pl.Series],
+    ) -> dict[str, int]:
+        """Count rows under the first of the tests that holds for what was `read` from each.
+
+        An example quotes what is `shown` for its reason, or `when` it was written to be.
+        """
         reason = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in tests.items())
-        rows = fixes.select(
-            reason=reason,
-            line=chunk[LINE],
-            position="longitude " + x + ", latitude " + y,
-            time=when,
-        )
+        rows = read.select(reason=reason, line=chunk[LINE]).with_row_index()
         filler = _is_filler(chunk, self.table.numeric)
         if self.table.has_header and not self.table.roles:
             for line in chunk[LINE].filter(_is_header(chunk, roles) & ~filler):
@@ -100,11 +110,9 @@ class Tally:
                     "order. Give the files that were joined separately."
                 )
         rows = rows.filter(~filler)
-        for name, line, position, time in rows.unique(
-            "reason", keep="first", maintain_order=True
-        ).rows():
-            shown = position if name == "bad_position" else time if name.endswith("time") else None
-            value = f" ({repr(shown[:80])[1:-1]})" if shown else ""
+        for at, name, line in rows.unique("reason", keep="first", maintain_order=True).rows():
+            cell = shown[name][at] if name in shown else when[at] if name.endswith("time") else None
+            value = f" ({repr(cell[:80])[1:-1]})" if cell else ""
             self.examples.setdefault(name, f"{self.table.place(line)} {REASONS[name]}{value}.")
         return dict(rows["reason"].value_counts(sort=True).rows())
 

@@ -46,10 +46,12 @@ NUMBER = re.compile(r"\d+([.,]\d*)?(e\+?\d+)?", re.IGNORECASE)
 MIDNIGHT = r"[ T]0?0:00(:00(\.0+)?)?$"
 
 
-# Spellings that are put in the usual form first: time before date, C's, JavaScript's, and p. m.
+# Spellings that are put in the usual form first: time before date, C's, JavaScript's, p. m.,
+# and a colon before the fraction of a second.
 REORDERED = {
     r"^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: [AP]M)?),? (\w+[-/.]\w+[-/.]\d+)$": "{2} {1}",
     r"^[A-Z][a-z]{2} ([A-Z][a-z]{2}) +(\d\d?) (\d\d:\S+(?: \S+)?) (\d{4})$": "{2} {1} {4} {3}",
+    r"^((?:.* )?\d\d?:\d\d:\d\d):(\d{3,6})$": "{1}.{2}",
     r"^(.* GMT[+-]\d{4}) \(.*\)$": "{1}",
     r"^(.*\d)\s*([apAP])\.\s?[mM]\.?$": "{1} {2}m",
 }

@@ -93,6 +93,15 @@ def track_to_utc(fixes: pl.DataFrame, zone: str) -> pl.Series:
     return utc.scatter(repeated["index"], settled)
 
 
+def failures(local: pl.Series, zone: str | None, among: pl.Expr) -> dict[str, pl.Expr]:
+    """Tests, in order, for why some rows' written times gave no moment."""
+    return {
+        "bad_time": among & pl.lit(local.is_null()),
+        "nonexistent_time": among & pl.lit(to_utc(local, zone or "UTC", "earliest").is_null()),
+        "ambiguous_time": among,
+    }
+
+
 @cache
 def _zones() -> dict[str, str]:
     return {

@@ -1,0 +1,1 @@
+"""Accelerometer and gyroscope recordings, as batches of samples beside the fixes."""
