@@ -29,6 +29,10 @@ class DriveParams(Params):
     )
 
 
+class CarSignalParams(Params):
+    pass
+
+
 def compute_motion(params: MotionParams, tables: Tables) -> Tables:
     from lachesis.telematics.driving.motion import find_motion
 
@@ -40,6 +44,12 @@ def compute_drives(params: DriveParams, tables: Tables) -> Tables:
 
     legs, motion, fixes = (tables[name] for name in FIND_DRIVES.takes)
     return {"drives": find_drives(legs, motion, fixes, params.drive_pause_s)}
+
+
+def compute_car_signals(params: CarSignalParams, tables: Tables) -> Tables:
+    from lachesis.telematics.driving.car_signals import find_car_signals
+
+    return find_car_signals(tables[SENSORS], tables["motion"])
 
 
 FIND_MOTION = Analysis(
@@ -70,4 +80,23 @@ FIND_DRIVES: Analysis[DriveParams] = Analysis(
     takes=("legs", "motion", "fixes"),
     gives=(Output("drives", "Drives", Kind.LINES, columns.DRIVES),),
     compute=compute_drives,
+)
+
+LEARN_CAR_SIGNALS = Analysis(
+    name="car-signals",
+    question="What would the car's own sensors have read?",
+    method="Where the car's signals were recorded beside the phone's, stacked LSTMs were trained, "
+    "with random rotations of the phone, to correct the aligned signals step by step (after Zhang "
+    "2019), and were used if they beat alignment alone on time left out.",
+    version=1,
+    params=CarSignalParams,
+    scope=Scope.PROJECT,
+    takes=(SENSORS, "motion"),
+    gives=(
+        Output("car_signals", "The car's signals", Kind.TABLE, columns.CAR_SIGNALS),
+        Output("car_scorecard", "Scorecard", Kind.TABLE, columns.CAR_SCORECARD),
+    ),
+    compute=compute_car_signals,
+    kept_current=False,
+    trains=lambda params: True,
 )

@@ -30,6 +30,7 @@ class Aligned:
     confidence: Array
     log_likelihood: float
     notes: tuple[str, ...]
+    restored: bool = False
 
 
 def align(mount: Recording, course: Course, method: str = "tracked") -> Aligned:
@@ -59,7 +60,7 @@ def align(mount: Recording, course: Course, method: str = "tracked") -> Aligned:
             best = replace(earth, notes=(*earth.notes, "The axes were the Earth's."))
     if absorbed:
         note = "The phone had filtered out lasting accelerations, so their sizes are estimates."
-        best = replace(best, notes=(*best.notes, note))
+        best = replace(best, notes=(*best.notes, note), restored=True)
     return best
 
 

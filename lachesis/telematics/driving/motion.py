@@ -49,16 +49,16 @@ def _from_sensors(
         course = Course.of_speeds(recording.seconds, recording.speed)
     gps, tilting = course.at(recording.seconds), tilt_rate(recording)
     acceleration, yaw_rate, speed = gps.acceleration, np.nan_to_num(gps.yaw_rate), gps.speed
-    confidence, steady = np.zeros(len(recording)), np.zeros(len(recording), bool)
+    confidence, (steady, restored) = np.zeros(len(recording)), np.zeros((2, len(recording)), bool)
     mounts = []
     for rows in find_mounts(recording, tilting):
         aligned = align(recording[rows], course, alignment)
         acceleration[rows], yaw_rate[rows] = aligned.acceleration, aligned.yaw_rate
         speed[rows] = np.where(np.isnan(aligned.speed), speed[rows], aligned.speed)
-        confidence[rows], steady[rows] = aligned.confidence, True
+        confidence[rows], steady[rows], restored[rows] = aligned.confidence, True, aligned.restored
         span = times_of(recording.seconds[rows][[0, -1]])
         mounts.append((subject, *span, aligned.confidence.mean(), " ".join(aligned.notes)))
-    sensed = {"jolt": recording.jolt, "tilt_rate": tilting, "steady": steady}
+    sensed = {"jolt": recording.jolt, "tilt_rate": tilting, "steady": steady, "restored": restored}
     motion = _table(subject, recording.seconds, acceleration, yaw_rate, speed, confidence, sensed)
     return motion, pl.DataFrame(mounts, MOUNTS, orient="row")
 

@@ -1,0 +1,153 @@
+"""Events, and then profiles, so that a new speed limit trains nothing again."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from lachesis.analyses import inputs
+from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
+from lachesis.analyses.models import Model
+from lachesis.learning.files import MODEL_FILE
+from lachesis.telematics.driving import tables as columns
+
+KMH_PER_MPS = 3.6
+
+
+class EventParams(Params):
+    braking_mps2: float = Field(
+        3.5, ge=0.5, le=15, title="Hard braking", description="In m/s², held for about a second."
+    )
+    accelerating_mps2: float = Field(
+        2.8,
+        ge=0.5,
+        le=15,
+        title="Hard acceleration",
+        description="In m/s²; 2.8 is 10 km/h a second.",
+    )
+    turning_mps2: float = Field(
+        3.5,
+        ge=0.5,
+        le=15,
+        title="Hard turn",
+        description="In m/s² to the side, while the car turns by 30° or more.",
+    )
+    event_method: Literal["best", "rules", "boosting", "statistics", "cnn"] = Field(
+        "best",
+        title="Event detector",
+        description="Best tests each model against the rules on your marks, and uses the winner "
+        "for each kind of event. Statistics and CNN each feed a stacked LSTM.",
+    )
+
+
+class HoursParams(Params):
+    max_driving_s: float = Field(
+        4.5 * 3600,
+        ge=60,
+        le=7 * 86_400,
+        title="Longest driving without a rest",
+        description="Driving beyond this is overtime. The default is the EU's, for lorries.",
+    )
+    min_rest_s: float = Field(
+        45 * 60,
+        ge=60,
+        le=7 * 86_400,
+        title="Shortest rest",
+        description="A break this long between drives starts the count again.",
+    )
+
+
+class DrivingParams(HoursParams):
+    speed_limit_kmh: float | None = Field(
+        None,
+        ge=1,
+        le=400,
+        title="Speed limit",
+        description="In km/h. It holds wherever no imported road gives one.",
+    )
+    speeding_margin_kmh: float = Field(
+        5, ge=0, le=100, title="Allowance", description="In km/h above the limit."
+    )
+    long_stop_s: float = Field(
+        300,
+        ge=30,
+        le=6 * 3600,
+        title="Long stop after a jolt",
+        description="A stop this long, straight after a jolt and at no usual place, is a warning.",
+    )
+    timezone: str | None = Field(
+        None,
+        max_length=64,
+        title="Time zone",
+        description="The clock for night driving, such as Europe/Rome or +02:00. Left empty, each "
+        "drive keeps the time of where it starts.",
+    )
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        from lachesis.io.tables.zones import zone_named
+
+        return name and zone_named(name.strip())
+
+
+def compute_events(params: EventParams, tables: Tables) -> Tables:
+    from lachesis.telematics.driving.events import find_events
+    from lachesis.telematics.driving.rules import Thresholds
+
+    motion, drives, fixes, labels, reused = (tables[name] for name in FIND_EVENTS.takes)
+    thresholds = Thresholds(params.braking_mps2, params.accelerating_mps2, params.turning_mps2)
+    return find_events(motion, drives, fixes, labels, reused, thresholds, params.event_method)
+
+
+def compute_driving(params: DrivingParams, tables: Tables) -> Tables:
+    from lachesis.telematics.driving.hours import HoursRule
+    from lachesis.telematics.driving.profiles import profile_drives
+    from lachesis.telematics.driving.speeding import Limits
+    from lachesis.telematics.roads import Roads
+
+    drives, events, motion, fixes, roads = (tables[name] for name in DRIVING.takes)
+    limits = Limits(
+        Roads(roads) if roads.height else None,
+        params.speed_limit_kmh and params.speed_limit_kmh / KMH_PER_MPS,
+        params.speeding_margin_kmh / KMH_PER_MPS,
+    )
+    hours = HoursRule(params.max_driving_s, params.min_rest_s)
+    return profile_drives(
+        drives, events, motion, fixes, limits, hours, params.long_stop_s, params.timezone
+    )
+
+
+FIND_EVENTS: Analysis[EventParams] = Analysis(
+    name="events",
+    question="Where did they brake, accelerate or turn hard?",
+    method="Events were found by thresholds on the vehicle's motion or, for each kind at which it "
+    "did better on marks left out, by gradient boosting or a stacked LSTM over short windows "
+    "(after Zhang 2019). Phone handling and crashes have been tested on simulation only.",
+    version=1,
+    params=EventParams,
+    scope=Scope.PROJECT,
+    takes=("motion", "drives", "fixes", "event_labels", inputs.MODEL),
+    gives=(
+        Output("events", "Driving events", Kind.POINTS, columns.EVENTS),
+        *Model.outputs(columns.MODEL, MODEL_FILE)[:-1],
+        Output(f"{columns.MODEL}_weights", "Event model", Kind.MODEL, MODEL_FILE),
+    ),
+    compute=compute_events,
+)
+
+DRIVING: Analysis[DrivingParams] = Analysis(
+    name="driving",
+    question="How did they drive?",
+    method="Each drive was described by its events per 100 km, its smoothness, and its time at "
+    "night, above the speed limit and beyond the limit on driving hours.",
+    version=1,
+    params=DrivingParams,
+    scope=Scope.SUBJECT,
+    takes=("drives", "events", "motion", "fixes", "speed_limits"),
+    gives=(
+        Output("drive_profiles", "Profiles of drives", Kind.TABLE, columns.DRIVE_PROFILES),
+        Output("speeding", "Speeding", Kind.POINTS, columns.SPEEDING),
+        Output("warnings", "Warnings", Kind.POINTS, columns.WARNINGS),
+    ),
+    compute=compute_driving,
+)
