@@ -1,1 +1,1 @@
-"""Stored recordings of motion sensors, and the page of driving."""
+"""Sensors' samples, speed limits, and the Driving page."""

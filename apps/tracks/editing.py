@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from uuid import UUID
 
-from django.db import transaction
+from django.db.models import F
 
 from apps.jobs.locks import turn
 from apps.jobs.tasks import wake
@@ -65,22 +65,22 @@ def withdraw(upload: Upload) -> None:
     with editing(project):
         devices = {*upload.chunks.values_list("series__device", flat=True).distinct()}
         devices.update(upload.deployments.values_list("device", flat=True))
-        file = upload.file
+        devices.update(upload.sample_files.values_list("series__device", flat=True))
         with losing(project, devices) if devices else nullcontext():
             upload.delete()
-        transaction.on_commit(lambda: file.delete(save=False))
 
 
 @contextmanager
 def losing(project: Project, devices: Collection[UUID]) -> Iterator[None]:
     """Wraps the deletion of some of these devices' data. Use with the project's turn held."""
     touched = project.subjects.filter(pk__in=subjects_of(project, devices))
-    before = dict(touched.values_list("pk", "fixes"))
+    sizes = touched.values_list("pk", F("fixes") + F("samples"))
+    before = dict(sizes)
     yield
-    Series.objects.filter(device__in=devices, chunks=None).delete()
+    Series.objects.filter(device__in=devices, chunks=None, sample_files=None).delete()
     settle_deployments(project)
     recount(project, before)
-    losers = [pk for pk, fixes in touched.values_list("pk", "fixes") if fixes < before[pk]]
+    losers = [pk for pk, size in sizes.all() if size < before[pk]]
     losing_fixes.send(Subject, project=project, subjects=losers)
     project.devices.filter(pk__in=devices, series=None, deployments=None).delete()
     # People's checks wait for the fixes to come back.

@@ -80,6 +80,7 @@ class Upload(Job):
     work = "apps.tracks.importing.import_upload"
     route = "uploads-detail"
 
+    # Empty once a subject that it held has been deleted.
     file = models.FileField(upload_to=original_path)
     size = models.PositiveBigIntegerField()
     sha256 = models.CharField(max_length=64, blank=True)
@@ -134,6 +135,11 @@ class Series(models.Model):
 
     def __str__(self) -> str:
         return f"{self.device} as {self.name or 'nobody'}"
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the files named a subject for these rows, besides the device."""
+        return self.name not in ("", self.device.name)
 
 
 class LineStringMField(models.LineStringField):

@@ -19,7 +19,7 @@ def place_unnamed(upload: Upload, name: str, roster: Roster) -> str | None:
     Returns a note for the user if an earlier file had the name.
     """
     named = roster.series(name, name)
-    if not named.chunks.exclude(upload=upload).exists():
+    if not any(rows.exclude(upload=upload).exists() for rows in (named.chunks, named.sample_files)):
         return None
     new = Chunk.objects.filter(upload=upload, series=named)
     for number in count(1):
@@ -30,10 +30,11 @@ def place_unnamed(upload: Upload, name: str, roster: Roster) -> str | None:
             break
     if series == named:
         return (
-            f"{name} names no subject, so its fixes joined those of the earlier file of that name. "
+            f"{name} names no subject, so its rows joined those of the earlier file of that name. "
             "If they are someone else's, withdraw it and rename the file."
         )
     new.update(series=series)
+    upload.sample_files.filter(series=named).update(series=series)
     return f"{named.subject} was elsewhere at the time, so these fixes went to {series.subject}."
 
 

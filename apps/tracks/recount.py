@@ -1,4 +1,4 @@
-"""Brings subjects' counts and revisions up to date after their fixes may have changed."""
+"""Brings subjects' counts and revisions up to date after their fixes or samples change."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -8,6 +8,7 @@ import polars as pl
 from django.db.models import Q, Sum
 
 from apps.projects.models import Project
+from apps.sensors.store import extents
 from apps.tracks.models import Device, Subject
 from apps.tracks.store import FixStore
 from lachesis.progress import Progress, silent
@@ -29,7 +30,7 @@ def recount(project: Project, subject_ids: Collection[UUID], progress: Progress 
     """Call with the project's turn held. Results made from these subjects' fixes go out of date."""
     subjects = {str(each.pk): each for each in project.subjects.filter(pk__in=subject_ids)}
     for subject in subjects.values():
-        subject.fixes, subject.first, subject.last = 0, None, None
+        subject.fixes, subject.samples, subject.first, subject.last = 0, 0, None, None
         subject.revision += 1
 
     store = FixStore(project)
@@ -42,12 +43,19 @@ def recount(project: Project, subject_ids: Collection[UUID], progress: Progress 
             subject.first, subject.last = subject.first or first, last
             counted.add(subject_id)
         progress(len(counted) / len(subjects), "Checking for duplicates")
+    for subject_id, (samples, first, last) in extents(project, subjects).items():
+        subject = subjects[subject_id]
+        subject.samples = samples
+        subject.first, subject.last = (
+            min(subject.first or first, first),
+            max(subject.last or last, last),
+        )
     # An upsert, because bulk_update takes seconds to build its SQL for thousands of rows.
     Subject.objects.bulk_create(
         subjects.values(),
         update_conflicts=True,
         unique_fields=["id"],
-        update_fields=["fixes", "first", "last", "revision"],
+        update_fields=["fixes", "samples", "first", "last", "revision"],
     )
 
     undeployed: Counter[str] = Counter()

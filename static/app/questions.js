@@ -32,6 +32,9 @@ async function preview() {
   outcome.textContent =
     seen.problem ?? `From ${utc.format(new Date(seen.first))} to ${utc.format(new Date(seen.last))} (UTC)`;
   dots.clearLayers();
+  // A recording may have no positions to show.
+  map.getContainer().hidden = !seen.points.length;
+  map.invalidateSize();
   const style = { radius: 3, stroke: false, fillColor: "#0b5c6b", fillOpacity: 0.8, interactive: false };
   for (const [lon, lat] of seen.points) L.circleMarker([lat, lon], style).addTo(dots);
   if (seen.points.length) map.fitBounds(dots.getBounds().pad(0.3), { maxZoom: 9, animate: false });

@@ -10,11 +10,15 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.projects.access import project_for
+from apps.projects.models import Project, Role
 from apps.projects.rest import WITHOUT_PUT, ProjectView, RowOfProject
 from apps.tracks.deploying import drop_superseded_by
 from apps.tracks.editing import editing, merge_subjects, redeploying, rename_subject
+from apps.tracks.erasing import erase_subject
 from apps.tracks.marking import add_mark, remove_mark
 from apps.tracks.models import NAME_LENGTH, Deployment, Device, Mark, Subject
+from apps.tracks.signals import wanting_fixes
 
 
 class TakesTurns(ProjectView):
@@ -27,13 +31,16 @@ class TakesTurns(ProjectView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if request.method not in SAFE_METHODS:
-            self.held.enter_context(editing(self.project))
+            self.take_turn()
+
+    def take_turn(self) -> None:
+        self.held.enter_context(editing(self.project))
 
 
 class SubjectSerializer(serializers.ModelSerializer[Subject]):
     class Meta:
         model = Subject
-        fields = ["id", "name", "simulated", "fixes", "first", "last"]
+        fields = ["id", "name", "simulated", "fixes", "samples", "first", "last"]
 
     def update(self, instance: Subject, validated_data: dict[str, Any]) -> Subject:
         rename_subject(instance, validated_data.get("name", instance.name))
@@ -44,12 +51,29 @@ class MergeSerializer(serializers.Serializer[Any]):
     into = RowOfProject(queryset=Subject.objects.all())
 
 
-class Subjects(TakesTurns, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Subject]):
-    """People, animals and vehicles. Later files still reach one that was renamed or merged."""
+class Subjects(
+    TakesTurns,
+    mixins.UpdateModelMixin,
+    mixins.DestroyModelMixin,
+    viewsets.ReadOnlyModelViewSet[Subject],
+):
+    """People, animals and vehicles. Later files still reach one that was renamed or merged.
+
+    Only owners delete one. That erases its data, and every uploaded file that held any of it.
+    """
 
     queryset = Subject.objects.listed()
     serializer_class = SubjectSerializer
     http_method_names = WITHOUT_PUT
+
+    def take_turn(self) -> None:
+        if self.request.method == "DELETE":
+            project_for(self.user, self.project.pk, Role.OWNER)
+            wanting_fixes.send(Project, project=self.project)  # or live ones would bring it back
+        super().take_turn()
+
+    def perform_destroy(self, instance: Subject) -> None:
+        erase_subject(instance)
 
     @extend_schema(request=MergeSerializer)
     @action(detail=True, methods=["post"])

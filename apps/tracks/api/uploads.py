@@ -12,18 +12,24 @@ from rest_framework.response import Response
 
 from apps.jobs.api import Jobs, JobSerializer
 from apps.jobs.models import State
+from apps.projects.files import on_disk
 from apps.tracks.editing import withdraw
 from apps.tracks.importing import answers_by_layout, source
 from apps.tracks.models import Upload
 from lachesis.errors import InputError, ParamError
 from lachesis.io import Answers, Preview, preview
 from lachesis.io.limits import MAX_UPLOAD_BYTES
-from lachesis.io.questions import DateOrder
+from lachesis.io.questions import AccelerationUnit, DateOrder, RotationUnit, UpAxis
 
 
 class TooLarge(exceptions.APIException):
     status_code = 413
     default_detail = f"An upload can be at most {MAX_UPLOAD_BYTES / 1e9:.0f} GB. Split or zip it."
+
+
+class Erased(exceptions.APIException):
+    status_code = 410
+    default_detail = "This file held a subject that has been deleted, so it was deleted too."
 
 
 class AnswersSerializer(serializers.Serializer[Any]):
@@ -33,6 +39,12 @@ class AnswersSerializer(serializers.Serializer[Any]):
     crs = serializers.CharField(required=False, help_text="Such as EPSG:32612.")
     date_order = serializers.ChoiceField(get_args(DateOrder), required=False)
     columns = serializers.JSONField(required=False, help_text='Such as {"lon": "X", "lat": "Y"}.')
+    started = serializers.CharField(
+        required=False, help_text="Of a recording with no date: 2024-06-15, or 2024-06-15T08:30:00."
+    )
+    up_axis = serializers.ChoiceField(get_args(UpAxis), required=False)
+    acceleration_unit = serializers.ChoiceField(get_args(AccelerationUnit), required=False)
+    rotation_unit = serializers.ChoiceField(get_args(RotationUnit), required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -51,7 +63,9 @@ class UploadSerializer(JobSerializer):
         read_only=True, allow_null=True, help_text="In state needs_input: its `questions`."
     )
     report = serializers.JSONField(
-        read_only=True, allow_null=True, help_text="Once done: rows = new + duplicates + skipped."
+        read_only=True,
+        allow_null=True,
+        help_text="Once done: for a track, rows = new + duplicates + skipped.",
     )
 
     class Meta:
@@ -61,7 +75,7 @@ class UploadSerializer(JobSerializer):
 
 
 class Uploads(Jobs, mixins.DestroyModelMixin):
-    """Track files. Each is stored whole or not at all. Deleting one withdraws its fixes."""
+    """Tracks and sensor recordings. Each is stored whole or not at all, and can be withdrawn."""
 
     queryset = Upload.objects.select_related("author")
     serializer_class = UploadSerializer
@@ -108,7 +122,8 @@ class Uploads(Jobs, mixins.DestroyModelMixin):
         """See how the file would be read with these answers, without giving them."""
         upload = self._answered()
         answers, layout = Answers(**upload.answers), upload.request["layout"]
-        seen = preview([source(upload)], answers, answers_by_layout(upload), layout)
+        with on_disk(upload.file) as path:
+            seen = preview([source(upload, path)], answers, answers_by_layout(upload), layout)
         return Response(seen.model_dump(mode="json"))
 
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
@@ -116,6 +131,8 @@ class Uploads(Jobs, mixins.DestroyModelMixin):
     def original(self, request: Request, **_: Any) -> FileResponse:
         """The file, byte for byte as it was sent."""
         upload = self.get_object()
+        if not upload.file:
+            raise Erased
         return FileResponse(
             upload.file.open(),
             as_attachment=True,
