@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from apps.explorer.tables import chosen_rows, optional_table, prepared, table_of
@@ -10,7 +9,6 @@ from apps.runs.models import Run
 from lachesis.activities.summaries import budgets, sequences
 from lachesis.activities.tables import MODEL, UNKNOWN
 from lachesis.maps.atlas import Choice
-from lachesis.maps.timeline import Times, share_within
 
 MOST_EVIDENCE = 100
 MOST_CHARTED = 40  # subjects
@@ -24,14 +22,6 @@ def ranked(run: Run) -> list[str]:
     totals = rows.group_by("activity").agg(pl.sum("duration_s"))
     order = (pl.col("activity") == UNKNOWN, -pl.col("duration_s"), "activity")
     return totals.sort(order)["activity"].to_list()
-
-
-def successor(run: Run, key: str) -> pl.DataFrame:
-    """The row that has absorbed the one with this key, as when two parts get the same label."""
-    subject, _, start = key.partition("_")
-    at = pl.lit(start).cast(pl.Int64, strict=False)
-    covers = at.is_between(pl.col("start").dt.epoch("us"), pl.col("end").dt.epoch("us"))
-    return table_of(run, "activities").filter(covers, subject=subject).tail(1)
 
 
 def workings(run: Run, subject: str, stop_start: Any) -> dict[str, Any]:
@@ -48,20 +38,6 @@ def workings(run: Run, subject: str, stop_start: Any) -> dict[str, Any]:
         "scores": scores,
         "evidence": prepared(weightiest.rename({"nearest_lon": "lon", "nearest_lat": "lat"})),
     }
-
-
-def lanes(run: Run, choice: Choice, edges: Times) -> dict[str, dict[str, pl.DataFrame]]:
-    """By subject and activity, each `bin` that it falls in, and its `share` of that bin."""
-    rows = chosen_rows(run, "activities", choice).sort("start")
-    rows = rows.select("subject", "activity", pl.col("start", "end").dt.epoch("us"))
-    found: dict[str, dict[str, pl.DataFrame]] = {}
-    for (subject, activity), spans in rows.group_by("subject", "activity"):
-        shares = share_within(spans["start"].to_numpy(), spans["end"].to_numpy(), edges)
-        bins = np.flatnonzero(shares)
-        found.setdefault(subject, {})[activity] = pl.DataFrame(
-            {"bin": bins, "share": shares[bins].round(2).clip(0.01)}
-        )
-    return found
 
 
 def summary(run: Run, choice: Choice) -> dict[str, Any]:

@@ -3,6 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django.apps import AppConfig
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.db.models.signals import post_delete
 
@@ -23,7 +24,8 @@ class Explorer(AppConfig):
 def prepare_after_run(job: Any, **_: Any) -> None:
     from apps.explorer.tasks import prepare_workspace
 
-    if job.kind == "runs.run":
+    # With shared storage, workers may be on other hosts, where a cache would serve nobody.
+    if job.kind == "runs.run" and isinstance(default_storage, FileSystemStorage):
         # After a moment, so as not to slow whoever is waiting for the results.
         prepare_workspace.apply_async([str(job.project_id)], countdown=1, retry=False)
 

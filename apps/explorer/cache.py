@@ -20,12 +20,18 @@ def shard_of(subject: UUID) -> int:
 
 
 @contextmanager
+def alone(project_id: UUID, task: str) -> Iterator[Path]:
+    """The project's folder, with no other thread or process at this task."""
+    (root := _root(project_id)).mkdir(parents=True, exist_ok=True)
+    with (root / f"{task}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield root
+
+
+@contextmanager
 def locked(project_id: UUID, section: str) -> Iterator[Path]:
     """A section's folder, with no other thread or process at work in it."""
-    root = _root(project_id)
-    (root / section).mkdir(parents=True, exist_ok=True)
-    with (root / f"{section}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with alone(project_id, section) as root:
         # Another release may lay its files out differently.
         if not (folder := root / section / __version__).exists():
             shutil.rmtree(root / section, ignore_errors=True)

@@ -3,28 +3,53 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.urls import reverse
+from django.urls import NoReverseMatch, reverse
 
 from apps.explorer.previews import previewed_output
 from apps.pois.models import Check, Poi
 from apps.projects.models import Project
+from apps.projects.templatetags.navigation import TITLES
 from apps.runs.forms import controls
+from apps.runs.models import Run
 from apps.runs.starting import STANDARD_TARGETS, plan_for
 from lachesis.analyses import registry
 from lachesis.analyses.declaration import Analysis
 from lachesis.analyses.plan import ParamError, Plan
 
+# The name of the URL of the page that an analysis has to itself.
+PAGES = {
+    **dict.fromkeys(["routine", "next-place"], "routines"),
+    **dict.fromkeys(["driving", "car-signals"], "driving"),
+    "look-ahead": "forecast",
+}
+# Steps that people would not look for by themselves are set in the form of the one that they feed.
+FOLDED = {"driving": ["events", "drives", "motion"], "driver": ["fingerprints"]}
+# What each kind of project is offered next after its stops, places and trips.
+SUITED: dict[str, list[str]] = {
+    Project.Kind.PEOPLE: ["activities", "routine", "next-place", "modes", "driver", "driving"],
+    Project.Kind.WILDLIFE: ["activities", "sites", "detectors", "routine"],
+    Project.Kind.FLEET: ["look-ahead", "driving", "routine", "next-place"],
+}
+
 
 def catalogue(project: Project) -> list[dict[str, Any]]:
     standard = plan_for(project, STANDARD_TARGETS, {})
     tables, steps = list(standard.outputs), {step.name for step in standard.steps}
+    suited, folded = SUITED.get(project.kind, []), set().union(*FOLDED.values())
 
-    def place(analysis: Analysis[Any]) -> tuple[int, bool]:
+    def place(analysis: Analysis[Any]) -> tuple[int, bool, int]:
         table = analysis.gives[0].name
         position = tables.index(table) if table in tables else len(tables)
-        return position, analysis.name not in steps
+        rank = suited.index(analysis.name) if analysis.name in suited else len(suited)
+        return position, analysis.name not in steps, rank
 
-    entries = [entry(project, analysis) for analysis in sorted(registry.offered(), key=place)]
+    runs = Run.objects.done().filter(project=project, expired=False).order_by("created")
+    latest = {step["analysis"]: pk for pk, its in runs.values_list("pk", "steps") for step in its}
+    entries = [
+        entry(project, analysis) | {"latest": latest.get(analysis.name)}
+        for analysis in sorted(registry.offered(), key=place)
+        if analysis.name not in folded
+    ]
     # One that always runs, and has nothing to set, needs no form.
     return [each for each in entries if each["controls"] or each["name"] not in steps]
 
@@ -39,6 +64,7 @@ def entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
     # A step that gives nothing to look at has its parameters in the form of the one that it feeds.
     feeders = (each for table in analysis.takes for each in registry.providers(table)[:1])
     steps = [analysis, *(each for each in feeders if all(out.internal for out in each.gives))]
+    steps += map(registry.get, FOLDED.get(analysis.name, []))
     return {
         "name": analysis.name,
         "question": analysis.question,
@@ -51,7 +77,17 @@ def entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
         ],
         "previews": previewed.title if previewed else None,
         "needs": _needs(project, analysis),
+        "page": _page(project, analysis),
     }
+
+
+def _page(project: Project, analysis: Analysis[Any]) -> dict[str, str] | None:
+    if (name := PAGES.get(analysis.name)) is None:
+        return None
+    try:
+        return {"title": TITLES[name], "url": reverse(name, args=[project.pk])}
+    except NoReverseMatch:  # TEMPORARY
+        return None
 
 
 def _needs(project: Project, analysis: Analysis[Any]) -> dict[str, Any] | None:

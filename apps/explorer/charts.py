@@ -29,10 +29,15 @@ def charts(output: Output, rows: pl.DataFrame, zone: str) -> list[dict[str, Any]
         values = rows[column["name"]].drop_nulls()
         if values.is_empty():
             continue
-        if column["type"] == "time":
+        if column["name"] == "event":
+            kinds, counts = values.value_counts().sort("count", "event", descending=True)
+            found.insert(
+                0, column | {"type": "kinds", "bounds": list(kinds), "counts": list(counts)}
+            )
+        elif column["type"] == "time":
             hours = values.dt.convert_time_zone(zone).dt.hour().to_numpy()
-            counts = np.bincount(hours, minlength=24).tolist()
-            found.append(column | {"type": "clock", "bounds": list(range(24)), "counts": counts})
+            hourly = np.bincount(hours, minlength=24).tolist()
+            found.append(column | {"type": "clock", "bounds": list(range(24)), "counts": hourly})
         elif (bounds := _BOUNDS.get(column["type"])) and column["name"] != "rank":
             numbers = values.cast(pl.Float64).drop_nans().to_numpy()
             if len(numbers) and 0 <= numbers.min() < numbers.max():

@@ -4,7 +4,7 @@ import polars as pl
 
 from lachesis.analyses.declaration import Output
 
-_UNITS = {"s": "duration", "m": "distance", "mps": "speed", "deg": "angle"}
+_UNITS = {"s": "duration", "m": "distance", "mps": "speed", "deg": "angle", "mps2": "acceleration"}
 _BY_NAME = {
     "subject": "subject",
     "destination": "destination",
@@ -12,14 +12,17 @@ _BY_NAME = {
     "lon": "degrees",
     "lat": "degrees",
     "flag": "flag",
+    **dict.fromkeys(["event", "warning", "cause"], "flag"),
+    **dict.fromkeys(
+        ["confidence", "probability", "accuracy", "coverage", "top_1", "top_5"], "share"
+    ),
     "path": "id",
     "cluster": "id",
     "parent": "id",
     "episode": "id",
     "encounter": "id",
     "step": "id",
-    "nearest_lon": "degrees",
-    "nearest_lat": "degrees",
+    **dict.fromkeys(["nearest_lon", "nearest_lat", "from_lon", "from_lat"], "degrees"),
     "precision": "share",
     "recall": "share",
     "hour_of_week": "hour",
@@ -33,19 +36,29 @@ _TITLES = {
     "night_share": "At night",
     "timezone": "Time zone",
     "flag": "Reason",
-    "role": "Suggested",
     "pois": "POIs",
+    "auc": "AUC",
+    "events_per_100km": "Events per 100 km",
     "nearest_lon": "Nearest longitude",
     "nearest_lat": "Nearest latitude",
 }
-_UNREADABLE = {"geometry", "place", "poi"}
+_TITLES_IN = {("destinations", "role"): "Suggested", ("visitors", "role"): "Suggested"}
+_UNREADABLE = {"place", "poi"}
 
 
 def describe(output: Output) -> list[dict[str, str]]:
     """Positions go last, since the map says it better."""
-    names = [name for name in output.columns if name not in _UNREADABLE]
+    names = [
+        name
+        for name, dtype in output.columns.items()
+        if name not in _UNREADABLE and dtype != pl.Binary
+    ]
     return [
-        {"name": name, "title": _title(name), "type": _type(name, output.columns[name])}
+        {
+            "name": name,
+            "title": _TITLES_IN.get((output.name, name)) or _title(name),
+            "type": _type(name, output.columns[name]),
+        }
         for name in sorted(names, key=lambda name: name in ("lon", "lat"))
     ]
 
@@ -66,4 +79,4 @@ def _type(name: str, dtype: pl.DataType) -> str:
         return "boolean"
     if not dtype.is_numeric():
         return "text"
-    return "share" if suffix == "share" else _UNITS.get(suffix if stem else "", "number")
+    return "share" if "share" in name.split("_") else _UNITS.get(suffix if stem else "", "number")

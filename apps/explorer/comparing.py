@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer.tables import chosen_rows, is_drawn
+from apps.explorer.tables import bulky, chosen_rows, is_drawn
 from apps.runs.models import Run
 from apps.runs.results import outputs_of, resolved_params
 from lachesis.analyses import registry
@@ -50,7 +50,7 @@ def _settings(run: Run) -> dict[tuple[str, str], Any]:
 def _figures(run: Run, choice: Choice) -> dict[tuple[str, str], Any]:
     figures: dict[tuple[str, str], Any] = {}
     for name, output in outputs_of(run).items():
-        if is_drawn(output):
+        if is_drawn(output) and name not in bulky(run):
             rows = chosen_rows(run, name, choice)
             figures[output.title, "number"] = rows.height
             if "duration_s" in rows.columns:

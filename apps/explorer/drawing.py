@@ -23,7 +23,7 @@ MOST_POINTS = 2_500
 # The first of these that an output has decides the size of its marks, and which are drawn.
 WEIGHTS = ("total_s", "trips", "duration_s")
 # What marks are coloured and labelled by.
-_TELLING = ("subject", "start", "time", "speed_mps", "name", "role", "flag")
+_TELLING = ("subject", "start", "time", "speed_mps", "name", "role", "flag", "event", "confidence")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ def draw_tracks(
 
 def draw_layer(table: pl.DataFrame, kind: Kind, screen: Screen) -> dict[str, Any]:
     """`marks` are the rows in view, heaviest first. Lines have `vertices`, each of a `mark`."""
-    weight = next((pl.col(name) for name in WEIGHTS if name in table.columns), pl.lit(None))
+    lasts = kind is Kind.TRIPS and "duration_s" not in table.columns
+    otherwise = (pl.col("end") - pl.col("start")).dt.total_seconds() if lasts else pl.lit(None)
+    weight = next((pl.col(name) for name in WEIGHTS if name in table.columns), otherwise)
     table = table.with_columns(weight=weight.cast(pl.Float64))
     boxes = (table[name] for name in ("_x", "_y", "_width", "_height"))
     seen = table.filter(table["_placed"] & pl.Series(screen.window.touches(*boxes)))

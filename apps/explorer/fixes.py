@@ -32,7 +32,7 @@ def update_atlas(project: Project, rules: Rules) -> Atlas:
     with locked(project.pk, "fixes") as folder:
         # Read under the lock, so that no slow request puts an older state in a newer one's place.
         members: defaultdict[int, dict[str, str]] = defaultdict(dict)
-        for subject, revision in project.subjects.tracked().values_list("pk", "revision"):
+        for subject, revision in project.subjects.located().values_list("pk", "revision"):
             members[shard_of(subject)][str(subject)] = f"{revision} {recipe}"
 
         def up_to_date(path: Path, versions: dict[str, str]) -> Shard:

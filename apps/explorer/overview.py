@@ -4,13 +4,13 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer import activities, destinations
+from apps.explorer import activities, destinations, travel
 from apps.explorer.catalogue import catalogue
 from apps.explorer.changes import with_changes
 from apps.explorer.columns import describe
-from apps.explorer.tables import is_drawn, label_column, optional_table, table_of
+from apps.explorer.tables import bulky, is_drawn, label_column, optional_table, table_of
 from apps.jobs.models import State
-from apps.pois.models import Poi
+from apps.pois.models import Label, Poi
 from apps.projects.models import Project
 from apps.runs.history import latest_results
 from apps.runs.models import Run
@@ -26,6 +26,7 @@ _SUBJECTS = pl.Schema(
         "name": pl.String(),
         "simulated": pl.Boolean(),
         "fixes": pl.Int64(),
+        "samples": pl.Int64(),
         "first": TIME,
         "last": TIME,
     }
@@ -43,11 +44,14 @@ def overview(project: Project, run: Run | None) -> dict[str, Any]:
         "timezone": project.timezone or "UTC",
         "subjects": table(project.subjects.tracked(), _SUBJECTS),
         "pois": Poi.objects.live().filter(project=project).count(),
+        "labelled": Label.objects.live().filter(project=project).exists(),
         "analyses": catalogue(project),
         "run": run and _describe_run(run),
         "latest": latest and latest.pk,
         "comparable": list(finished.values_list("pk", flat=True)),
         "current": is_current(project, latest),
+        # A later run of one analysis alone may have settings or results for the map to take up.
+        "overtaken": last.pk if (last := finished.first()) and last != latest else None,
         # Trying again unasked would only fail again, or overrule whoever cancelled.
         "stalled": {"state": attempt.state, "error": attempt.error}
         if attempt and stalled and is_current(project, attempt)
@@ -60,15 +64,16 @@ def _describe_run(run: Run) -> dict[str, Any]:
     outputs: dict[str, dict[str, Any]] = {}
     labels: set[str] = set()
     for name, output in outputs_of(run).items():
-        rows = table_of(run, name)
+        rows = None if name in bulky(run) else table_of(run, name)
         # Activities have colours of their own.
-        if is_drawn(output) and (column := label_column(rows)) and name not in _WITH_ACTIVITIES:
+        is_labelled = is_drawn(output) and name not in _WITH_ACTIVITIES
+        if is_labelled and rows is not None and (column := label_column(rows)):
             labels.update(rows[column].drop_nulls().unique())
         outputs[name] = {
             "title": output.title,
             "kind": output.kind,
             "drawn": is_drawn(output),
-            "rows": rows.height,
+            "rows": None if rows is None else rows.height,
             "columns": describe(output),
             "formats": formats_for(output.kind),
         }
@@ -89,6 +94,7 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "names": destinations.names(run),
         "labels": sorted(labels),
         "activities": activities.ranked(run),
+        "travel": travel.present(run),
         "changes": changes,
         "scales": scales,
     }
@@ -98,7 +104,11 @@ def _declared(run: Run, name: str) -> dict[str, Any]:
     for step in run.plan.steps:
         if step.name == name:
             gives = [output.name for output in step.analysis.gives]
-            return {"question": step.analysis.question, "gives": gives}
+            return {
+                "question": step.analysis.question,
+                "gives": gives,
+                "kept": step.analysis.kept_current,
+            }
     return {"question": name, "gives": []}
 
 

@@ -5,9 +5,13 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 import shapely
+from django.db.models import Sum
+from django.db.models.functions import Length
+from django.http import Http404
 
-from apps.explorer.cache import locked
-from apps.runs.models import Run
+from apps.explorer.cache import alone, locked
+from apps.places.models import Feature
+from apps.runs.models import PartTable, Run
 from apps.runs.results import outputs_of, read_output, summing_up
 from lachesis.analyses.declaration import Kind, Output
 from lachesis.maps.atlas import Choice
@@ -23,6 +27,7 @@ _IDENTITIES = (
     ("destination",),
 )
 _LABELS = ("label", "activity", "mode")
+BULKY_BYTES, BULKY_ROWS = 8_000_000, 200_000
 
 
 def label_column(table: pl.DataFrame) -> str | None:
@@ -40,14 +45,39 @@ def table_of(run: Run, name: str) -> pl.DataFrame:
 
 
 def load_table(run: Run, name: str) -> pl.DataFrame:
-    with locked(run.project_id, "results") as folder:
-        path = folder / f"{run.pk}.{name}.arrow"
-        if not path.exists():
-            run.refresh_from_db()  # Its fixes may have been withdrawn while this waited.
-            draft = path.with_suffix(".draft")
-            prepared(read_output(run, name)).rechunk().write_ipc(draft)
-            draft.replace(path)
-        return pl.read_ipc(path)
+    file = f"{run.pk}.{name}.arrow"
+    with alone(run.project_id, f"results.{name}"):
+        with locked(run.project_id, "results") as folder:
+            if (folder / file).exists():
+                return pl.read_ipc(folder / file)
+        # Outside the folder's lock, so that a large output holds up no other.
+        table = prepared(read_output(run, name)).rechunk()
+        with locked(run.project_id, "results") as folder:
+            runs = Run.objects.done().filter(project=run.project_id, expired=False)
+            kept = set(map(str, runs.values_list("pk", flat=True)))
+            # A worker on another host cannot remove the files of the runs that it deletes.
+            for old in folder.iterdir():
+                if old.name.partition(".")[0] not in kept:
+                    old.unlink()
+            if str(run.pk) not in kept:
+                raise Http404("This run's results have just been removed.")
+            table.write_ipc(draft := (folder / file).with_suffix(".draft"))
+            return pl.read_ipc(draft.replace(folder / file))
+
+
+@lru_cache(maxsize=16)
+def bulky(run: Run) -> frozenset[str]:
+    """The outputs that are too large to read until somebody asks to see them."""
+    outputs = outputs_of(run)
+    sizes = PartTable.objects.filter(part__runs=run).values_list("output")
+    names = {
+        name for name, size in sizes.annotate(size=Sum(Length("parquet"))) if size > BULKY_BYTES
+    }
+    for name, output in outputs.items():
+        features = Feature.objects.filter(part__runs=run, output=name).order_by()
+        if output.kind in (Kind.POINTS, Kind.LINES) and features[BULKY_ROWS:].exists():
+            names.add(name)
+    return frozenset(names)
 
 
 def optional_table(run: Run | None, name: str) -> pl.DataFrame | None:
@@ -60,7 +90,9 @@ def prepared(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _key(table: pl.DataFrame) -> pl.Expr:
-    for names in _IDENTITIES:
+    # Keys would be most of the size of a table with a row for each fix or sample.
+    is_dense = table.height > BULKY_ROWS and "time" in table.columns
+    for names in () if is_dense else _IDENTITIES:
         if set(names) <= set(table.columns) and table.n_unique(names) == table.height:
             parts = (pl.col(name).to_physical().cast(pl.String).fill_null("") for name in names)
             return pl.concat_str(parts, separator="_").alias("_key")

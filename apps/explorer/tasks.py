@@ -8,12 +8,12 @@ def prepare_workspace(project_id: str) -> None:
     """Fill a project's caches, so that nobody who opens its page has to wait for them."""
     # Imported after the fork: see lachesis_web.celery.
     from apps.explorer.fixes import update_atlas
-    from apps.explorer.tables import load_table
+    from apps.explorer.tables import bulky, load_table
     from apps.runs.history import latest_results
     from apps.runs.results import outputs_of, rules_of
 
     project = Project.objects.filter(pk=project_id).first()
     if project and (run := latest_results(project)):
-        for name in outputs_of(run):
+        for name in outputs_of(run).keys() - bulky(run):
             load_table(run, name)
         update_atlas(project, rules_of(run))

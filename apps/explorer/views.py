@@ -13,6 +13,7 @@ from lachesis.analyses.declaration import Kind
 from lachesis.cleaning.rules import REASONS
 from lachesis.io.export import FORMATS, formats_for
 from lachesis.maps.density import RAMPS
+from lachesis.telematics.drivers.tables import STYLE_LIMIT
 
 # Offered as a stop's label after those that the project already has.
 USUAL_ACTIVITIES: dict[str, list[str]] = {
@@ -33,6 +34,7 @@ def workspace(request: HttpRequest, project: UUID) -> HttpResponseBase:
         "fixFormats": formats_for(Kind.FIXES),
         "reasons": REASONS,
         "ramps": RAMPS,
+        "styleLimit": STYLE_LIMIT,
     }
     zones = sorted(available_timezones()) if found.can_manage else []
     return render_page(request, found, "explorer/workspace.html", constants, zones=zones)

@@ -15,11 +15,11 @@ from apps.pois.models import Label
 from apps.projects.rest import RowOfProject
 from apps.runs.queries import Narrowing
 from apps.tracks.models import Subject
-from apps.travel.matching import APPLY_TO, problems_of_labels
+from apps.travel.matching import problems_of_labels
 from lachesis.labels import VALUES
 
 MOST_AT_ONCE = 10_000
-KINDS = [kind.value for kind in APPLY_TO]
+KINDS = [name.removesuffix("_labels") for name in VALUES]
 
 
 class Verdict(serializers.Serializer[Any]):

@@ -1,9 +1,10 @@
 // What colour stands for.
 
 import { distinct, DISTINCT, GREY, MUTED, shading } from "../kit/palette.js";
-import { activityColour, hasActivities, knowsActivities } from "./activities.js";
+import { activityColour, hasActivities, knowsActivities, UNKNOWN } from "./activities.js";
 import { date, dateTime, DAY } from "./clock.js";
 import { constants, state } from "./state.js";
+import { occurring, swatchesOf, TRAVEL } from "./travel.js";
 import { speed } from "./words.js";
 
 export * from "../kit/palette.js";
@@ -23,11 +24,22 @@ export function subjectColour(id) {
   return state.project.subjects.size <= FEW_SUBJECTS ? own(id) : CROWD;
 }
 
-/** What colour stands for. Until someone chooses, that is activity wherever any is known. */
-export function colourBy() {
-  const chosen = state.colour === "activity" && !hasActivities() ? null : state.colour;
-  return chosen ?? (knowsActivities() && state.stage !== "before" ? "activity" : "subject");
+/** Whether the results have what a way of colouring needs. */
+export function canColourBy(by) {
+  if (by === "activity") return hasActivities();
+  return by in TRAVEL ? occurring(by).length > 0 : true;
 }
+
+/** What colour stands for. Until someone chooses, that is the most telling label that is known. */
+export function colourBy() {
+  if (state.colour && canColourBy(state.colour)) return state.colour;
+  if (state.stage === "before") return "subject";
+  const isKnown = (kind) => occurring(kind).some((value) => value !== UNKNOWN);
+  return knowsActivities() ? "activity" : (["role", "mode"].find(isKnown) ?? "subject");
+}
+
+/** The output that is drawn in place of trips, if colour stands for a mode or a role. */
+export const movesOutput = () => TRAVEL[colourBy()]?.output;
 
 /** The output whose rows stand for stops. A stop can have several activities. */
 export const stopsOutput = () => (colourBy() === "activity" ? "activities" : "stays");
@@ -52,6 +64,7 @@ export function colouring() {
   if (state.colour === "label") return ({ label }) => (label >= 0 ? distinct(label) : GREY);
   if (colourBy() === "activity")
     return ({ activity }) => (activity ? activityColour(activity) : GREY);
+  if (movesOutput()) return ({ stopped }) => (stopped ? MUTED : GREY);
   const known = new Map();
   return ({ subject }) =>
     known.get(subject) ?? known.set(subject, subjectColour(subject)).get(subject);
@@ -78,6 +91,7 @@ export function legend() {
     };
   if (colourBy() === "activity")
     return { swatches: state.project.run.activities.map((each) => [each, activityColour(each)]) };
+  if (movesOutput()) return { swatches: swatchesOf(colourBy()) };
   if (state.colour !== "label") return { swatches: [] };
   return {
     swatches: [

@@ -1,10 +1,10 @@
 // Which layers there are, and which of them are on.
 
-import { FEW_SUBJECTS } from "./colours.js";
+import { FEW_SUBJECTS, movesOutput } from "./colours.js";
 import { set, state } from "./state.js";
 
 /** The keys of the state that decide which layers are on. */
-export const LAYERING = ["layers", "stage", "surveyed"];
+export const LAYERING = ["layers", "stage", "surveyed", "colour"];
 
 const FEW_FIXES = 500_000;
 const FEW_FLAGS = 500;
@@ -16,6 +16,7 @@ export const areFew = () =>
 /** Each has a `name`, a `title`, a `kind`, and says whether it is `on` and `isExtra`. */
 export function layers() {
   const { project, subjects, stage } = state;
+  const moves = movesOutput();
   const legible = subjects.length > 0 || (areFew() && (state.extent?.fixes ?? 0) <= FEW_FIXES);
   const usual = {
     ":density": !legible,
@@ -24,16 +25,20 @@ export function layers() {
     trips: legible,
     paths: false,
     flows: false,
+    drives: false,
+    events: legible,
   };
   const staged = {
     before: (name) => usual[name] && [":density", ":tracks"].includes(name),
     after: (name) => ["stays", "destinations", "trips"].includes(name),
   }[stage];
   const switched = switches();
-  // Activities are the colour of the stops, and no layer of their own.
-  const outputs = Object.entries(project.run?.outputs ?? {}).filter(
-    ([name, output]) => output.drawn && name !== "activities",
-  );
+  // Activities are the colour of the stops, and legs and roles that of the trips.
+  const all = project.run?.outputs ?? {};
+  const outputs = Object.entries({
+    ...all,
+    ...(moves && { trips: { ...all[moves], kind: "trips", output: moves } }),
+  }).filter(([name, output]) => output.drawn && !["activities", "legs", "roles"].includes(name));
   const pois = { name: ":pois", title: "POIs", kind: "pois", rows: project.pois };
   return [
     { name: ":density", title: "Density of fixes", kind: "density" },
@@ -52,7 +57,10 @@ export function layers() {
   });
 }
 
-function isUsual({ kind, rows, columns }) {
+function isUsual({ name: output, kind, rows, columns }) {
+  // One that is too large to count, or has a page of its own, waits to be asked for.
+  const hasPage = state.project.analyses.some(({ page, gives }) => page && gives.includes(output));
+  if (rows == null || hasPage) return false;
   const has = (name) => columns.some((column) => column.name === name);
   // A point for each destination would only cover its ring and its stops.
   if (kind === "points") return has("start") || !has("destination");

@@ -8,9 +8,11 @@ import { get, send, toRows } from "./server.js";
 import { busy, constants, set, state } from "./state.js";
 
 const followed = new Map();
+const training = new Set();
 let loads = 0;
 let loaded;
 let refreshedAt;
+let takenUp;
 
 /** Call it after any change. It redraws only if something differs. */
 export function reload() {
@@ -51,9 +53,16 @@ function adopt(overview) {
   });
 }
 
-function keepCurrent({ current, stalled, subjects, revision }) {
+function keepCurrent({ current, overtaken, stalled, subjects, revision }) {
   dismiss("stale");
-  if (current || !subjects.id.length || followed.size || state.sending) return;
+  // Training goes on beside other work, and may take minutes.
+  const isWaiting = [...followed.keys()].some((id) => !training.has(id)) || state.sending;
+  if (!subjects.id.length || isWaiting) return;
+  if (current && overtaken && constants.canEdit && !stalled && takenUp !== overtaken) {
+    takenUp = overtaken;
+    return refresh();
+  }
+  if (current) return;
   const update = constants.canEdit && button("", stalled ? "Try again" : "Update", refresh);
   if (stalled?.state === "failed") {
     notice("stale", {
@@ -97,13 +106,11 @@ async function see(job) {
       : job.title.replace(/^Update results$/, updating);
   const cancel = () => api(`${job.url}cancel/`, { method: "POST" }).catch(report);
   const actions = [constants.canEdit && button(".quiet", "Cancel", cancel)];
-  const show = ({ progress, note, state }) =>
-    notice(job.id, {
-      text,
-      progress,
-      actions,
-      detail: state === "queued" ? "Waiting its turn" : note,
-    });
+  const show = ({ progress, note, state, lane }) => {
+    if (lane === "training") training.add(job.id);
+    const detail = state === "queued" ? "Waiting its turn" : note;
+    notice(job.id, { text, progress, actions, detail });
+  };
   show(job);
   set({ jobs: followed.size + 1 });
   // Someone may delete the job meanwhile.

@@ -1,6 +1,6 @@
 // The one thing that is picked, which the map, the timeline and the table all show.
 
-import { stopsOutput } from "./colours.js";
+import { movesOutput, stopsOutput } from "./colours.js";
 import { report } from "./notices.js";
 import { get, toRows } from "./server.js";
 import { busy, set, state, watch } from "./state.js";
@@ -20,10 +20,10 @@ export function choose(pick, { reveal = false } = {}) {
   else if (name === "destinations") set({ merging: [...new Set([...state.merging, +key])] });
 }
 
-/** Picks the stop or trip that fills most of a subject's time from `start` to `end`. */
+/** Picks the leg, stop or trip that fills most of a subject's time from `start` to `end`. */
 export function chooseMoment(subject, start, end) {
   const range = { start: Math.floor(start), end: Math.floor(end) + 1 };
-  const asking = get("moment/", { subject, ...range, stops: stopsOutput() });
+  const asking = get("moment/", { subject, ...range, stops: stopsOutput(), moves: movesOutput() });
   return busy(asking.then(({ pick }) => choose(pick, { reveal: true }), report));
 }
 

@@ -22,7 +22,7 @@ const VIEW = {
   versus: [null, id],
   layers: [null, String], // those that the user switched, as "trips.-stays"
   stage: ["both", oneOf("both", "before", "after")],
-  colour: [null, oneOf("subject", "activity", "time", "speed", "stopped", "label")],
+  colour: [null, oneOf("subject", "activity", "mode", "role", "time", "speed", "stopped", "label")],
   scale: [null, number],
   tab: ["timeline", oneOf("timeline", "table", "charts", "runs", "none")],
   table: [null, String],

@@ -46,6 +46,7 @@ const BY_TYPE = {
   distance,
   speed,
   number,
+  acceleration: (mps2) => `${rough.format(mps2)} m/s²`,
   angle: (degrees) => `${Math.round(degrees)}°`,
   degrees: (degrees) => degrees.toFixed(5),
   share: percent,
@@ -58,4 +59,6 @@ const BY_TYPE = {
 export const spell = (type, value) => (value == null ? "–" : (BY_TYPE[type] ?? String)(value));
 
 export const isNumeric = (type) =>
-  ["duration", "distance", "speed", "number", "angle", "degrees", "share"].includes(type);
+  ["duration", "distance", "speed", "acceleration", "number", "angle", "degrees", "share"].includes(
+    type,
+  );

@@ -1,12 +1,13 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.db.models import Max, Min
 from django.http import Http404, HttpResponse
 from django.utils.cache import patch_cache_control
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.explorer import destinations
+from apps.explorer import destinations, travel
 from apps.explorer.api.queries import ChoiceQuery, ScreenQuery, WorkspaceView
 from apps.explorer.drawing import draw_layer, draw_tracks
 from apps.explorer.fixes import atlas_of
@@ -19,13 +20,20 @@ from lachesis.maps.density import MAX_LEVEL, RAMPS, Shading, render_tile
 
 class Extent(WorkspaceView):
     def get(self, request: Request, **_: Any) -> HttpResponse:
-        """The extent of the choice, and the `whole` time in which its subjects have fixes."""
+        """The extent of the choice, and the `whole` time in which its subjects have any data."""
         atlas = atlas_of(self.project)
         extent, tracks = atlas.extent(self.choice), atlas.of(self.choice.subjects).values()
+        sensed = self.project.subjects.filter(samples__gt=0)
+        sensed = sensed.filter(pk__in=self.choice.subjects) if self.choice.subjects else sensed
+        times = sensed.aggregate(Min("first"), Max("last")).values()
+        ends = [
+            *(span(tracks) if tracks else ()),
+            *(round(at.timestamp() * 1e6) for at in times if at),
+        ]
         return answer(
             {
                 "extent": extent and asdict(extent) | _in_milliseconds(extent.first, extent.last),
-                "whole": list(_in_milliseconds(*span(tracks)).values()) if tracks else None,
+                "whole": list(_in_milliseconds(min(ends), max(ends)).values()) if ends else None,
                 "labels": atlas.labels,
             }
         )
@@ -80,6 +88,8 @@ class Layer(WorkspaceView):
             rows, kind = rows.filter(scale_m=self.query["scale_m"]), Kind.DESTINATIONS
         elif name == "flows" and self.query["scale_m"]:
             rows = destinations.flows_at_scale(run, rows, self.query["scale_m"])
+        elif name in travel.MOVES:
+            kind = Kind.TRIPS
         elif name == "destinations":
             rows = destinations.with_own_roles(run, rows, self.choice)
             rows = destinations.with_chosen_time(run, rows, self.choice)

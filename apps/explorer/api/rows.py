@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.explorer import activities, destinations
+from apps.explorer import activities, destinations, labelled, travel
 from apps.explorer.api.queries import ChoiceQuery, WorkspaceView
 from apps.explorer.changes import with_changes
 from apps.explorer.charts import charts
@@ -79,8 +79,8 @@ class Row(WorkspaceView):
         """One row with its shape and its relatives. Another run may well not have it."""
         run, _output = self.output(name)
         row = table_of(run, name).filter(_key=self.query["key"])
-        if row.is_empty() and name == "activities":
-            row = activities.successor(run, self.query["key"])
+        if row.is_empty() and name in labelled.LABEL_COLUMNS:
+            row = labelled.successor(run, name, self.query["key"])
         if row.is_empty():
             return answer({"row": None})
         if name == "destinations":
@@ -88,8 +88,10 @@ class Row(WorkspaceView):
         return answer(
             {
                 "row": row.drop(pl.selectors.binary()),
-                "vertices": vertices(row) if "geometry" in row.columns else None,
-                "related": destinations.related(run, name, row),
+                "vertices": vertices(row)
+                if "geometry" in row.columns and row["_placed"][0]
+                else None,
+                "related": destinations.related(run, name, row) | travel.related(run, name, row),
             }
         )
 
@@ -105,3 +107,21 @@ class Budgets(WorkspaceView):
     def get(self, request: Request, **_: Any) -> HttpResponse:
         run, _output = self.output("activities")
         return answer(activities.summary(run, self.choice))
+
+
+class Split(WorkspaceView):
+    def get(self, request: Request, **_: Any) -> HttpResponse:
+        run, _output = self.output("legs")
+        return answer(travel.split(run, self.choice))
+
+
+class RolesQuery(ChoiceQuery):
+    plotted = serializers.CharField(default="", help_text="The subject whose trips to list.")
+
+
+class Roles(WorkspaceView):
+    query_class = RolesQuery
+
+    def get(self, request: Request, **_: Any) -> HttpResponse:
+        run, _output = self.output("roles")
+        return answer(travel.roles(run, self.choice, self.query["plotted"]))

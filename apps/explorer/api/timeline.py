@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.explorer import activities
+from apps.explorer import labelled, travel
 from apps.explorer.api.queries import ChoiceQuery, Instant, WorkspaceView
 from apps.explorer.fixes import atlas_of
 from apps.explorer.tables import chosen_rows, intervals
@@ -52,12 +52,14 @@ class Lanes(WorkspaceView):
         return answer(lanes)
 
 
-class ActivityLanes(WorkspaceView):
+class LabelLanes(WorkspaceView):
     query_class = BinsQuery
 
-    def get(self, request: Request, **_: Any) -> HttpResponse:
-        run, _output = self.output("activities")
-        return answer(activities.lanes(run, self.choice, self.query["edges"]))
+    def get(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        run, _output = self.output(name)
+        if name not in labelled.LABEL_COLUMNS:
+            return answer({})
+        return answer(labelled.lanes(run, name, self.choice, self.query["edges"]))
 
 
 class FramesQuery(BinsQuery):
@@ -80,6 +82,7 @@ class Frames(WorkspaceView):
 
 class MomentQuery(ChoiceQuery):
     stops = serializers.ChoiceField(["stays", "activities"], default="stays")
+    moves = serializers.ChoiceField(travel.MOVES, default=None)
 
 
 class Moment(WorkspaceView):
@@ -90,10 +93,16 @@ class Moment(WorkspaceView):
         run = self.run()
         start, end = (pl.col(name).dt.epoch("us") for name in ("start", "end"))
         overlap = end.clip(upper_bound=self.choice.end) - start.clip(self.choice.start)
-        found = [
-            (length, name, key)
-            for name in (self.query["stops"], "trips")
-            if run and name in outputs_of(run)
-            for length, key in chosen_rows(run, name, self.choice).select(overlap, "_key").rows()
-        ]
-        return answer({"pick": ":".join(max(found)[1:]) if found else None})
+        # Where legs or car trips are what is coloured, a click near one is meant for it.
+        for names in ([self.query["moves"]], [self.query["stops"], "trips"]):
+            found = [
+                (length, name, key)
+                for name in names
+                if run and name in outputs_of(run)
+                for length, key in chosen_rows(run, name, self.choice)
+                .select(overlap, "_key")
+                .rows()
+            ]
+            if found:
+                return answer({"pick": ":".join(max(found)[1:])})
+        return answer({"pick": None})

@@ -13,7 +13,8 @@ register = template.Library()
 
 _BORROWED = (
     *(f"kit/{name}.js" for name in ("project", "parts", "palette", "controls", "table", "travel")),
-    *("kit/subjects.js", "kit/charts/bars.js"),
+    *(f"kit/{name}.js" for name in ("subjects", "labels", "charts/bars")),
+    *(f"kit/charts/{name}.js" for name in ("scatter", "plot", "scales")),
     *("pois/categories.js", "pois/map/sketch.js", "pois/map/geojson.js"),
 )
 

@@ -1,7 +1,7 @@
 // Where the map looks. Whatever draws the choice waits for `surveyed`, so as to draw it once.
 
 import { workingsOf } from "../activities.js";
-import { byId, iconButton } from "../dom.js";
+import { byId, h, iconButton } from "../dom.js";
 import { dismiss, notice } from "../notices.js";
 import { CHOICE, get } from "../server.js";
 import { set, state, watch } from "../state.js";
@@ -71,6 +71,7 @@ export function mountCamera(view) {
       isAimed = view.moveTo(state.map) || (!extent && view.moveTo(WORLD_VIEW));
       noteMove();
     }
+    explainEmptyMap();
     if (extent && shouldFit(extent)) fit(extent.core);
     surveyedSubjects = String(state.subjects);
     const same = String(whole) === String(state.whole);
@@ -102,6 +103,21 @@ function survey(signal) {
   return get("extent/", {}, signal).finally(() => {
     clearTimeout(explaining);
     dismiss(name);
+  });
+}
+
+function explainEmptyMap() {
+  const { subjects: chosen, project } = state;
+  const shown = chosen.length
+    ? chosen.map((id) => project.subjects.get(id))
+    : [...project.subjects.values()];
+  if (!shown.length || shown.some(({ fixes }) => fixes)) return dismiss("unplaced");
+  const { url: href } = project.analyses.find(({ name }) => name === "driving")?.page ?? {};
+  notice("unplaced", {
+    text: "These are sensor recordings with no GPS, so the map is empty",
+    detail: "Their modes and events go on the timeline and in the table.",
+    actions: [href && h("a.button", { href }, "See the signals")],
+    closable: true,
   });
 }
 

@@ -1,27 +1,37 @@
 // Marks that are lines: trips, paths, flows, and any other output of that kind.
 
+import { state } from "../state.js";
 import { toPolyline } from "./frames.js";
 import { nearestStep, SLACK, strokeLine } from "./pen.js";
 
 const CROWDED = 150;
 const ARC_STEPS = 12;
 const BOW = 0.12;
+const DASHES = { passenger: [2.5, 2], unknown: [0.1, 2] };
 
-export function drawLines(context, marks, frame, { name, kind, data: { vertices } }) {
+export function drawLines(context, marks, frame, { name, kind, output, data: { vertices } }) {
   const straight = { ...toPolyline(frame, vertices), mark: vertices.mark };
   const line = name === "flows" ? bowed(straight) : straight;
   const isTrips = kind === "trips";
   Object.assign(context, { lineCap: "round", lineJoin: "round", globalAlpha: isTrips ? 0.3 : 0.7 });
-  // Backwards, so that the heaviest end up on top.
-  for (let to = line.mark.length, from = to - 1; from >= 0; from--) {
-    if (line.mark[from - 1] === line.mark[from]) continue;
+  const starts = line.mark.flatMap((mark, at) => (mark === line.mark[at - 1] ? [] : [at]));
+  const ranges = starts.map((from, at) => [from, starts[at + 1] ?? line.mark.length]);
+  // The heaviest end up on top. Labelled lines are equally wide, so there the short ones must.
+  for (const [from, to] of output ? ranges : ranges.toReversed()) {
     const { size, colour } = marks[line.mark[from]];
     context.lineWidth = isTrips ? (marks.length > CROWDED ? 1 : 2.5) : 1 + 5 * size ** 2;
+    if (output) setLabelledPen(context, marks[line.mark[from]], marks.length > CROWDED);
     strokeLine(context, line, from, to, () => colour);
     if (!isTrips) drawArrow(context, line, from, to);
-    to = from;
   }
   return (x, y) => marks[line.mark[nearestStep(line, x, y, 3 + SLACK)]];
+}
+
+/** For a leg or a car trip, whose colour is its point. Dashes say it again without colour. */
+function setLabelledPen(context, { key, value }, isCrowded) {
+  const isDimmed = state.brushed?.size > 0 && !state.brushed.has(key);
+  Object.assign(context, { lineWidth: isCrowded ? 2 : 3.5, globalAlpha: isDimmed ? 0.08 : 0.85 });
+  context.setLineDash((DASHES[value] ?? []).map((length) => length * context.lineWidth));
 }
 
 /** Bends each step to its right, which parts the way there from the way back. */

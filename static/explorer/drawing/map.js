@@ -20,7 +20,7 @@ export function mountMap() {
   mountOverlay(view);
   view.on("basemap", ({ name }) => set({ basemap: name }));
 
-  watch([...LAYERING, "colour"], () => {
+  watch(LAYERING, () => {
     if (!state.surveyed) return null;
     // The version is there only to make Leaflet ask again.
     const query = {

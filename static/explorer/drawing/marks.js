@@ -4,10 +4,11 @@ import { dateTime } from "../clock.js";
 import { ACCENT, colourBy, colouring, subjectColour } from "../colours.js";
 import { toRows } from "../server.js";
 import { state } from "../state.js";
-import { count, destinationName, duration, sentence, subjectName } from "../words.js";
+import { kindOf, TRAVEL } from "../travel.js";
+import { count, destinationName, duration, percent, sentence, subjectName } from "../words.js";
 import { toCanvas } from "./frames.js";
 import { drawLines } from "./lines.js";
-import { drawCrosses, drawDots, drawGhosts, drawRings } from "./points.js";
+import { drawCrosses, drawDots, drawEvents, drawGhosts, drawRings } from "./points.js";
 
 const PAINTERS = {
   trips: drawLines,
@@ -16,11 +17,14 @@ const PAINTERS = {
   points: drawDots,
   destinations: drawRings,
   flags: drawCrosses,
+  events: drawEvents,
 };
 
 /** Returns a function that finds the mark at a point, with its `pick` and some `words` about it. */
 export function drawMarks(context, frame, layer) {
-  const painter = layer.isGhost ? drawGhosts : PAINTERS[layer.kind];
+  const painter = layer.isGhost
+    ? drawGhosts
+    : PAINTERS[layer.name === "events" ? "events" : layer.kind];
   const find = painter(context, placed(frame, layer), frame, layer);
   return (...where) => {
     const mark = find?.(...where);
@@ -36,6 +40,7 @@ function placed(frame, { name, output = name, kind, data: { marks, heaviest } })
   // A preview's stops have no activities yet, and grey would say that they are unknown.
   const isUnlabelled = colourBy() === "activity" && output === "stays";
   const colourOf = isUnlabelled ? ({ subject }) => subjectColour(subject) : colouring();
+  const travel = kindOf(output);
   return toRows(marks).map((mark) => {
     const { subject, start, time = start, speed_mps: speed } = mark;
     [mark.left, mark.top] = place(mark.x, mark.y);
@@ -43,6 +48,7 @@ function placed(frame, { name, output = name, kind, data: { marks, heaviest } })
     const activity = output === "activities" ? mark.label : null;
     const values = { subject, time, speed, label, activity, stopped: kind === "stays" };
     mark.colour = subject || (state.colour === "label" && label >= 0) ? colourOf(values) : ACCENT;
+    if (travel) mark.colour = TRAVEL[travel].colourOf((mark.value = mark[travel] ?? mark.label));
     mark.size = mark.weight > 0 ? Math.sqrt(mark.weight / heaviest) : 0.3;
     return mark;
   });
@@ -50,7 +56,7 @@ function placed(frame, { name, output = name, kind, data: { marks, heaviest } })
 
 function describe(
   { name, kind, title },
-  { subject, start, time = start, weight, flag, key, label },
+  { subject, start, time = start, weight, flag, key, label, value, confidence },
 ) {
   const joined = (...parts) => parts.filter(Boolean).join(" · ");
   const whose = joined(subject && subjectName(subject), time && dateTime(time));
@@ -58,6 +64,11 @@ function describe(
   if (name === "destinations") return [destinationName(key), `${duration(weight)} in all`];
   if (name === "paths" || name === "flows") return [count(weight, "trip")];
   if (name === "flags") return [sentence(flag), whose];
+  if (value)
+    return [
+      joined(sentence(value), confidence && percent(confidence), weight && duration(weight)),
+      whose,
+    ];
   const noun = { stays: "Stop", trips: "Trip" }[kind];
   return [
     noun ? joined(label ? sentence(label) : noun, duration(weight)) : joined(title, label),

@@ -36,12 +36,21 @@ export function mountOverlay(view) {
     sheet.canvas.parentElement.classList.toggle("playing", Boolean(heads));
     const workings = workingsOf(picked);
     if (workings) drawReach(context, frame, workings);
+    if (picked?.related?.loop_vertices) drawLoop(context, frame, picked.related.loop_vertices);
     if (picked?.vertices) drawLine(context, frame, picked.vertices);
     else if (picked && (picked.row._placed ?? "_x" in picked.row))
       drawSpot(context, frame, { ...picked.row, ...(workings && { radius_m: 0 }) });
     for (const row of mergingRows) drawSpot(context, frame, row);
     if (heads) drawHeads(context, frame, heads);
   });
+}
+
+/** The car trips that decided the picked one's context. */
+function drawLoop(context, frame, vertices) {
+  const line = toPolyline(frame, vertices);
+  Object.assign(context, { lineWidth: 10, globalAlpha: 0.5 });
+  strokeLine(context, line, 0, line.left.length, () => HIGHLIGHT);
+  context.globalAlpha = 1;
 }
 
 function drawLine(context, frame, vertices) {

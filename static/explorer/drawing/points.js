@@ -1,5 +1,6 @@
 // Marks that stand at a point. Each function returns one that finds the mark under the pointer.
 
+import { EVENT_SHAPES } from "../../kit/travel.js";
 import { UNKNOWN } from "../activities.js";
 import { ALERT, INK } from "../colours.js";
 import { sentence } from "../words.js";
@@ -49,6 +50,22 @@ export function drawCrosses(context, marks) {
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 3.5 }).stroke(cross);
     Object.assign(context, { strokeStyle: ALERT, lineWidth: 1.75 }).stroke(cross);
     context.translate(-mark.left, -mark.top);
+  }
+  return within(marks);
+}
+
+/** A driving event has a shape of its kind, as well as a colour. */
+export function drawEvents(context, marks) {
+  const size = marks.length > CROWDED ? 0.7 : 1;
+  Object.assign(context, { strokeStyle: "#fff", lineWidth: 2, lineJoin: "round" });
+  for (const mark of marks) {
+    const shape = new Path2D(EVENT_SHAPES[mark.value]);
+    mark.radius = 6 * size;
+    context.save();
+    context.transform(size, 0, 0, size, mark.left, mark.top);
+    context.stroke(shape);
+    Object.assign(context, { fillStyle: mark.colour }).fill(shape);
+    context.restore();
   }
   return within(marks);
 }

@@ -10,7 +10,8 @@ import { drawMarks } from "./marks.js";
 import { drawTracks } from "./tracks.js";
 
 // From the bottom up.
-const ORDER = ["trips", "tracks", "lines", "stays", "points", "destinations", "flags"];
+const ORDER = ["trips", "tracks", "moves", "lines", "stays", "points", "destinations", "flags"];
+const levelOf = ({ kind, output }) => ORDER.indexOf(kind === "trips" && output ? "moves" : kind);
 
 /** Returns a function that says what is drawn at a position on the plane. */
 export function mountScene(view) {
@@ -33,13 +34,13 @@ export function mountScene(view) {
     );
   }
 
-  watch([...LAYERING, "frame", "scale", "versus", "colour"], async (signal) => {
+  watch([...LAYERING, "frame", "scale", "versus"], async (signal) => {
     const { frame } = state;
     if (state.surveyed)
       set({ scene: { frame, layers: await fetchAll(requests(frameQuery(frame)), signal) } });
   });
 
-  watch(["scene", "colour", "preview"], () => {
+  watch(["scene", "colour", "preview", "brushed"], () => {
     if (!state.scene) return;
     const { frame } = state.scene;
     const context = sharpContext(
@@ -50,7 +51,7 @@ export function mountScene(view) {
     sheet.place(frame);
     painted = frame;
     finders = withPreview(state.scene.layers)
-      .sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind))
+      .sort((one, other) => levelOf(one) - levelOf(other))
       .map((layer) => {
         context.save();
         const find =
@@ -90,6 +91,7 @@ function requests(query) {
       const output = stopsOutput();
       return { layer: { ...layer, output }, path: `layers/${output}/`, query };
     }
+    if (layer.output) return { layer, path: `layers/${layer.output}/`, query };
     if (layer.name === "flows" && project.run.scales.includes(scale))
       return { layer, path: "layers/flows/", query: { ...query, scale_m: scale } };
     if (layer.name !== "destinations" || !project.run.scales.includes(scale))

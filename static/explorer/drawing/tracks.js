@@ -20,14 +20,14 @@ export function drawTracks(context, frame, tracks) {
       time: track.time[at],
       speed: track.speed[at],
       label: track.label[at],
-      stopped: track.stopped[at],
+      stopped: state.colour === "stopped" && track.stopped[at],
     });
     return { track, fixAt, line: toPolyline(frame, track) };
   });
   const vertices = drawn.reduce((sum, { track }) => sum + track.x.length, 0);
   const isCrowded = vertices > CROWDED;
   const isRaw = state.stage === "before";
-  const isBackdrop = ["subject", "activity"].includes(colourBy());
+  const isBackdrop = ["subject", "activity", "mode", "role"].includes(colourBy());
   // Lines one pixel wide take a fast path through the browser.
   context.lineWidth = isCrowded ? 1 / Math.min(devicePixelRatio, 2) : 1.25;
   for (const { fixAt, line } of drawn) {

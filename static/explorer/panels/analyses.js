@@ -4,7 +4,7 @@ import { createSettings } from "../../kit/controls.js";
 import { button, byId, fill, h } from "../dom.js";
 import { isOn, switchLayer } from "../layers.js";
 import { attend } from "../project.js";
-import { send } from "../server.js";
+import { queryString, send } from "../server.js";
 import { busy, constants, set, state, watch } from "../state.js";
 import { showPart } from "./panel.js";
 import { createPreview, mountPreview } from "./preview.js";
@@ -28,8 +28,8 @@ export function mountAnalyses() {
   });
 }
 
-function entry({ name, question, needs }) {
-  const status = needs ? `needs ${needs.what}` : stepOf(name) && "in use";
+function entry({ name, question, needs, latest }) {
+  const status = needs ? `needs ${needs.what}` : stepOf(name) ? "in use" : latest && "run before";
   const words = [
     h("span.name", null, question),
     h("span.amount", null, status ? `${name} · ${status}` : name),
@@ -42,10 +42,10 @@ function entry({ name, question, needs }) {
   );
 }
 
-/** The steps of the run on show that can run beside an analysis: those that give other tables. */
+/** The steps of the run on show that can run beside an analysis: quick ones that give other tables. */
 function companions(analysis) {
   return (state.project.run?.steps ?? []).filter(
-    (step) => !step.gives.some((table) => analysis.gives.includes(table)),
+    (step) => step.kept && !step.gives.some((table) => analysis.gives.includes(table)),
   );
 }
 
@@ -65,10 +65,12 @@ function showResult({ gives }) {
   const outputs = state.project.run?.outputs ?? {};
   const name = gives.find((each) => outputs[each]);
   if (!name) return;
-  if (name === "activities") set({ colour: null });
-  else if (!outputs[name].drawn) set({ tab: "table" });
-  else if (!isOn(name)) switchLayer(name, true);
-  set({ table: name, sort: null });
+  const layer = { legs: "trips", roles: "trips", drive_profiles: "events" }[name] ?? name;
+  const colour = { activities: "activity", legs: "mode", roles: "role" }[name];
+  if (colour) set({ colour });
+  if (!outputs[layer]?.drawn) set({ tab: "table" });
+  else if (name !== "activities" && !isOn(layer)) switchLayer(layer, true);
+  set({ table: layer === "events" ? layer : name, sort: null });
 }
 
 function lacking({ what, why, links }) {
@@ -79,6 +81,19 @@ function lacking({ what, why, links }) {
     h("p", null, h("strong", null, `This needs ${what}. `), why),
     constants.canEdit && h("div.row", null, pages),
   );
+}
+
+/** Ways to an analysis's own page, and to results of it that are not on show. */
+function elsewhere({ name, page, latest }) {
+  const subject = state.subjects.length === 1 ? state.subjects[0] : null;
+  const href = [page?.url, queryString({ subject })].filter(Boolean).join("?");
+  const links = [
+    page && h("a", { href }, `Open the ${page.title} page`),
+    latest &&
+      !stepOf(name) &&
+      button(".link", "Show its last results", () => set({ run: latest, form: null })),
+  ];
+  return links.some(Boolean) && h("div.row.elsewhere", null, links);
 }
 
 function form(analysis) {
@@ -122,7 +137,14 @@ function form(analysis) {
     "form",
     { onsubmit: run, noValidate: true },
     preview?.element,
-    h("div.body", null, analysis.needs && lacking(analysis.needs), settings.fields, method),
+    h(
+      "div.body",
+      null,
+      analysis.needs && lacking(analysis.needs),
+      elsewhere(analysis),
+      settings.fields,
+      method,
+    ),
     h(
       "footer",
       null,

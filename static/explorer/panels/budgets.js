@@ -46,11 +46,11 @@ export function activityCharts(summary) {
   ];
 }
 
-function figure(title, rows) {
+export function figure(title, rows) {
   return h("figure", null, h("figcaption", null, title), h("div.strips", null, rows));
 }
 
-function line(name, strip, amount) {
+export function line(name, strip, amount) {
   strip.ariaLabel = `${name}: ${strip.ariaLabel}`;
   return [h("span.name", { title: name }, name), strip, h("span.amount", null, amount)];
 }
@@ -89,7 +89,7 @@ function sequence(subject, steps) {
   );
 }
 
-function scorecard({ in_use, note }, scores) {
+export function scorecard({ in_use, note }, scores, title = "Held-out F1") {
   if (!scores.length) return null;
   const methods = [...Map.groupBy(scores, ({ method }) => method)];
   const labels = methods[0][1].map(({ label }) => label);
@@ -112,7 +112,7 @@ function scorecard({ in_use, note }, scores) {
     h(
       "figcaption",
       null,
-      "Held-out F1 ",
+      `${title} `,
       h(`span.badge.${in_use ? "success" : "warning"}`, null, in_use ? "In use" : "Not in use"),
     ),
     h(

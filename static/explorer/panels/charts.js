@@ -2,16 +2,22 @@
 
 import { byId, fill, h } from "../dom.js";
 import { CHOICE, get } from "../server.js";
-import { state, watch } from "../state.js";
-import { spell } from "../words.js";
-import { bars } from "../../kit/charts/bars.js";
+import { set, state, watch } from "../state.js";
+import { number, sentence, spell } from "../words.js";
+import { bars, ranking } from "../../kit/charts/bars.js";
 import { activityCharts } from "./budgets.js";
 import { tableName } from "./dock.js";
+import { mountRoles, roleCharts } from "./roles.js";
+import { splitCharts } from "./split.js";
 
 export function mountCharts() {
-  watch([...CHOICE, "table", "tab", "colour", "stage"], async (signal) => {
+  mountRoles();
+  watch([...CHOICE, "table", "tab", "colour", "stage", "plotted"], async (signal) => {
+    set({ brushed: null });
     if (state.tab !== "charts") return;
     const charts = await chartsOf(tableName(), signal);
+    // A chart that is put back loses the keyboard's focus.
+    if (charts[0]?.isConnected) return;
     fill(
       byId("charts-tab"),
       charts.length
@@ -25,10 +31,20 @@ async function chartsOf(name, signal) {
   if (!name) return [];
   const step = state.project.run.steps.find(({ gives }) => gives.includes(name));
   if (step?.analysis === "activities") return activityCharts(await get("budgets/", {}, signal));
+  if (name === "legs" || name === "mode_split") return splitCharts(await get("split/", {}, signal));
+  if (name === "roles") return roleCharts(await get("roles/", { plotted: state.plotted }, signal));
   return (await get(`tables/${name}/charts/`, {}, signal)).charts.map(chart);
 }
 
 function chart({ title, type, bounds, counts }) {
+  if (type === "kinds") {
+    const entry = (amount, at) => ({
+      name: sentence(bounds[at]),
+      amount: number(amount),
+      share: amount / counts[0],
+    });
+    return h("div.chart.scroll", { tabIndex: 0 }, ranking(title, counts.map(entry)));
+  }
   const words = (value) =>
     type === "clock" ? `${String(value).padStart(2, "0")}:00` : spell(type, value);
   const entries = counts.map((amount, at) => ({

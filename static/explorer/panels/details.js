@@ -22,6 +22,7 @@ import {
 } from "../words.js";
 import { describeDestination } from "./destination.js";
 import { listed, wholeRunNote } from "./facts.js";
+import { alongside, describeEvent, describeLeg, describeRole, signalsLink } from "./journey.js";
 import { showPart } from "./panel.js";
 import { describeStop } from "./stop.js";
 
@@ -31,6 +32,10 @@ const KINDS = {
   stays: describeStop,
   activities: describeStop,
   trips: trip,
+  legs: describeLeg,
+  events: describeEvent,
+  roles: describeRole,
+  drives: drive,
   paths: route,
   flows: route,
   destinations: describeDestination,
@@ -78,8 +83,17 @@ function trip({ name, row, related }) {
           `Open trip: recording broke off, so its true ${open.join(" and ")} ${open[1] ? "are" : "is"} unknown.`,
         ),
       listed(name, row, ["start", "end", "distance_m", "open_start", "open_end", "path"]),
+      alongside(related),
       paths(related.paths, row.path),
     ],
+  };
+}
+
+function drive({ name, row, related }) {
+  return {
+    title: "Drive",
+    subtitle: span(row.start, row.end),
+    body: [listed(name, row, ["start", "end"]), signalsLink(row), alongside(related)],
   };
 }
 

@@ -1,13 +1,13 @@
 // The tabs under the map, and the sidebar's drawer on a narrow screen.
 
-import { stopsOutput } from "../colours.js";
+import { movesOutput, stopsOutput } from "../colours.js";
 import { byId, fill, h } from "../dom.js";
 import { set, state, watch } from "../state.js";
 
 /** The output that the table and the charts show. */
 export function tableName() {
   const outputs = state.project.run?.outputs ?? {};
-  return [state.table, stopsOutput(), ...Object.keys(outputs)].find((name) =>
+  return [state.table, movesOutput(), stopsOutput(), ...Object.keys(outputs)].find((name) =>
     Object.hasOwn(outputs, name),
   );
 }
@@ -18,7 +18,7 @@ export function outputOptions(chosen) {
   return steps.map(({ question, gives }) => {
     const options = gives
       .filter((name) => outputs[name])
-      .filter((name, at) => at === 0 || outputs[name].rows > 0 || name === chosen)
+      .filter((name, at) => at === 0 || outputs[name].rows !== 0 || name === chosen)
       .map((name) => new Option(outputs[name].title, name, false, name === chosen));
     return options.length > 0 && h("optgroup", { label: question }, options);
   });

@@ -1,11 +1,12 @@
 // The pieces that details are made of.
 
 import { facts } from "../../kit/parts.js";
-import { button, h } from "../dom.js";
+import { UNKNOWN } from "../activities.js";
+import { button, h, swatch } from "../dom.js";
 import { choose } from "../selection.js";
 import { isFiltered } from "../server.js";
 import { state } from "../state.js";
-import { destinationName, spell } from "../words.js";
+import { destinationName, percent, sentence, spell } from "../words.js";
 
 export const WHOLE_RUN = "Figures cover the whole run, not only the chosen subjects and times.";
 export const wholeRunNote = () => isFiltered() && h("p.hint", null, WHOLE_RUN);
@@ -26,4 +27,25 @@ export function listed(name, row, said = [], first = []) {
     ...first,
     ...columns.map(({ name: column, title, type }) => [title, value(type, row[column])]),
   ]);
+}
+
+/** A label, how sure it is, where it came from, and more below. `isSure` is for a person's. */
+export function verdictOf({ value, colour, share, source, isSure }, ...more) {
+  return h(
+    "div.verdict",
+    { style: { "--colour": colour } },
+    h(
+      "div.row",
+      null,
+      swatch(colour),
+      h("strong", null, sentence(value)),
+      !isSure &&
+        value !== UNKNOWN &&
+        share != null &&
+        h("span.muted", { title: "Confidence" }, percent(share)),
+      h("span.spacer"),
+      source && h(`span.badge${isSure ? ".success" : ""}`, null, source),
+    ),
+    more,
+  );
 }

@@ -1,23 +1,22 @@
-// Confirming or correcting a stop's activity, and undoing that.
+// Confirming or correcting a label, and undoing that.
 
+import { offerUndo, saveLabels, wholeInterval } from "../../kit/labels.js";
 import { activityColour, knownActivities, poisByActivity, UNKNOWN } from "../activities.js";
 import { button, h, swatch } from "../dom.js";
-import { dismiss, flash, notice, report } from "../notices.js";
-import { edit } from "../project.js";
-import { constants, set, state } from "../state.js";
+import { report } from "../notices.js";
+import { edit, reload } from "../project.js";
+import { busy, constants, set, state } from "../state.js";
 import { sentence } from "../words.js";
 
 const MOST_CHOICES = 5;
-const UNDO_MS = 20_000;
-let fading;
 
-/** A row of activities, with the label just given to it until a run has taken that in. */
-export function asLabelled(part) {
-  const { key, value, revision } = state.labelled ?? {};
+/** A row, with the label just given to it until a run has taken that in. */
+export function asLabelled(row, kind = "activity") {
+  const { keys = [], value, revision, kind: given } = state.labelled ?? {};
   const { current, revision: now } = state.project;
-  if (key !== part._key || (current && now > revision)) return part;
-  const reason = "Checked by a person.";
-  return { ...part, activity: value, source: "person", reason, alternatives: null };
+  if (given !== kind || !keys.includes(row._key) || (current && now > revision)) return row;
+  const [source, reason] = [kind === "activity" ? "person" : "label", "Checked by a person."];
+  return { ...row, [kind]: value, source, reason, alternatives: null };
 }
 
 export function labelling(part, scores) {
@@ -77,26 +76,27 @@ function typed(part, suggestions) {
     h("button", null, "Label"),
   );
 }
-
-async function save({ _key: key, subject, start, end }, activity) {
+async function save({ _key: key, subject, ...row }, activity) {
   const { revision } = state.project;
-  // A Date holds no microseconds, so the check spans whole milliseconds.
-  const interval = { time: new Date(Math.floor(start)), end: new Date(Math.ceil(end)) };
-  const { value, change } = await edit("POST", "checks/", {
-    subject,
-    ...interval,
-    value: activity,
-  });
-  set({ labelled: { key, value, revision } });
-  const actions = [button("", "Undo", () => undo(change).catch(report))];
-  notice("label", { text: `Labelled as ${value}`, actions, closable: true });
-  clearTimeout(fading);
-  fading = setTimeout(() => dismiss("label"), UNDO_MS);
+  const { start: time, end } = wholeInterval(row);
+  const { value, change } = await edit("POST", "checks/", { subject, time, end, value: activity });
+  set({ labelled: { keys: [key], kind: "activity", value, revision } });
+  offerUndo(`Labelled as ${value}`, change, () => afterLabelling(null));
 }
 
-async function undo(change) {
-  dismiss("label");
-  await edit("POST", `changes/${change}/undo/`);
-  set({ labelled: null });
-  flash("Label undone");
+/** Labels legs, events or car trips, and brings the results up to date with that. */
+export function labelRows(kind, rows, value) {
+  const labelled = {
+    keys: rows.map(({ _key }) => _key),
+    kind,
+    value,
+    revision: state.project.revision,
+  };
+  const onChange = (isUndo) => afterLabelling(isUndo ? null : labelled);
+  return busy(saveLabels(kind, rows, value, { onChange })).catch(report);
+}
+
+function afterLabelling(labelled) {
+  set({ labelled, run: null });
+  reload();
 }

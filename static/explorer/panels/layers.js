@@ -1,14 +1,16 @@
 // The switches of the layers, the slider of scales, the legend, and before and after.
 
 import { legendOf } from "../../kit/parts.js";
-import { activityColour, hasActivities, poisByActivity } from "../activities.js";
-import { colourBy, domain, legend } from "../colours.js";
+import { eventColour, EVENT_SHAPES } from "../../kit/travel.js";
+import { activityColour, poisByActivity } from "../activities.js";
+import { canColourBy, colourBy, domain, legend } from "../colours.js";
 import { byId, fill, h, iconButton, swatch } from "../dom.js";
 import { areFew, LAYERING, layers, switchLayer } from "../layers.js";
 import { report } from "../notices.js";
 import { edit } from "../project.js";
 import { isFiltered } from "../server.js";
 import { constants, set, state, watch } from "../state.js";
+import { occurring } from "../travel.js";
 import { compact, distance, number } from "../words.js";
 
 const MOST_POI_KEYS = 5;
@@ -20,7 +22,7 @@ export function mountLayers() {
   byId("colour").onchange = ({ target }) => set({ colour: target.value });
   byId("stage").onchange = ({ target }) => set({ stage: target.value });
 
-  watch([...LAYERING, "scene", "extent", "colour"], () => {
+  watch([...LAYERING, "scene", "extent"], () => {
     const { true: extras = [], false: main } = Object.groupBy(layers(), (each) => each.isExtra);
     const shown = extras.filter(({ on }) => on).length;
     fill(byId("main-layers"), main.map(row));
@@ -47,9 +49,11 @@ export function mountLayers() {
 
   watch(["project", "colour", "stage", "extent", "labels"], () => {
     byId("colour").value = byId("workspace").dataset.colour = colourBy();
-    byId("colour").querySelector("[value=activity]").hidden = !hasActivities();
+    for (const option of byId("colour").options) option.hidden = !canColourBy(option.value);
     byId("colour").querySelector("[value=label]").hidden = !state.labels?.length;
     fill(byId("legend"), legendOf(legend()));
+    byId("legend-note").hidden = colourBy() !== "role";
+    byId("legend-note").textContent = constants.styleLimit.split(/(?<=\.) /)[0];
   });
 
   watch(["project"], () => {
@@ -99,6 +103,7 @@ function row({ name, title, kind, on, rows }) {
       drawn?.chosen > drawn?.stops &&
       h("p.under.hint", null, `${number(drawn.chosen)} with parts and brief visits`),
     on && kind === "pois" && poiLegend(),
+    on && name === "events" && eventLegend(),
     on &&
       isSample &&
       h("p.under.hint", null, `${number(drawn.marks.key.length)} drawn. Zoom in for all.`),
@@ -132,6 +137,14 @@ function poiLegend() {
     groups.slice(0, MOST_POI_KEYS).map(key),
     others > 0 && h("a", { href: constants.poiPage }, `and ${number(others)} more`),
   );
+}
+
+function eventLegend() {
+  const key = (event) => {
+    const style = { "--colour": eventColour(event), "--shape": `path("${EVENT_SHAPES[event]}")` };
+    return h("span.key", null, h("span.event-symbol", { style }), event.replace("_", " "));
+  };
+  return h("div.under.legend.events", null, occurring("event").map(key));
 }
 
 function unmatched({ id, name }) {

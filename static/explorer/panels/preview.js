@@ -22,8 +22,12 @@ export function mountPreview() {
   });
 }
 
-const subjectOnTrial = () =>
-  state.subjects[0] ?? state.picked?.row.subject ?? state.project.subjects.keys().next().value;
+const subjectOnTrial = () => state.subjects[0] ?? state.picked?.row.subject ?? firstLocated().id;
+
+function firstLocated() {
+  const all = [...state.project.subjects.values()];
+  return all.find(({ fixes }) => fixes) ?? all[0];
+}
 
 export function createPreview(analysis, controls, params, complain) {
   const [summary, chart] = [h("p.summary", { role: "status" }, "Working it out…"), h("div.sweep")];

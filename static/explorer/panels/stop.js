@@ -1,14 +1,14 @@
 // A stop's details: what happened there, and why that is thought.
 
 import { ranking } from "../../kit/charts/bars.js";
-import { activityColour, UNKNOWN, workingsOf } from "../activities.js";
+import { activityColour, workingsOf } from "../activities.js";
 import { span } from "../clock.js";
-import { button, h, swatch } from "../dom.js";
+import { button, h } from "../dom.js";
 import { choose } from "../selection.js";
 import { toRows } from "../server.js";
 import { constants, set } from "../state.js";
 import { count, distance, duration, percent, sentence } from "../words.js";
-import { link, listed } from "./facts.js";
+import { link, listed, verdictOf } from "./facts.js";
 import { asLabelled, labelling } from "./labelling.js";
 
 const MOST_LISTED = 6;
@@ -76,20 +76,14 @@ function activity({ part: computed, parts, scores, evidence }) {
 
 function verdict({ activity: name, share, source, reason, alternatives, reach_m }) {
   const closer = () => set({ reveal: true, closer: Symbol() });
-  const isWeighed = name !== UNKNOWN && source !== "person";
-  return h(
-    "div.verdict",
-    { style: { "--colour": activityColour(name) } },
-    h(
-      "div.row",
-      null,
-      swatch(activityColour(name)),
-      h("strong", null, sentence(name)),
-      isWeighed && h("span.muted", null, percent(share)),
-      h("span.spacer"),
-      SOURCES[source] &&
-        h(`span.badge${source === "person" ? ".success" : ""}`, null, SOURCES[source]),
-    ),
+  return verdictOf(
+    {
+      value: name,
+      colour: activityColour(name),
+      share,
+      source: SOURCES[source],
+      isSure: source === "person",
+    },
     h("p", null, reason, alternatives && ` Also close: ${alternatives}.`),
     button(".link", `Zoom to its reach of ${distance(reach_m)}`, closer, {
       dataset: { key: "reach" },

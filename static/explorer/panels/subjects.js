@@ -46,13 +46,15 @@ export function mountSubjects() {
   });
 }
 
-function row({ id, name, fixes, simulated }) {
+function row({ id, name, fixes, samples, simulated }) {
   const { subjects: chosen, project } = state;
   const checked = chosen.includes(id);
   const hasColour = checked || project.subjects.size <= FEW_SUBJECTS;
   return h(
     `label.item${chosen.length && !checked ? ".off" : ""}`,
-    { title: `${name}: ${count(fixes, "fix", "fixes")}` },
+    {
+      title: `${name}: ${count(fixes, "fix", "fixes")}${samples ? `, ${count(samples, "sample")}` : ""}`,
+    },
     h("input", {
       type: "checkbox",
       checked,
@@ -62,7 +64,7 @@ function row({ id, name, fixes, simulated }) {
     hasColour && h("span.swatch", { style: { "--colour": subjectColour(id) } }),
     h("span.name", null, name),
     simulated && simulatedBadge(),
-    !simulated && h("span.amount", null, compact(fixes)),
+    !simulated && h("span.amount", null, fixes ? compact(fixes) : "sensors"),
   );
 }
 

@@ -2,11 +2,12 @@
 
 import { activityColour } from "../activities.js";
 import { ticks } from "../clock.js";
-import { ACCENT, colourBy, GREY, LINE, MUTED, subjectColour } from "../colours.js";
+import { ACCENT, colourBy, GREY, LINE, movesOutput, MUTED, subjectColour } from "../colours.js";
 import { byId, fill, h, sharpContext } from "../dom.js";
 import { chooseMoment } from "../selection.js";
 import { get } from "../server.js";
 import { set, state, watch } from "../state.js";
+import { occurring, TRAVEL } from "../travel.js";
 import { number, subjectName } from "../words.js";
 import { mountBrush, place } from "./brush.js";
 import { setRange, shownRange } from "./range.js";
@@ -62,11 +63,13 @@ export function mountTimeline() {
       wanted.length && end > start
         ? get(path, { subject: wanted, start, end, bins: width }, signal)
         : {};
-    const [found, activities] = await Promise.all([
+    const labelled = movesOutput() ?? (colourBy() === "activity" && "activities");
+    const [found, labels] = await Promise.all([
       ask("lanes/"),
-      colourBy() === "activity" && ask("lanes/activities/"),
+      labelled && ask(`lanes/${labelled}/`),
     ]);
-    subjects = Object.keys(found).filter((id) => found[id].trim() || state.subjects.length);
+    const hasAny = (id) => found[id]?.trim() || labels[id];
+    subjects = wanted.filter((id) => hasAny(id) || state.subjects.length);
     const marks = ticks(start, end, width / 90).map(([time, words]) => [
       ((time - start) / (end - start)) * width,
       words,
@@ -76,7 +79,7 @@ export function mountTimeline() {
       sharpContext(lanes.firstElementChild, width, Math.max(subjects.length * LANE, 1)),
       subjects,
       found,
-      activities,
+      labels,
       marks,
     );
     fill(
@@ -89,7 +92,7 @@ export function mountTimeline() {
         ? `Tick subjects to see the other ${number(hidden)}.`
         : subjects.length
           ? ""
-          : "Nobody has fixes in this range.";
+          : "Nobody has fixes or legs in this range.";
     set({ lanes: subjects });
   });
 
@@ -137,35 +140,44 @@ function drawAxis(context, marks, width) {
 }
 
 /** A lane has a character for each pixel: a space if nothing is known, else the ninths spent stopped. */
-function drawLanes(context, subjects, lanes, activities, marks) {
+function drawLanes(context, subjects, lanes, labels, marks) {
   context.fillStyle = LINE;
   for (const [left] of marks) context.fillRect(Math.round(left), 0, 1, subjects.length * LANE);
+  const moves = movesOutput();
   subjects.forEach((subject, lane) => {
     const middle = (lane + 0.5) * LANE;
     context.fillStyle = GREY;
-    for (const { index, 0: run } of lanes[subject].matchAll(/\d+/g))
+    for (const { index, 0: run } of (lanes[subject] ?? "").matchAll(/\d+/g))
       context.fillRect(index, middle - 1, run.length, 2);
-    if (activities) return drawStacks(context, activities[subject] ?? {}, middle + 6);
-    context.fillStyle = subjectColour(subject);
-    for (const { index, 0: run, 1: ninths } of lanes[subject].matchAll(/([1-9])\1*/g)) {
+    if (labels && !moves) return drawStacks(context, labels[subject] ?? {}, middle + 6);
+    // Beside legs, stops are only a backdrop.
+    const half = moves ? 2 : 6;
+    context.fillStyle = moves ? MUTED : subjectColour(subject);
+    for (const { index, 0: run, 1: ninths } of (lanes[subject] ?? "").matchAll(/([1-9])\1*/g)) {
       context.globalAlpha = 0.1 + ninths / 10;
-      context.fillRect(index, middle - 6, run.length, 12);
+      context.fillRect(index, middle - half, run.length, 2 * half);
     }
     context.globalAlpha = 1;
+    if (moves) drawStacks(context, labels[subject] ?? {}, middle + 6);
   });
 }
 
-/** Where a pixel holds several activities, they share its height. */
-function drawStacks(context, activities, bottom) {
+/** Where a pixel holds several labels, they share its height. */
+function drawStacks(context, labels, bottom) {
+  const by = colourBy();
+  const [order, colourOf] =
+    by in TRAVEL
+      ? [occurring(by), TRAVEL[by].colourOf]
+      : [state.project.run.activities, activityColour];
   const [totals, stacked] = [[], []];
-  for (const { bin, share } of Object.values(activities))
+  for (const { bin, share } of Object.values(labels))
     bin.forEach((left, at) => (totals[left] = (totals[left] ?? 0) + share[at]));
-  for (const activity of state.project.run.activities) {
-    const { bin = [], share } = Object.hasOwn(activities, activity) ? activities[activity] : {};
-    context.fillStyle = activityColour(activity);
+  for (const label of order) {
+    const { bin = [], share } = Object.hasOwn(labels, label) ? labels[label] : {};
+    context.fillStyle = colourOf(label);
     bin.forEach((left, at) => {
       const [below, height] = [stacked[left] ?? 0, (12 * share[at]) / totals[left]];
-      context.globalAlpha = Math.min(0.6 + totals[left] / 2, 1);
+      context.globalAlpha = by in TRAVEL ? 1 : Math.min(0.6 + totals[left] / 2, 1);
       context.fillRect(left, bottom - below, 1, -height);
       stacked[left] = below + height;
     });

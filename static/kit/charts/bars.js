@@ -42,7 +42,7 @@ export function bars(title, entries, { format, labels = MOST_LABELS } = {}) {
 
 /** A titled list of `{ name, amount, share, onclick }`, with bars for shares, and any `colour`. */
 export function ranking(title, entries) {
-  const entry = ({ name, amount, share, colour, isCurrent, onclick }) => {
+  const entry = ({ name, amount, share, colour, isCurrent, onclick }, at) => {
     const look = { ariaCurrent: isCurrent || null, style: { "--share": `${share * 100}%` } };
     const words = [
       colour && swatch(colour),
@@ -50,7 +50,7 @@ export function ranking(title, entries) {
       h("span.amount", null, amount),
     ];
     return onclick
-      ? button(".entry", words, onclick, { ...look, dataset: { key: `${title} ${name}` } })
+      ? button(".entry", words, onclick, { ...look, dataset: { key: `${title} ${at}` } })
       : h("div.entry", look, words);
   };
   return (

@@ -42,7 +42,10 @@ export class Plot {
     const bottom = height - BOTTOM - (this.x.title ? TITLE : 0);
     const levels = ticksOf(this.y, yDomain, Math.max((bottom - TOP) / PIXELS_UP, 3));
     const widths = levels.map(([, label]) => context.measureText(label).width + 8);
-    const [left, right] = [Math.max(LEAST_LEFT, ...widths), width - RIGHT];
+    const [left, right] = [
+      levels.some(([, label]) => label) ? Math.max(LEAST_LEFT, ...widths) : RIGHT,
+      width - RIGHT,
+    ];
     this.box = { left, right, top: TOP, bottom };
     [this.toLeft, this.toTop] = [linear(xDomain, [left, right]), linear(yDomain, [bottom, TOP])];
 

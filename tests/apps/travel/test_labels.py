@@ -87,8 +87,9 @@ def test_a_correction_outlasts_other_settings_a_merge_and_a_withdrawal(owner, la
     assert listed["problem"] == "Nothing was recorded of this subject then."
 
 
-def test_a_label_that_is_overruled_is_listed(owner, label):
-    owner.post("labels/bulk/", {"labels": [label("run", "08:10", "08:20"), label("bike")]})
+def test_labels_that_match_nothing_are_listed(owner, label):
+    at_home, at_night = label("driver", "06:10", "06:20", "role"), label("run", "20:00", "21:00")
+    owner.post("labels/bulk/", {"labels": [at_home, at_night, label("car", "08:00", "08:20")]})
     assert values(owner, "unmatched=true") == []  # No run has seen them yet.
-    owner.run("modes")
-    assert values(owner, "unmatched=true") == ["run"]
+    owner.run("driver")
+    assert values(owner, "unmatched=true") == ["driver", "run"]
