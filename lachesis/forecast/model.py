@@ -16,6 +16,7 @@ from lachesis.forecast.timeline import Floats, Rows, Timeline
 from lachesis.learning.files import ModelFile
 
 FEATURES_VERSION = 1
+_ANY_FIX = pl.DataFrame({"subject": [""], "time": [0], "lon": [0.0], "lat": [0.0]})
 
 
 class Method(Protocol):
@@ -77,6 +78,9 @@ class Forecaster:
             if name not in BASELINES:
                 cells = group("roads")["cells"]
                 method = Lstm(name, scales, file.card["subjects"], cells, group("network"))
-            return cls(method, Calibration(**group("calibration")), file.card, group("alerts"))
-        except (KeyError, TypeError, ValueError):
+            model = cls(method, Calibration(**group("calibration")), file.card, group("alerts"))
+            # One prediction touches every array that later ones will.
+            model.regions(Timeline.of(_ANY_FIX), np.arange(1), np.ones((1, 1)))
+        except (KeyError, IndexError, TypeError, ValueError):
             raise InputError("This model's file is damaged. Download it again.") from None
+        return model

@@ -12,8 +12,10 @@ SUBJECT_WIDTH = 8
 CELL_WIDTH = 12
 # While training, these shares are hidden. So the network copes with subjects and places that it
 # has never seen, and cannot know a fix by its cells.
-SUBJECT_DROPOUT = 0.3
-CELL_DROPOUT = 0.4
+SUBJECT_DROPOUT = 0.7
+CELL_DROPOUT = 0.3
+# The most that noise adds to the cells' vectors, which then hold only what many visits agree on.
+CELL_NOISE = 1.0
 # How much the region counts in the loss, beside the distance.
 REGION_WEIGHT = 0.05
 # Of Student's t, which the misses are taken to follow. Calibration makes up the difference.
@@ -54,7 +56,8 @@ class Network(nn.Module):
             vectors = self.cells(batch["cells"])
             if self.training:
                 kept = ~_chosen(batch["cells"], CELL_DROPOUT) / (1 - CELL_DROPOUT)
-                vectors = vectors * kept.unsqueeze(-1)
+                noise = torch.empty(vectors.shape).uniform_(-CELL_NOISE, CELL_NOISE)
+                vectors = torch.addcmul(noise.to(vectors.device), vectors, kept.unsqueeze(-1))
             parts += [steps[:, -DIRECT_STEPS:], batch["context"].float(), vectors]
         with torch.autocast("cpu", enabled=self.training and _has_fast_bfloat16()):
             parts.insert(0, self.lstm(steps)[0][:, -1])

@@ -1,5 +1,6 @@
 """Turns fixes into examples, and examples into a trained LSTM."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -70,11 +71,13 @@ def teach(
         counts = len(lstm.subjects), len(scales.leads_s), len(cells) if knows_roads else None
         return Network(*widths, *counts)
 
+    batch_size = int(np.clip(len(rows) // 200, 64, 1024))
     schedule = Schedule(
         epochs or min(MOST_SEEN[name] / len(rows), MOST_EPOCHS),
-        batch_size=int(np.clip(len(rows) // 100, 64, 1024)),
-        learning_rate=4e-3,
-        sparse_learning_rate=1e-2,
+        batch_size,
+        learning_rate=8e-3 * math.sqrt(batch_size / 1024),
+        sparse_learning_rate=3e-2,
+        weight_decay=0.05,
     )
     with stage(0.05, 1):
         lesson, test = Examples(examples, scales), Examples(watched, scales)
