@@ -20,6 +20,7 @@ _MOUNT_WANDER, _COMPASS_WANDER = 0.002, 0.03
 _EARTH_ODDS = 10
 # Signals that correlate this well with what was expected are trusted in full.
 _GOOD_FIT = 0.6
+_VIBRATION_S, _ROCKING_S = 0.5, 1.5
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Aligned:
 def align(mount: Recording, course: Course, method: str = "tracked") -> Aligned:
     """`method` is "tracked", or "fused" for a gyroscope-fused gravity and a single heading."""
     level, tilting, yaw_rate = levelling.levelled(mount)
-    level = level - drift(level, levelling.SAG_S)
+    level = levelling.without_sag(level)
     gps = course.at(mount.seconds + _lag_s(level, mount.seconds, course))
     expected = _expectation(mount, gps, yaw_rate)
     known = np.where(gps.dense, expected.acceleration, 0)
@@ -45,8 +46,8 @@ def align(mount: Recording, course: Course, method: str = "tracked") -> Aligned:
             level = level - levelling.fused_gravity(level, tilting, yaw_rate)
         return _turned(level, gps, yaw_rate, expected, None, drift(known, levelling.FUSION_S))
 
-    absorbed = levelling.was_absorbed(level)
-    lost = drift(known, levelling.SAG_S)
+    absorbed = levelling.was_absorbed(level, known if gps.dense.mean() > 0.5 else None)
+    lost = drift(known, levelling.SETTLED_S)
 
     def turned(level: Array, wander: Array) -> Aligned:
         level = levelling.restored(level) if absorbed else level
@@ -115,14 +116,19 @@ def _turned(
         yaw_rate is not None
     )
     note = f"Forward was found with {' and '.join(helpers) or 'vibration alone'}."
-    acceleration = smoothed(level, 0.3) / heading.forward + lost
+    acceleration = smoothed(level, _VIBRATION_S) / heading.forward + lost
     if yaw_rate is None:
         speed = np.nan_to_num(gps.speed, nan=_TURNING_MPS)
         yaw_rate = smoothed(acceleration.imag, 1) * speed / (speed**2 + 4)
+    else:
+        # The car rocks the phone sideways, so quick changes are better told by speed × yaw rate.
+        yaw_rate = smoothed(yaw_rate, _VIBRATION_S)
+        rocking = np.where(gps.dense, acceleration.imag - gps.speed * yaw_rate, 0)
+        acceleration -= 1j * gps.dense * (rocking - drift(rocking, _ROCKING_S))
     confidence = heading.confidence * np.clip(fit / _GOOD_FIT, 0, 1)
     return Aligned(
         acceleration,
-        smoothed(yaw_rate, 0.3),
+        yaw_rate,
         gps.speed,
         confidence,
         heading.log_likelihood,

@@ -30,10 +30,9 @@ class Expectation:
 class Evidence:
     """The Gaussian log-likelihood of each second, if forward lies at an angle φ.
 
-    It is `constant` + Re(`first` e^-iφ) + Re(`second` e^-2iφ).
+    Less its mean over all angles, it is Re(`first` e^-iφ) + Re(`second` e^-2iφ).
     """
 
-    constant: Array
     first: Array
     second: Array
 
@@ -41,11 +40,7 @@ class Evidence:
     def of(cls, level: Array, expected: Expectation) -> Self:
         along, across = expected.along**-2.0, expected.across**-2.0
         pull = expected.acceleration.real * along - 1j * expected.acceleration.imag * across
-        terms = (
-            -(abs(level) ** 2) * (along + across) / 4,
-            level * pull,
-            level**2 * (across - along) / 4,
-        )
+        terms = (level * pull, level**2 * (across - along) / 4)
         each_second = np.arange(0, len(level), RATE_HZ)
         return cls(
             *(np.add.reduceat(term, each_second) * _SAMPLES_PER_S / RATE_HZ for term in terms)
@@ -57,7 +52,7 @@ class Evidence:
     def at(self, angles: Array) -> Array:
         terms = np.column_stack([self.first, self.second])
         turns = np.exp(1j * np.outer([1, 2], angles))
-        return self.constant[:, None] + terms.real @ turns.real + terms.imag @ turns.imag
+        return terms.real @ turns.real + terms.imag @ turns.imag
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,20 @@
 
 import numpy as np
 from scipy.constants import g
-from scipy.ndimage import median_filter
 
 from lachesis.telematics.driving.recordings import Recording
 from lachesis.telematics.driving.series import RATE_HZ, Array, drift, smoothed
 
-# A lean that outlasts this is the phone's or the road's, and no acceleration.
-SAG_S = 120
+# Driving and slopes seldom average more than this over a minute. The rest is the phone slipping.
+_SAG_S, _ROAD_MPS2 = 60, 0.6
+# Over this long they average next to nothing.
+SETTLED_S = 600
 # The gyroscope is believed for about this long, and then the accelerometer.
 FUSION_S = 20
 # A phone's own filter gives way to a push in two stages: its gravity, then its gyroscope's bias.
 _ABSORBED_S = (1.0, 6.0)
 # Over this long, the middle acceleration is none.
-_LEVEL_S = 31
+_LEVEL_S = 15
 
 
 def levelled(mount: Recording) -> tuple[Array, Array | None, Array | None]:
@@ -39,6 +40,12 @@ def _bias(spin: Array) -> Array:
     return calmest if np.linalg.norm(calmest) < 0.05 else np.zeros(3)
 
 
+def without_sag(level: Array) -> Array:
+    level = level - drift(level, SETTLED_S)
+    lean = drift(level, _SAG_S)
+    return level - lean * (1 - _ROAD_MPS2 / np.maximum(abs(lean), _ROAD_MPS2))
+
+
 def fused_gravity(level: Array, tilting: Array, yaw_rate: Array) -> Array:
     """The gravity that slopes leak into the level plane, by a two-way complementary filter."""
     to_earth = np.exp(1j * yaw_rate.cumsum() / RATE_HZ)
@@ -46,18 +53,30 @@ def fused_gravity(level: Array, tilting: Array, yaw_rate: Array) -> Array:
     return (turned + drift(level * to_earth - turned, FUSION_S)) / to_earth
 
 
-def was_absorbed(level: Array) -> bool:
+def was_absorbed(level: Array, by_gps: Array | None) -> bool:
     """Whether the phone's own filter took every lasting push for gravity, leaving only onsets."""
-    brief, lasting = (np.mean(abs(smoothed(level, width_s)) ** 2) for width_s in (1, 15))
-    return len(level) > 60 * RATE_HZ and brief > 0.3**2 and lasting < 0.05 * brief
+
+    def power(values: Array, width_s: float) -> float:
+        return np.mean(abs(smoothed(values, width_s)) ** 2)
+
+    brief, lasting = power(level, 1), power(level, 8)
+    if by_gps is not None and power(by_gps, 8) < 2 * lasting:
+        return False
+    return len(level) > 60 * RATE_HZ and brief > 0.3**2 and lasting < brief / 5
 
 
 def restored(level: Array) -> Array:
     """Undo that filter, each stage of which moves at a rate proportional to what is left."""
-    steps = np.arange(len(level))
     for stage_s in _ABSORBED_S:
         absorbed = level.cumsum() / RATE_HZ / stage_s
-        parts = absorbed[::RATE_HZ].real, absorbed[::RATE_HZ].imag
-        real, imaginary = (median_filter(part, _LEVEL_S, mode="nearest") for part in parts)
-        level = level + absorbed - np.interp(steps, steps[::RATE_HZ], real + 1j * imaginary)
+        level = level + absorbed - _running_median(absorbed, _LEVEL_S)
     return level
+
+
+def _running_median(values: Array, width_s: float) -> Array:
+    """The geometric one, by Weiszfeld's iteration, since it turns with its values."""
+    middle = drift(values, width_s)
+    for _ in range(5):
+        weights = 1 / (abs(values - middle) + 0.2)
+        middle = drift(weights * values, width_s) / drift(weights, width_s)
+    return middle

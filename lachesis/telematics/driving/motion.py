@@ -58,7 +58,13 @@ def _from_sensors(
         confidence[rows], steady[rows], restored[rows] = aligned.confidence, True, aligned.restored
         span = times_of(recording.seconds[rows][[0, -1]])
         mounts.append((subject, *span, aligned.confidence.mean(), " ".join(aligned.notes)))
-    sensed = {"jolt": recording.jolt, "tilt_rate": tilting, "steady": steady, "restored": restored}
+    sensed = {
+        "speed_is_dense": gps.dense,
+        "jolt": recording.jolt,
+        "tilt_rate": tilting,
+        "steady": steady,
+        "restored": restored,
+    }
     motion = _table(subject, recording.seconds, acceleration, yaw_rate, speed, confidence, sensed)
     return motion, pl.DataFrame(mounts, MOUNTS, orient="row")
 

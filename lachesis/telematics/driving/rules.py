@@ -95,14 +95,17 @@ def _believable(stretch: Stretch, event: str, rows: slice, threshold: float) -> 
 def _speed_agrees(stretch: Stretch, event: str, rows: slice) -> bool:
     """A phone that tips feels a push that the car never had. Sparse GPS cannot tell."""
     start, end = stretch.span(rows)
-    speed = stretch["speed_mps"][stretch.between(start - 3, end + 3)]
-    if np.isnan(speed).any():
+    if (speed := _dense_speed(stretch, stretch.between(start - 3, end + 3))) is None:
         return True
     if event not in _WORDS:
         return speed.max() > 2 * STANDING_MPS
-    is_interpolated = (np.abs(np.diff(speed, 2)) < 1e-4).all()
-    felt = stretch.pushes[event][rows].sum() / stretch.rate_hz
-    return is_interpolated or np.ptp(speed) > felt / 3
+    return np.ptp(speed) > stretch.pushes[event][rows].sum() / stretch.rate_hz / 3
+
+
+def _dense_speed(stretch: Stretch, rows: slice) -> Array | None:
+    speed = stretch["speed_mps"][rows]
+    dense = not stretch.sensed or stretch["speed_is_dense"][rows].all()
+    return speed if dense and not np.isnan(speed).any() else None
 
 
 def halts_after(stretch: Stretch, at_s: float, within_s: float) -> bool:
@@ -111,18 +114,10 @@ def halts_after(stretch: Stretch, at_s: float, within_s: float) -> bool:
     after = stretch.between(at_s + within_s, at_s + within_s + 10)
     if before.start == before.stop or after.start == after.stop:
         return False
-    speed = stretch["speed_mps"]
-    if not np.isnan(speed[before.start : after.stop]).any() and not _is_sparse(
-        speed, before, after
-    ):
-        return speed[before].max() > 3 * STANDING_MPS and speed[after].max() < STANDING_MPS
-    return stretch.sensed and shaking(stretch["jolt"][after]) < shaking(stretch["jolt"][before]) / 3
-
-
-def _is_sparse(speed: Array, before: slice, after: slice) -> bool:
-    """Speeds from sparse fixes are joined by straight lines, with a bend or two at most."""
-    bends = np.abs(np.diff(speed[before.start : after.stop], 2)) > 1e-4
-    return bends.sum() <= 2
+    moved, stood = _dense_speed(stretch, before), _dense_speed(stretch, after)
+    if moved is not None and stood is not None:
+        return moved.max() > 3 * STANDING_MPS and stood.max() < STANDING_MPS
+    return shaking(stretch["jolt"][after]) < shaking(stretch["jolt"][before]) / 3
 
 
 def shaking(jolt: Array) -> float:

@@ -1,7 +1,7 @@
 """The motion of drives, in evenly sampled stretches, and the events that are found in them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,9 +42,12 @@ class Stretch:
     subject: str
     drive: int  # its row in `drives`
     rows: pl.DataFrame
+    _arrays: dict[str, Array] = field(default_factory=dict, init=False)
 
     def __getitem__(self, column: str) -> Array:
-        return self.rows[column].to_numpy()
+        if column not in self._arrays:
+            self._arrays[column] = self.rows[column].to_numpy()
+        return self._arrays[column]
 
     @cached_property
     def seconds(self) -> Array:

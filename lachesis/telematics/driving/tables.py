@@ -16,6 +16,7 @@ MOTION = pl.Schema(
         "confidence": pl.Float32(),
         "from_sensors": pl.Boolean(),
         # The rest are null without sensors.
+        "speed_is_dense": pl.Boolean(),  # known every few seconds, and not just every minute or so
         "jolt": pl.Float32(),  # m/s²: the farthest that any sample's strength was from gravity's
         "tilt_rate": pl.Float32(),  # rad/s: the phone's turning that cannot be the vehicle's
         "steady": pl.Boolean(),  # false while the phone is moved: the signals are then GPS's, or 0
