@@ -1,7 +1,7 @@
 """The job that generates tracks, and stores them as simulated subjects."""
 
+from io import BytesIO
 from itertools import count
-from pathlib import Path
 from uuid import UUID
 
 import polars as pl
@@ -13,7 +13,7 @@ from apps.pois.tables import poi_table
 from apps.projects.models import Project, User
 from apps.simulation.models import Simulation
 from apps.tracks.importing import import_upload
-from apps.tracks.models import Series, Subject
+from apps.tracks.models import Series, Subject, Upload
 from apps.tracks.store import FixStore
 from lachesis.cleaning.flagging import flag_fixes
 from lachesis.errors import ParamError
@@ -43,7 +43,6 @@ def start_simulation(project: Project, author: User, asked: NewSimulation) -> Si
         project=project,
         author=author,
         title=f"{asked.name}.parquet",
-        file=ContentFile(b"", "pending"),
         size=0,
         simulated=True,
         asked=asked.model_dump(mode="json"),
@@ -54,15 +53,27 @@ def generate_upload(job: Simulation, progress: Progress) -> None:
     project, asked = job.project, NewSimulation.model_validate(job.asked)
     progress(0, "Generating tracks")
     subject, pois = _model_subject(project, asked), _chosen_pois(project, asked)
-    settled: dict[str, object] = {"name": _free_name(project, asked.name)}
+    settled: dict[str, object] = {"name": free_name(project, asked.name)}
     if asked.lon is None and subject is None and (other := project.subjects.tracked().first()):
         fixes = FixStore(project).read([other.pk])
         settled["lon"], settled["lat"] = middle_of(fixes["lon"].to_numpy(), fixes["lat"].to_numpy())
     like = _cleaned(subject) if subject else None
-    generate(asked.model_copy(update=settled), like, pois).fixes.write_parquet(job.file.path)
-    job.size = Path(job.file.path).stat().st_size
-    job.save(update_fields=["size"])
-    import_upload(job, portion(progress, 0.3, 1))
+    fixes = generate(asked.model_copy(update=settled), like, pois).fixes
+    import_generated(job, fixes, portion(progress, 0.3, 1))
+
+
+def import_generated(job: Upload, fixes: pl.DataFrame, progress: Progress) -> None:
+    """Give an upload that has no file yet these fixes as its file, and read it in."""
+    parquet = BytesIO()
+    fixes.write_parquet(parquet)
+    job.size = parquet.tell()
+    job.file.save(job.title, ContentFile(parquet.getvalue()), save=False)
+    try:
+        job.save(update_fields=["file", "size"])
+        import_upload(job, progress)
+    except Exception:
+        job.file.delete(save=False)  # Its row is about to forget it.
+        raise
 
 
 def _model_subject(project: Project, asked: NewSimulation) -> Subject | None:
@@ -86,7 +97,7 @@ def _cleaned(subject: Subject) -> pl.DataFrame:
     return flag_fixes(FixStore(subject.project).read([subject.pk])).filter(pl.col("flag").is_null())
 
 
-def _free_name(project: Project, wanted: str) -> str:
+def free_name(project: Project, wanted: str) -> str:
     """One that no subject has had, or the new tracks would be added to the old."""
     had = {
         *project.subjects.values_list("name", flat=True),

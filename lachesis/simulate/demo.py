@@ -1,4 +1,4 @@
-"""The demos: three simulated weeks in the lives of four commuters, and the bears of `wildlife`."""
+"""The demos: six simulated weeks in the lives of four commuters, and the bears of `wildlife`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,13 +19,16 @@ ORIGIN = (-87.6868, 41.8812)
 TIMEZONE = "America/Chicago"
 BLOCK_M = 811
 MONDAY = datetime(2025, 5, 5, tzinfo=ZoneInfo(TIMEZONE))
-DAYS = 21
+DAYS = 42
+# The first commuter takes these days off, and spends them at a cabin.
+HOLIDAY = range(22, 27)
 HOUR_S = 3600
 MOVING_INTERVAL_S, RESTING_INTERVAL_S = 20, 240
 
 # Places are street corners, in blocks east and north of the origin.
 OFFICE, STUDIO, CLINIC = 4 + 1j, 2 + 4j, 1 - 1j
 MARKET, GYM, PARK, CINEMA = -1 + 4j, 1 + 6j, -2 + 3j, 3 + 6j
+CABIN = -12 + 12j
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,11 @@ class Commuter:
     shop: complex
     leaves_at_h: float
     speed_mps: float
+    away: range = range(0)
 
 
 COMMUTERS = (
-    Commuter(home=-4 + 7j, work=OFFICE, shop=MARKET, leaves_at_h=7.7, speed_mps=9),
+    Commuter(home=-4 + 7j, work=OFFICE, shop=MARKET, leaves_at_h=7.7, speed_mps=9, away=HOLIDAY),
     Commuter(home=-6 + 2j, work=STUDIO, shop=MARKET, leaves_at_h=8.8, speed_mps=8),
     Commuter(home=0 + 9j, work=OFFICE, shop=2 + 8j, leaves_at_h=8.2, speed_mps=5),
     Commuter(home=-5 + 5j, work=CLINIC, shop=-4 + 1j, leaves_at_h=6.5, speed_mps=10),
@@ -85,6 +89,8 @@ def _waypoints(commuter: Commuter, random: np.random.Generator) -> Iterator[tupl
     yield 0, _door(commuter.home)
     for day in range(DAYS):
         hour, visits = _outings(commuter, day % 7, random)
+        if day in commuter.away:
+            visits = [(CABIN, 24 * len(commuter.away) - 17)] if day == commuter.away.start else []
         now, here = (24 * day + hour) * HOUR_S, commuter.home
         for place, hours in [*visits, (commuter.home, 0)] if visits else []:
             route = _route(here, place, random)

@@ -1,0 +1,128 @@
+"""Routines: where a subject is at each time of the week, and which weeks were unusual."""
+
+from typing import Annotated, Literal
+
+import polars as pl
+from pydantic import Field, field_validator
+
+from lachesis.analyses.declaration import RESOLVED, Analysis, Kind, Output, Params, Scope, Tables
+from lachesis.routines import tables as columns
+from lachesis.routines.calendar import DAY_S, HOUR_S, WEEK_S, Calendar, Cycle
+
+OwnZones = Annotated[
+    bool,
+    Field(
+        title="Follow the local clock",
+        description="Each place keeps the time of where it is, so a routine moves with its "
+        "subject. Switch this off to use the one time zone that destinations were given.",
+    ),
+]
+AsGroup = Annotated[
+    bool,
+    Field(
+        title="One model for all subjects",
+        description="Learn from the whole group at once, in place of from each subject alone.",
+    ),
+]
+Seed = Annotated[
+    int, Field(ge=0, lt=2**31, title="Seed", description="The same seed gives the same result.")
+]
+
+
+class RoutineParams(Params):
+    slot_s: int = Field(
+        HOUR_S,
+        ge=600,
+        le=DAY_S,
+        title="Length of a slot",
+        description="The subject is at one place when each slot begins. It must divide a day.",
+    )
+    cycle: Cycle = Field(
+        "week",
+        title="What repeats",
+        description="Each day of the week has its own routine, or weekdays and weekends do, or "
+        "all days are alike.",
+    )
+    as_group: AsGroup = False
+    half_life_s: float = Field(
+        3 * WEEK_S,
+        ge=DAY_S,
+        le=10**12,
+        title="Memory",
+        description="A week counts half as much once this much more has been recorded.",
+    )
+    own_zones: OwnZones = True
+    position_error_m: float | None = Field(
+        None,
+        gt=0,
+        le=100_000,
+        title="Error of a stop's position",
+        description="Decides how often neighbouring places are taken for each other. Left empty, "
+        "it is how far stops scatter around their destinations.",
+    )
+    synthesis: Literal["markovian", "non-markovian"] = Field(
+        "markovian",
+        title="Synthesize weeks as",
+        description="A Markovian week goes from place to place. A non-Markovian one draws each "
+        "slot by itself, and so moves too often.",
+    )
+    synthesized_weeks: int = Field(4, ge=1, le=1000, title="Weeks to synthesize")
+    seed: Seed = 0
+
+    @field_validator("slot_s")
+    @classmethod
+    def _divides_a_day(cls, slot_s: int) -> int:
+        if DAY_S % slot_s or slot_s % 60:
+            raise ValueError("Choose whole minutes that divide a day, such as 15, 30 or 120")
+        return slot_s
+
+
+def compute(params: RoutineParams, tables: Tables) -> Tables:
+    from lachesis.routines.routes import routes_of
+    from lachesis.routines.sites import Sites, position_error_m
+    from lachesis.routines.study import Study
+
+    visits, destinations = tables["visits"], tables["destinations"]
+    error_m = params.position_error_m or position_error_m(visits, destinations)
+    study = Study(
+        Sites.of(destinations, error_m),
+        Calendar(params.slot_s, params.cycle),
+        params.own_zones,
+        params.half_life_s,
+        params.synthesized_weeks,
+        params.synthesis == "markovian",
+        params.seed,
+    )
+    found = study.of_all(visits, destinations, group=params.as_group)
+    found["routes"] = routes_of(tables["trips"])
+    if params.position_error_m is None:
+        found[RESOLVED] = columns.about(None, pl.DataFrame({"position_error_m": error_m}))
+    return found
+
+
+ROUTINE = Analysis(
+    name="routine",
+    question="What is a typical week?",
+    method="Routines were modelled over recurring intervals of local time, after Hariharan and "
+    "Toyama (2004), with counts shrunk towards those of like hours and weighted towards recent "
+    "weeks, and each week was scored by a model that had not seen it.",
+    version=1,
+    params=RoutineParams,
+    scope=Scope.PROJECT,
+    takes=("visits", "destinations", "trips"),
+    gives=(
+        Output("weeks", "Weeks", Kind.TABLE, columns.WEEKS),
+        Output("synthesized", "Synthesized weeks", Kind.TABLE, columns.SYNTHESIZED),
+        Output("routines", "Routines", Kind.TABLE, columns.ROUTINES),
+        Output("routine_slots", "Slots of each week", Kind.TABLE, columns.SLOTS),
+        Output("whereabouts", "Where at each hour", Kind.TABLE, columns.WHEREABOUTS),
+        Output("transitions", "Transitions", Kind.TABLE, columns.TRANSITIONS),
+        Output("time_by_weekday", "Time by weekday", Kind.TABLE, columns.BY_WEEKDAY),
+        Output("time_by_month", "Time by month", Kind.TABLE, columns.BY_MONTH),
+        Output("routine_scores", "Routine scorecard", Kind.TABLE, columns.SCORES),
+        Output("realism", "Realism of synthesized weeks", Kind.TABLE, columns.REALISM),
+        Output("routine_models", "Fitted routines", Kind.TABLE, columns.MODELS, internal=True),
+        Output("routes", "Own paths", Kind.TABLE, columns.ROUTES, internal=True),
+    ),
+    compute=compute,
+)

@@ -1,0 +1,1 @@
+"""Where a subject goes next, when it leaves, and by which way."""

@@ -1,0 +1,206 @@
+"""All that the `next-place` analysis gives."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+import shapely
+
+from lachesis.fixes import TIME
+from lachesis.learning.supervision import report, stage
+from lachesis.routines import tables
+from lachesis.routines.calendar import DAY_S, Floats
+from lachesis.routines.next_place import choosing, habits
+from lachesis.routines.next_place.evidence import Evidence
+from lachesis.routines.next_place.itinerary import Itinerary, merged_visits
+from lachesis.routines.next_place.leaving import leaving_errors_s, stay_s
+from lachesis.routines.routes import Ways, routes_of
+from lachesis.routines.tables import about, stacked
+from lachesis.wording import counted
+
+MOVES_NEEDED = 10
+LSTM_LESSONS = 50
+RANKED = 5
+# Less than this after the last stop, fixes may only be wandering at its edge.
+GONE_M = 300
+OUTPUTS = {
+    "predictions": tables.PREDICTIONS,
+    "likely_paths": tables.LIKELY_PATHS,
+    "next_place_scores": tables.RANKING_SCORES,
+    "outlooks": tables.OUTLOOKS,
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One subject, as things stand at the end of its fixes."""
+
+    itinerary: Itinerary
+    evidence: Evidence
+    ways: Ways
+    now_s: float
+    has_left: bool
+    leaves_s: Floats  # early, expected and late
+
+    @classmethod
+    def of(cls, itinerary: Itinerary, trips: pl.DataFrame, routes: pl.DataFrame) -> "Case":
+        arrived_s, seen_s = itinerary.arrived_s[-1], itinerary.left_s[-1]
+        since = trips.filter(pl.col("start").dt.epoch("us") / 1e6 >= seen_s)
+        now_s = since.select(pl.max("end").dt.epoch("us") / 1e6).item() or seen_s
+        has_left = since["distance_m"].sum() > GONE_M
+        lengths_s = stay_s(itinerary, itinerary.moves, seen_s - arrived_s)
+        leaves_s = np.full(3, seen_s) if has_left else arrived_s + lengths_s
+        as_expected = replace(itinerary, left_s=np.append(itinerary.left_s[:-1], leaves_s[1]))
+        return cls(as_expected, Evidence.of(as_expected), Ways(routes), now_s, has_left, leaves_s)
+
+
+def predict(
+    visits: pl.DataFrame,
+    destinations: pl.DataFrame,
+    trips: pl.DataFrame,
+    *,
+    group: bool,
+    lstm: bool,
+    seed: int,
+) -> dict[str, pl.DataFrame]:
+    itineraries = map(Itinerary.of, merged_visits(visits, destinations).partition_by("subject"))
+    trips_of, routes = trips.partition_by("subject", as_dict=True), routes_of(trips)
+    found, ready = [], []
+    for each in sorted(
+        itineraries, key=lambda each: (each.arrived_s[0], *each.points[0], each.moves)
+    ):
+        if each.moves < MOVES_NEEDED:
+            found.append({"outlooks": _too_little(each)})
+        else:
+            ready.append(each)
+
+    groups = [ready] if group and ready else [[each] for each in ready]
+    for done, members in enumerate(groups):
+        with stage(done / len(groups), (done + 1) / len(groups)):
+            report(0, "Ranking next places")
+            cases = [
+                Case.of(
+                    each,
+                    trips_of.get((each.subject,), trips.clear()),
+                    routes.filter(subject=each.subject),
+                )
+                for each in members
+            ]
+            methods = _chances(cases, lstm, seed)
+        found += [_answers(*each, destinations) for each in zip(cases, methods, strict=True)]
+    return {
+        name: stacked(schema, [one[name] for one in found if name in one]).sort(
+            "subject", maintain_order=True
+        )
+        for name, schema in OUTPUTS.items()
+    }
+
+
+def _chances(cases: Sequence[Case], lstm: bool, seed: int) -> list[dict[str, Floats]]:
+    """Each method's chances for each case, having learned from the earlier moves of them all."""
+    lessons = [(case.evidence, case.itinerary.earlier) for case in cases]
+    weights = habits.learn_habits(lessons)
+    methods = [
+        {
+            choosing.MOST_VISITED: habits.most_visited(evidence),
+            choosing.MARKOV: habits.markov(evidence),
+            choosing.HABITS: habits.by_habit(evidence, weights),
+        }
+        for evidence, _ in lessons
+    ]
+    if lstm and sum(len(evidence.lessons(until)) for evidence, until in lessons) >= LSTM_LESSONS:
+        from lachesis.routines.next_place.network import by_lstm
+
+        learned = by_lstm([(case.itinerary, case.evidence) for case in cases], seed)
+        for each, chances in zip(methods, learned, strict=True):
+            each[choosing.LSTM] = chances
+    return methods
+
+
+def _answers(
+    case: Case, methods: dict[str, Floats], destinations: pl.DataFrame
+) -> dict[str, pl.DataFrame]:
+    itinerary, later = case.itinerary, slice(case.itinerary.earlier, None)
+    answer, held_out = (
+        case.evidence.answer[later],
+        {name: each[later] for name, each in methods.items()},
+    )
+    combined, used = choosing.combine(held_out, answer)
+    new_share = ((answer[:-1] < 0).sum() + 0.5) / len(answer)
+    predictions = _predictions(case, (1 - new_share) * combined[-1], destinations)
+    ours_s, plain_s = leaving_errors_s(itinerary)
+    outlook = {
+        "moves": itinerary.moves,
+        "moves_needed": 0,
+        "new_place_share": new_share,
+        "leaving_error_s": ours_s,
+        "plain_leaving_error_s": plain_s,
+        "note": f"Ranked by {' and '.join(used)}.",
+    }
+    found = {
+        "predictions": predictions,
+        "likely_paths": _paths(predictions, case.ways, destinations),
+        "next_place_scores": choosing.scores(
+            held_out | {choosing.COMBINED: combined}, answer, used
+        ),
+        "outlooks": pl.DataFrame([outlook]),
+    }
+    return {name: about(itinerary.subject, table) for name, table in found.items()}
+
+
+def _predictions(case: Case, chances: Floats, destinations: pl.DataFrame) -> pl.DataFrame:
+    itinerary = case.itinerary
+    best = choosing.ranked(chances)[: min(RANKED, case.evidence.possible[-1].sum())]
+    early, expected, late = map(_time, case.leaves_s)
+    return (
+        pl.DataFrame(
+            {
+                "rank": np.arange(len(best)) + 1,
+                "destination": itinerary.destinations[case.evidence.candidates[-1, best]],
+                "probability": chances[best],
+            }
+        )
+        .join(
+            destinations.select("destination", "lon", "lat"), "destination", maintain_order="left"
+        )
+        .with_columns(
+            time=_time(case.now_s),
+            origin=itinerary.destinations[itinerary.place[-1]],
+            has_left=case.has_left,
+            leaves_at=expected,
+            leaves_from=early,
+            leaves_until=late,
+        )
+    )
+
+
+def _time(seconds: float) -> pl.Expr:
+    return pl.lit(round(seconds) * 1_000_000).cast(TIME)
+
+
+def _paths(predictions: pl.DataFrame, ways: Ways, destinations: pl.DataFrame) -> pl.DataFrame:
+    origin = predictions["origin"][0]
+    start = destinations.filter(destination=origin).select("lon", "lat").row(0)
+    return pl.DataFrame(
+        place
+        | {
+            "probability": place["probability"] * way.share,
+            "duration_s": way.duration_s,
+            "recorded": way.recorded,
+            "geometry": shapely.to_wkb(shapely.linestrings(way.line)),
+        }
+        for place in predictions.iter_rows(named=True)
+        for way in ways.between(origin, place["destination"], start, (place["lon"], place["lat"]))
+    )
+
+
+def _too_little(itinerary: Itinerary) -> pl.DataFrame:
+    moves, needed = itinerary.moves, MOVES_NEEDED - itinerary.moves
+    note = f"Ranking takes {MOVES_NEEDED} moves between places, so {needed} more"
+    if moves:
+        days = (itinerary.left_s[-1] - itinerary.arrived_s[0]) / DAY_S * needed / moves
+        note += f": about {counted(max(math.ceil(days), 1), 'day')} at this pace"
+    row = {"subject": itinerary.subject, "moves": moves, "moves_needed": needed, "note": f"{note}."}
+    return pl.DataFrame([dict.fromkeys(tables.OUTLOOKS) | row])
