@@ -27,8 +27,8 @@ _LINE_WITH_M_AND_SRID = 0x6000_0002
 _WKB_HEADER_BYTES = 9
 
 
-def write_chunks(upload_id: UUID, fixes: pl.DataFrame, series: pl.Series) -> None:
-    """Store fixes, each in the `Series` whose id stands beside it."""
+def write_chunks(upload_id: UUID | None, fixes: pl.DataFrame, series: pl.Series) -> None:
+    """Store fixes, each in the `Series` whose id stands beside it. Live ones have no upload."""
     order = pl.DataFrame({"series": series, "time": fixes["time"]}).select(
         pl.arg_sort_by("series", "time", maintain_order=True)
     )
@@ -44,7 +44,7 @@ def write_chunks(upload_id: UUID, fixes: pl.DataFrame, series: pl.Series) -> Non
     for start, end in _spans(ids):
         path = points[start:end] if end - start > 1 else points[[start, start]]
         fields = [
-            upload_id.bytes,
+            upload_id.bytes if upload_id else b"",
             struct.pack(">q", ids[start]),
             struct.pack(">q", time_us[start] - _POSTGRES_EPOCH_US),
             struct.pack(">q", time_us[end - 1] - _POSTGRES_EPOCH_US),

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from apps.projects.models import Project
 from apps.tracks.chunks import read_chunks
@@ -51,6 +51,7 @@ class FixStore:
     """A project's fixes as arranged tracks, in which `subject` is the subject's id, as text.
 
     Where two uploads hold the same fix, the later one's values count, in the columns that it has.
+    Live fixes rank below any upload's.
     """
 
     def __init__(self, project: Project, *, extras: bool = False) -> None:
@@ -74,12 +75,26 @@ class FixStore:
         end: datetime | None = None,
     ) -> pl.DataFrame:
         """All the subjects' fixes from `start` up to, but not at, `end`."""
-        return self._read(_among(subjects), self._chunks(subjects), start, end)
+        while True:
+            chunks = self._chunks(subjects, start, end)
+            fixes, series = read_chunks(chunks["id"].to_list(), extras=self.extras)
+            # If not, a chunk of live fixes gave way to a fuller one between the two queries.
+            if fixes.height == chunks["fixes"].sum():
+                break
+        wanted = _among(subjects)
+        if start:
+            wanted &= pl.col("time") >= start
+        if end:
+            wanted &= pl.col("time") < end
+        fixes = self.labelled(fixes, series).filter(wanted)
+        return self.arranged(fixes, mixed=chunks["layout"].n_unique() > 1)
 
-    def batches(self, subjects: Collection[UUID | str | None]) -> Iterator[list[str | None]]:
+    def batches(
+        self, subjects: Collection[UUID | str | None], since: datetime | None = None
+    ) -> Iterator[list[str | None]]:
         """Group subjects, in order. A group has a modest number of fixes, or one subject."""
         sizes = dict(
-            self.sources.join(self._chunks(subjects), "series")
+            self.sources.join(self._chunks(subjects, since), "series")
             .group_by("subject")
             .agg(pl.sum("fixes"))
             .iter_rows()
@@ -96,36 +111,25 @@ class FixStore:
         if batch:
             yield batch
 
-    def stream(self, subjects: Collection[UUID | str | None]) -> Iterator[pl.DataFrame]:
+    def stream(
+        self, subjects: Collection[UUID | str | None], since: datetime | None = None
+    ) -> Iterator[pl.DataFrame]:
         """Like `read`, in pieces of bounded size, even where one subject is larger than that."""
-        for batch in self.batches(subjects):
-            chunks = self._chunks(batch)
-            cuts = _cuts(chunks) if len(batch) == 1 else []
-            for start, end in pairwise([None, *cuts, None]):
-                yield self._read(_among(batch), chunks, start, end)
+        for batch in self.batches(subjects, since):
+            cuts = _cuts(self._chunks(batch, since)) if len(batch) == 1 else []
+            later = [cut for cut in cuts if not since or cut > since]
+            for start, end in pairwise([since, *later, None]):
+                yield self.read(batch, start, end)
 
     def columns(self) -> pl.Schema:
         """Every column that any of the project's fixes has."""
         chunks = Chunk.objects.filter(series__device__project=self.project)
-        samples = chunks.order_by("layout", "id").distinct("layout")
-        return self._read(pl.lit(False), table(samples, _CHUNKS), None, None).schema
+        samples = chunks.order_by("layout", "id").distinct("layout").values_list("pk", flat=True)
+        fixes = self.labelled(*read_chunks(list(samples), extras=self.extras))
+        return self.arranged(fixes.clear()).schema
 
-    def _chunks(self, subjects: Collection[UUID | str | None]) -> pl.DataFrame:
-        series = self.sources.filter(_among(subjects))["series"].unique().to_list()
-        chunks = Chunk.objects.filter(series__in=series).order_by("-upload__created", "id")
-        return table(chunks, _CHUNKS)
-
-    def _read(
-        self, wanted: pl.Expr, chunks: pl.DataFrame, start: datetime | None, end: datetime | None
-    ) -> pl.DataFrame:
-        if start:
-            chunks, wanted = (
-                chunks.filter(pl.col("end") >= start),
-                wanted & (pl.col("time") >= start),
-            )
-        if end:
-            chunks, wanted = chunks.filter(pl.col("start") < end), wanted & (pl.col("time") < end)
-        fixes, series = read_chunks(chunks["id"].to_list(), extras=self.extras)
+    def labelled(self, fixes: pl.DataFrame, series: pl.Series) -> pl.DataFrame:
+        """Give fixes their `subject` and `device`, and flag those outside their deployments."""
         labels = self.series.sort("series").select(
             "series",
             pl.col("subject", "device").cast(pl.Categorical),
@@ -133,12 +137,28 @@ class FixStore:
         )
         labels = labels.drop("series")[labels["series"].search_sorted(series)]
         fixes = pl.DataFrame([labels["subject"], *fixes, labels["device"]])
-        fixes = deploy(fixes, self.deployments, pl.lit(labels["named"]))
-        fixes = fixes.filter(wanted)
+        return deploy(fixes, self.deployments, pl.lit(labels["named"]))
+
+    def arranged(self, fixes: pl.DataFrame, *, mixed: bool = False) -> pl.DataFrame:
+        """Make labelled fixes into tracks. If `mixed`, duplicates fill each other's nulls."""
         tracks = arrange(fixes)
-        if tracks.height < fixes.height and chunks["layout"].n_unique() > 1:
+        if tracks.height < fixes.height and mixed:
             tracks = arrange(fixes.group_by(REQUIRED.names()).agg(pl.all().drop_nulls().first()))
         return apply_marks(tracks, self.marks)
+
+    def _chunks(
+        self,
+        subjects: Collection[UUID | str | None],
+        start: datetime | None = None,
+        end: datetime | None = None,
+    ) -> pl.DataFrame:
+        series = self.sources.filter(_among(subjects))["series"].unique().to_list()
+        chunks = Chunk.objects.filter(series__in=series)
+        if start:
+            chunks = chunks.filter(end__gte=start)
+        if end:
+            chunks = chunks.filter(start__lt=end)
+        return table(chunks.order_by(F("upload__created").desc(nulls_last=True), "id"), _CHUNKS)
 
 
 def _cuts(chunks: pl.DataFrame) -> list[datetime]:

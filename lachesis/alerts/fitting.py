@@ -9,7 +9,7 @@ import polars as pl
 from lachesis.alerts.judging import LEAST_WAIT_S, least_wait_s, with_surprise
 from lachesis.alerts.normal import Normal
 from lachesis.alerts.places import VISITS, KnownPlaces
-from lachesis.alerts.roads import Floats, Ground, Roads
+from lachesis.alerts.roads import EVERYONE, Floats, Roads
 from lachesis.alerts.scans import Stream, halts_of
 from lachesis.alerts.tables import HALTS, WEEK_S, Cause
 from lachesis.forecast.model import Forecaster
@@ -19,8 +19,8 @@ from lachesis.forecast.timeline import usable
 HABIT_S = 3 * 86_400
 HABIT_SHARE = 0.7
 HABIT_PACES = 20
-# How the paces of a diversion are taken to fall on each `Ground`.
-DIVERTED = np.array([0.3, 0.35, 0.35, 0.5, 0.5])
+# The share of a diversion's paces that is taken to lie at each remoteness.
+DIVERTED = np.array([0.35, 0.2, 0.15, 0.1, 0.2])
 MOST_PEAKS = 20_000
 LEAST_SHARE_FOR_ROADS = 0.7
 
@@ -37,9 +37,9 @@ def calibrate(
         roads_until = steps["time"].sort()[int(steps.height * LEAST_SHARE_FOR_ROADS)]
         is_held_out = pl.col("time") >= max(held_out_from, roads_until)
     paces = with_surprise(steps.filter("is_pace", is_held_out), model, tracks)
-    subjects, roads, ground_evidence = _roads(steps, is_held_out, paces)
+    subjects, roads, road_evidence = _roads(steps, is_held_out, paces)
     halts = halts_of(steps)
-    normal = Normal(subjects, roads, ground_evidence, halts.select(*HALTS), {}, {})
+    normal = Normal(subjects, roads, road_evidence, halts.select(*HALTS), {}, {})
 
     sums = stream.add_up(paces.with_columns(evidence=normal.evidence(paces)))
     climbs = sums.group_by("track", "sum_start").agg(pl.max("sum"))["sum"]
@@ -63,26 +63,32 @@ def _roads(
     """The roads taken before the held-out paces, and how much it says to be off them."""
     earlier = steps.filter(~is_held_out)
     span_s = (pl.max("unix_s") - pl.min("unix_s")).over("track")
-    owners = earlier.select(pl.when(span_s >= HABIT_S).then("track").otherwise(-1)).to_series()
+    owners = earlier.select(
+        pl.when(span_s >= HABIT_S).then("track").otherwise(EVERYONE)
+    ).to_series()
     roads = Roads.of(earlier, owners.to_numpy())
 
-    on_own = roads.ground(paces, paces["track"].to_numpy()) == Ground.OWN
+    from_own = roads.remoteness(paces, paces["track"].to_numpy())
     habitual = (
-        paces.with_columns(on_own=on_own)
+        paces.with_columns(on_own=from_own == 0)
         .group_by("track", "subject", maintain_order=True)
         .agg(pl.len(), pl.mean("on_own"))
         .filter(pl.col("len") >= HABIT_PACES, pl.col("on_own") >= HABIT_SHARE)
     )
     tracks = habitual["track"].to_numpy()
-    ground = roads.owned_by(tracks, tracks).ground(paces, paces["track"].to_numpy())
+    has_habits = np.isin(paces["track"], tracks)
+    others = paces.filter(~has_habits)
+    from_all = roads.remoteness(others, np.full(others.height, EVERYONE))
+    evidence = np.array([_log_odds(from_all), _log_odds(from_own[has_habits])])
+    return habitual["subject"].cast(pl.String).to_list(), roads.kept_for(tracks), evidence
+
+
+def _log_odds(remoteness: np.ndarray) -> Floats:
     # With few paces, ordinary movement looks like a diversion's, and so nothing is evidence.
-    counts = np.bincount(ground, minlength=len(Ground)) + 4 * DIVERTED
-    shares = np.concatenate([each / each.sum() for each in np.split(counts, [Ground.KNOWN])])
-    evidence = np.log(DIVERTED / shares)
-    if evidence[Ground.UNKNOWN] < 0:  # New ground is the rule here, so old ground is no sign.
-        evidence[Ground.KNOWN :] = 0
-    roads = roads.owned_by(tracks, np.arange(len(tracks)))
-    return habitual["subject"].cast(pl.String).to_list(), roads, evidence
+    counts = np.bincount(remoteness, minlength=len(DIVERTED)) + 4 * DIVERTED
+    odds = np.log(DIVERTED * counts.sum() / counts)
+    # Farther is never safer. Where new ground is the rule, old ground is no sign either.
+    return np.maximum.accumulate(odds) * (odds[0] < 0)
 
 
 def _gaps(steps: pl.DataFrame) -> pl.DataFrame:

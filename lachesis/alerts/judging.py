@@ -54,8 +54,7 @@ class Judge:
         """What the budget demands: a sum of surprise, and seconds for the other two."""
         if self.normal is None:
             return {Cause.OFF_ROUTE: np.inf, Cause.LONG_STOP: 0, Cause.SILENCE: 0}
-        budget = self.params.false_alerts_per_week
-        return {cause: self.normal.limit(cause, budget) for cause in Cause}
+        return self.normal.limits(self.params.false_alerts_per_week)
 
     def signs(self, stream: Stream, steps: pl.DataFrame, tracks: pl.DataFrame) -> pl.DataFrame:
         """The signs among a stream's steps. `tracks` may add earlier fixes, for the model."""

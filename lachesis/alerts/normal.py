@@ -9,11 +9,14 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from lachesis.alerts.roads import Cells, Floats, Roads
+from lachesis.alerts.roads import EVERYONE, Floats, Integers, Roads
 from lachesis.alerts.tables import HALTS, Cause
 from lachesis.errors import InputError
 
-BUDGET_SHARES = {Cause.OFF_ROUTE: 0.6, Cause.LONG_STOP: 0.2, Cause.SILENCE: 0.2}
+# Of the budget, the share that is planned for: the rest is a margin for days unlike the past.
+PLANNED_SHARE = 0.8
+# The most that long stops may take of it, and silences. Off-route alerts get what they leave.
+WAITING_SHARE = 0.2
 # The most that one pace can add. Thresholds lie above it, so one bad fix raises nothing.
 MOST_EVIDENCE = 4.0
 LEAST_THRESHOLD = 6.0
@@ -26,44 +29,46 @@ MOST_SURPRISE = 6.0
 class Normal:
     subjects: list[str]  # those with roads of their own, numbered as in `roads`
     roads: Roads
-    ground_evidence: Floats  # for each `Ground`, the log odds of a diversion that it adds
+    # The log odds of a diversion at each remoteness: from everyone's roads, and from one's own.
+    road_evidence: Floats
     halts: pl.DataFrame
     # By cause: how far ordinary episodes went, highest first, and the subject-weeks that they took.
     peaks: Mapping[Cause, Floats]
     weeks: Mapping[Cause, float]
 
-    def owners(self, subjects: pl.Series) -> Cells:
+    def owners(self, subjects: pl.Series) -> Integers:
         numbers = {name: number for number, name in enumerate(self.subjects)}
         named = subjects.cast(pl.String)
-        return named.replace_strict(numbers, default=-1, return_dtype=pl.Int64).to_numpy()
+        return named.replace_strict(numbers, default=EVERYONE, return_dtype=pl.Int64).to_numpy()
 
     def evidence(self, paces: pl.DataFrame) -> Floats:
         """The log likelihood ratio of a diversion at each pace, given its `surprise`."""
-        ground = self.roads.ground(paces, self.owners(paces["subject"]))
+        owners = self.owners(paces["subject"])
+        has_own = (owners != EVERYONE).astype(int)
+        of_road = self.road_evidence[has_own, self.roads.remoteness(paces, owners)]
         surprise = paces["surprise"].clip(upper_bound=MOST_SURPRISE).to_numpy()
         of_miss = surprise * (1 - 1 / DIVERTED_SURPRISE) - math.log(DIVERTED_SURPRISE)
-        return np.minimum(self.ground_evidence[ground] + np.nan_to_num(of_miss), MOST_EVIDENCE)
+        return np.minimum(of_road + np.nan_to_num(of_miss), MOST_EVIDENCE)
 
-    def limit(self, cause: Cause, false_alerts_per_week: float) -> float:
-        """The level that ordinary episodes pass no more often than the cause's share allows."""
-        allowed = BUDGET_SHARES[cause] * false_alerts_per_week * self.weeks[cause]
-        peaks = np.append(self.peaks[cause], 0)
-        # As much new data passes the k-th highest peak k times, on average.
-        level = float(np.interp(allowed, np.arange(len(peaks)) + 1, peaks))
-        if cause is not Cause.OFF_ROUTE:
-            return level
-        if not allowed:
-            return math.inf
-        level = max(level, LEAST_THRESHOLD)
-        # Beyond what was seen, peaks are taken to thin out exponentially.
-        return level * (1 + max(-math.log(allowed), 0) / 4)
+    def limits(self, false_alerts_per_week: float) -> dict[Cause, float]:
+        """By cause, the level above which ordinary episodes are rare enough for the budget."""
+        limits, left = {}, PLANNED_SHARE * false_alerts_per_week
+        for cause in (Cause.LONG_STOP, Cause.SILENCE):
+            allowed = WAITING_SHARE * false_alerts_per_week * self.weeks[cause]
+            limits[cause] = _passed(self.peaks[cause], allowed)
+            if allowed:
+                left -= min(allowed, len(self.peaks[cause])) / self.weeks[cause]
+        if not (allowed := left * self.weeks[Cause.OFF_ROUTE]):
+            return limits | {Cause.OFF_ROUTE: math.inf}
+        threshold = max(_passed(self.peaks[Cause.OFF_ROUTE], allowed), LEAST_THRESHOLD)
+        # Beyond the highest that was seen, peaks are taken to thin out exponentially.
+        return limits | {Cause.OFF_ROUTE: threshold * (1 + max(-math.log(allowed), 0) / 4)}
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
             "subjects": np.frombuffer(json.dumps(self.subjects).encode(), np.uint8),
-            "shared_roads": self.roads.shared,
-            "own_roads": self.roads.own,
-            "ground_evidence": self.ground_evidence,
+            "roads": self.roads.cells,
+            "road_evidence": self.road_evidence,
             "weeks": np.array([self.weeks[cause] for cause in Cause]),
             **{f"halt_{name}": self.halts[name].to_physical().to_numpy() for name in HALTS},
             **{f"{cause}_peaks": self.peaks[cause] for cause in Cause},
@@ -74,11 +79,16 @@ class Normal:
         try:
             return cls(
                 json.loads(arrays["subjects"].tobytes()),
-                Roads(arrays["shared_roads"], arrays["own_roads"]),
-                arrays["ground_evidence"],
+                Roads(arrays["roads"]),
+                arrays["road_evidence"],
                 pl.DataFrame({name: arrays[f"halt_{name}"] for name in HALTS}).cast(HALTS),
                 {cause: arrays[f"{cause}_peaks"] for cause in Cause},
                 dict(zip(Cause, arrays["weeks"].tolist(), strict=True)),
             )
         except (KeyError, ValueError):
             raise InputError("This model's file is damaged. Download it again.") from None
+
+
+def _passed(peaks: Floats, times: float) -> float:
+    """As much new data passes the k-th highest peak k times, on average."""
+    return float(np.interp(times, np.arange(len(peaks) + 1) + 1, np.append(peaks, 0)))

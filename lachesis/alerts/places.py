@@ -1,5 +1,7 @@
 """Whether a place is known: subjects have stopped there before, or someone has vouched for it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 import shapely
@@ -17,17 +19,19 @@ SETTLED_S = 1_800
 
 
 class KnownPlaces:
-    def __init__(self, halts: pl.DataFrame | None = None, named: list[bytes] | None = None) -> None:
-        """`halts` has the columns of `HALTS`. `named` are shapes as WKB, in degrees."""
+    def __init__(
+        self, halts: pl.DataFrame | None = None, named: Sequence[shapely.Geometry] = ()
+    ) -> None:
+        """`halts` has the columns of `HALTS`. `named` are shapes in degrees, known at all times."""
         halts = HALTS.to_frame() if halts is None else halts
         self.end_s = halts["end"].to_physical().to_numpy() / 1e6
-        self.tree = KDTree(_in_space(halts["lon"].to_numpy(), halts["lat"].to_numpy()))
-        self.named = shapely.STRtree(shapely.from_wkb(np.array(named or [], object)))
+        self.tree = KDTree(in_space(halts["lon"].to_numpy(), halts["lat"].to_numpy()))
+        self.named = shapely.STRtree(named)
 
     def known_by(self, lon: np.ndarray, lat: np.ndarray, unix_s: np.ndarray) -> NDArray[np.bool_]:
         """Whether each position was known at that time."""
         known = np.zeros(len(lon), bool)
-        for at, point in enumerate(_in_space(lon, lat)):
+        for at, point in enumerate(in_space(lon, lat)):
             near = self.tree.query_ball_point(point, NEAR_M)
             known[at] = (self.end_s[near] < unix_s[at] - SETTLED_S).sum() >= VISITS
         near_deg = NEAR_M / METRES_PER_DEGREE
@@ -36,10 +40,10 @@ class KnownPlaces:
 
     def visits(self, lon: np.ndarray, lat: np.ndarray) -> NDArray[np.int64]:
         """How many halts lie near each position, at any time."""
-        return self.tree.query_ball_point(_in_space(lon, lat), NEAR_M, return_length=True)
+        return self.tree.query_ball_point(in_space(lon, lat), NEAR_M, return_length=True)
 
 
-def _in_space(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+def in_space(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     east, north = np.radians(lon, dtype=float), np.radians(lat, dtype=float)
     unit = (np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north))
     return EARTH_RADIUS_M * np.column_stack(unit)

@@ -20,9 +20,10 @@ PACE_M = 250
 HALT_RADIUS_M = 150
 SHORTEST_HALT_S = 300
 BLURRED_M = 200  # a fix that admits to a larger error only shows that its tracker works
-FORGETTING_S = 1_800
 # The sum is held to so many thresholds, or a long diversion would echo for hours.
 CEILING = 1.5
+# After so long without a pace, the sum starts again.
+NIGHT_S = 6 * 3_600
 # What is assumed of a tracker until its second fix.
 FIRST_INTERVAL_S = 4 * 3_600
 
@@ -153,13 +154,12 @@ def _add_up(
     sums = np.empty((2, len(track)))
     for pace in range(len(track)):
         state, now = states[track[pace]], unix_s[pace]
-        # Slow trackers forget by the fix, and not by the clock.
-        memory_s = max(FORGETTING_S, 10 * interval_s[pace])
-        state.sum *= math.exp(min(state.sum_time - now, 0.0) / memory_s)
-        if state.sum < 1:
+        if now - state.sum_time > max(NIGHT_S, 10 * interval_s[pace]):
+            state.sum = 0
+        state.sum_time = now
+        if not state.sum:
             state.sum_start = now
         state.sum = min(max(state.sum + evidence[pace], 0.0), CEILING * threshold)
-        state.sum_time = now
         sums[0, pace], sums[1, pace] = state.sum, state.sum_start
     return sums
 

@@ -16,6 +16,9 @@ METHODS = ["get", "post", "put", "patch", "delete"]
 NAMES = {"name": "stays", "output": "stays", "analysis": "stays", "parameter": "roaming_m"}
 
 
+NAMES |= {"collection": "stays"}
+
+
 def routes(patterns=None, prefix="/"):
     for entry in patterns or get_resolver().url_patterns:
         if isinstance(entry, URLResolver):
@@ -55,6 +58,11 @@ def ids(owner, viewer):
     for imports in ("poi-imports/", "check-imports/"):
         owner.post(imports, {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
     owner.post("invitations/", {"role": "viewer"})
+    owner.post("device-keys/", {"name": "phone"})
+    owner.post("live/", {"fixes": [{"subject": "a", "time": time, "lon": 11, "lat": 46}]})
+    owner.project.channels.create(kind="email", target="desk@example.org")
+    episode = dict.fromkeys(["time", "start", "end"], time) | {"lon": 11, "lat": 46}
+    owner.project.alerts.create(subject_id=subject, live=True, **episode)
     owner.refresh()
     collections = [
         "members",
@@ -67,7 +75,7 @@ def ids(owner, viewer):
         "marks",
     ]
     collections += ["places", "runs", "pois", "checks", "changes", "poi-imports", "check-imports"]
-    collections += ["labels"]
+    collections += ["labels", "device-keys", "feeds", "alerts", "channels"]
     return {name: owner.rows(f"{name}/")[0]["id"] for name in collections}
 
 

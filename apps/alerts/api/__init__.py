@@ -1,0 +1,1 @@
+"""REST for the inbox, what is watched for, and where alerts are sent."""

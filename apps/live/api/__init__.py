@@ -1,0 +1,1 @@
+"""REST for live fixes: sending them, following them, and the keys to send with."""

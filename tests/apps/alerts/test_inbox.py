@@ -1,0 +1,101 @@
+from datetime import datetime, timedelta
+
+import polars as pl
+from django.utils import timezone
+
+from apps.alerts.rounds import Watcher
+from apps.alerts.tasks import learn_places
+from apps.jobs.runner import work_on
+from apps.live.filing import file_if_free
+from lachesis.simulate.fleet import MONDAY, delivery_fleet
+from tests.alerts.journeys import START, journey
+from tests.samples import as_csv, commute
+
+
+def test_an_episode_is_one_alert_through_restarts_and_filing(project, owner, arrive):
+    track = journey(("drive", 10), ("stand", 90))
+    assert arrive(track[:30]) == []
+    (first,) = arrive(track[30:60])
+    assert (first["subject_name"], first["causes"], first["live"]) == ("a", ["long_stop"], True)
+    owner.post("live/", {"fixes": track[50:].to_dicts()})
+    file_if_free(project)
+    (later,) = arrive(minutes_later=0)
+    assert (later["id"], later["end"]) == (first["id"], "2024-03-04T07:40:00Z")
+    (silent,) = arrive(minutes_later=31)
+    assert (silent["id"], silent["causes"]) == (first["id"], ["long_stop", "silence"])
+    evidence = owner.get(f"alerts/{first['id']}/evidence/").json()
+    assert len(evidence["actual"]) == track.height
+
+
+def test_silence_is_timed_from_the_last_new_fix_and_can_be_switched_off(owner, arrive):
+    track = journey(("drive", 10))
+    arrive(track)
+    assert arrive(track.tail(1), minutes_later=29) == []
+    assert owner.patch("watch/", {"silence_s": -1}).status_code == 400
+    owner.patch("watch/", {"silence": False})
+    assert arrive(minutes_later=31) == []
+    owner.patch("watch/", {"silence": True})
+    assert [each["reason"] for each in arrive(minutes_later=31)] == ["Sent no fix for 30 min."]
+    assert len(arrive(minutes_later=600)) == 1
+
+
+def test_a_server_that_was_down_gives_devices_time_to_be_heard(owner, arrive):
+    arrive(journey(("drive", 10)))
+    watcher, back = Watcher(), timezone.now() + timedelta(hours=8)
+    for minutes, alerts in [(0, 0), (3, 0), (6, 1)]:
+        watcher.look(back + timedelta(minutes=minutes))
+        assert len(owner.rows("alerts/")) == alerts
+
+
+def test_dismissing_makes_a_place_known_but_hides_no_new_cause(owner, editor, arrive):
+    track = journey(("drive", 40), ("stand", 40), ("drive", 5), ("off", 60), ("back", 45), ("drive", 40), ("stand", 60))  # fmt: skip
+    (alert,) = arrive(track[:81])
+    dismissed = editor.patch(f"alerts/{alert['id']}/", {"state": "dismissed", "lon": 0}).json()
+    assert (dismissed["handled_by"], dismissed["lon"]) == ("editor", alert["lon"])
+    assert owner.rows("alerts/?state=open") == []
+    (reopened,) = arrive(track[81:90])
+    assert (reopened["state"], reopened["causes"]) == ("open", ["long_stop", "silence"])
+    owner.post("alerts/decide/", {"alerts": [alert["id"]], "state": "dismissed"})
+    assert [each["state"] for each in arrive(track[90:])] == ["dismissed"]
+
+
+def test_places_become_known_with_nobody_looking(project, owner, arrive):
+    owner.patch("watch/", {"silence": False})
+    before = arrive(commute(days=3))
+    file_if_free(project)
+    learn_places()
+    work_on(project.pk)
+    assert before and len(arrive(commute(days=1, first_day=3))) == len(before)
+
+
+def test_a_collar_in_a_drawer_raises_nothing_and_erased_fixes_take_their_alerts(owner, arrive):
+    owner.post("deployments/", {"device": "a", "subject": "Bruno", "end": START - timedelta(1)})
+    tracks = pl.concat(journey(("stand", 60), subject=each) for each in "ab")
+    assert [each["subject_name"] for each in arrive(tracks)] == ["b"]
+    owner.delete(f"feeds/{owner.rows('feeds/')[1]['id']}/")
+    assert arrive(minutes_later=60) == []
+
+
+def test_a_runs_alerts_and_live_ones_share_the_inbox(owner, arrive):
+    fixes, diversions = delivery_fleet(vans=3, days=12, diversions=6, diverted_days=2, seed=3)
+    is_live = pl.col("time") >= MONDAY + timedelta(days=11)
+    upload = owner.upload(as_csv(fixes.filter(~is_live)))
+    params = {"test_from": "2025-03-13T00:00Z", "predictor": "staying_put", "epochs": 0.01}
+    assert owner.run("look-ahead", **params)["state"] == "done"
+    from_run = owner.rows("alerts/")
+    assert [each["live"] for each in from_run] == [False] * 3
+    owner.patch(f"alerts/{from_run[0]['id']}/", {"state": "acknowledged"})
+
+    alerts = arrive(fixes.filter(is_live))
+    raised = sorted((each["subject_name"], datetime.fromisoformat(each["time"])) for each in alerts)
+    assert len(raised) == 6 and alerts[0]["cause"] == "off_route"
+    for (name, time), (subject, start, end, *_) in zip(raised, diversions.rows(), strict=True):
+        assert name == subject and start < time < end
+    assert all(owner.get(f"alerts/{alerts[0]['id']}/evidence/").json().values())
+
+    owner.run("look-ahead", **params)
+    assert [(each["id"], each["state"]) for each in owner.rows("alerts/")] == [
+        (each["id"], each["state"]) for each in alerts
+    ]
+    owner.delete(upload["url"])
+    assert [each["live"] for each in owner.rows("alerts/")] == [True] * 3
