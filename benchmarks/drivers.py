@@ -146,9 +146,9 @@ def moosavi(folder: Path) -> None:
     for own, foreign in permutations(range(len(trips)), 2):
         driven = [(own, trip) for trip in range(len(trips[own]))]
         lifts = [(foreign, trip) for trip in range(len(trips[foreign]))]
-        for first in range(0, len(driven), 2) if len(driven) >= MIN_HISTORY + 2 else ():
-            history = driven[:first] + driven[first + 2 :]
-            cases.append(Case(own, foreign, history, driven[first : first + 2] + lifts))
+        for test in driven if len(driven) > MIN_HISTORY else ():
+            history = [trip for trip in driven if trip != test]
+            cases.append(Case(own, foreign, history, [test, *lifts]))
     scored = (
         (case, drivers.baselines.scores(case) | drivers.scorer(case).scores(case)) for case in cases
     )

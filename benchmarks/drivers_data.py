@@ -47,19 +47,21 @@ def real_trips(data: Path, name: str) -> Trips:
     return [own.partition_by("trip") for own in table.partition_by("driver")]
 
 
-def simulated_styles(drivers: int, trips: int, spread: float, seed: int) -> pl.DataFrame:
-    """Trips of 2 to 10 km, as GPS records them each second."""
-    random, described = np.random.default_rng(seed), []
+def simulated_tracks(drivers: int, trips: int, spread: float, seed: int) -> Iterator[pl.DataFrame]:
+    """Each driver's fixes, a second apart, on trips of 2 to 10 km."""
+    random = np.random.default_rng(seed)
     for driver in range(drivers):
         style = Style.draw(random, spread)
-        fixes = [
+        yield pl.concat(
             simulate_drive(
                 str(driver), START + trip * APART, route=metres, style=style, seed=random
             ).fixes
             for trip, metres in enumerate(random.uniform(2_000, 10_000, trips))
-        ]
-        described.append(styles_in(pl.concat(fixes)))
-    return pl.concat(described)
+        )
+
+
+def simulated_styles(drivers: int, trips: int, spread: float, seed: int) -> pl.DataFrame:
+    return pl.concat(map(styles_in, simulated_tracks(drivers, trips, spread, seed)))
 
 
 def track(subject: str, trips: list[pl.DataFrame]) -> pl.DataFrame:

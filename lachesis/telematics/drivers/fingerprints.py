@@ -1,6 +1,6 @@
 """The model that all subjects share: the network or simple statistics, and the background."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Literal
 
 import numpy as np
@@ -47,6 +47,7 @@ def fit(styles: pl.DataFrame, choice: Choice = "best", components: int | None = 
             finer = trial.aucs(fingerprints[in_use], COMPONENTS)
         components = COMPONENTS if clear_lead(finer, aucs[in_use]) else 1
     background = Background.fit(fingerprints[in_use], _recorders(styles), components or 1)
+    background = replace(background, lone=np.array(subjects == 1))
     card = {
         "analysis": ANALYSIS,
         "features_version": FEATURES_VERSION,

@@ -1,7 +1,7 @@
 """An isolation forest (Liu, Ting and Zhou 2008) that never has to be refitted.
 
-Only the branch that holds the drive being scored is grown. So each drive gets a fresh forest over
-exactly the drives before it, for less than fitting one tree of a stored forest would cost.
+Each tree holds the drive being scored and a sample of those before it, and only the branch with
+that drive is grown. So every drive gets a fresh forest, in a fraction of a millisecond.
 """
 
 import math
@@ -10,14 +10,14 @@ import numpy as np
 from numba import njit
 
 TREES = 200
-SAMPLE = 64
+SAMPLE = 63
 
 
 @njit(cache=True, nogil=True)
 def isolation(past: np.ndarray, drive: np.ndarray) -> float:
-    """How easily a drive is cut off from two or more past ones: near 0.5 if typical, up to 1."""
+    """How easily a drive is cut off from past ones: near 0.5 if typical, up to 1."""
     size = min(len(past), SAMPLE)
-    deepest = math.ceil(math.log2(size))
+    deepest = math.ceil(math.log2(size + 1))
     rows = np.empty(size, np.int64)
     state, total = 1, 0.0
     for _ in range(TREES):
@@ -27,10 +27,10 @@ def isolation(past: np.ndarray, drive: np.ndarray) -> float:
             first, end = at * len(past) // size, (at + 1) * len(past) // size
             rows[at] = first + int(share * (end - first))
         left, depth = size, 0
-        while left > 1 and depth < deepest:
+        while left > 0 and depth < deepest:
             state, share = _drawn(state)
             feature = int(share * len(drive))
-            low, high = np.inf, -np.inf
+            low = high = drive[feature]
             for at in range(left):
                 low, high = min(low, past[rows[at], feature]), max(high, past[rows[at], feature])
             state, share = _drawn(state)
@@ -40,8 +40,8 @@ def isolation(past: np.ndarray, drive: np.ndarray) -> float:
                 rows[kept] = rows[at]
                 kept += (past[rows[at], feature] <= cut) == (drive[feature] <= cut)
             left, depth = kept, depth + 1
-        total += depth + _usual_depth(left)
-    return 2 ** (-total / TREES / _usual_depth(size))
+        total += depth + _usual_depth(left + 1)
+    return 2 ** (-total / TREES / _usual_depth(size + 1))
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -29,6 +29,8 @@ class Background:
     whitening: np.ndarray
     means: np.ndarray
     weights: np.ndarray
+    # A single truth value: whether it was fitted on one subject alone.
+    lone: np.ndarray
 
     @classmethod
     def fit(cls, fingerprints: np.ndarray, owners: np.ndarray, components: int = 1) -> Self:
@@ -51,7 +53,7 @@ class Background:
             projection = whitening @ axes[:, -DIRECTIONS:]
         whitening = _whitening(apart @ projection)
         fitted = _components(points @ projection @ whitening, components)
-        return cls(centre, spread, projection, whitening, *fitted)
+        return cls(centre, spread, projection, whitening, *fitted, np.array(len(counts) == 1))
 
     def points(self, fingerprints: np.ndarray) -> np.ndarray:
         """Fingerprints on a common scale, with the usual value for any feature that is missing."""

@@ -12,6 +12,8 @@ from lachesis.telematics.drivers.mixture import Adaptation, Background
 Rival = Literal["lifts", "background"]
 
 MIN_HISTORY = 8
+# With nobody else in the background, the mixture knows of other styles only from likely lifts.
+MIN_LONE_HISTORY = 30
 MAX_HISTORY = 500
 # The share of drives taken to be lifts, before any evidence.
 PRIOR = 0.15
@@ -31,7 +33,7 @@ _LEAST_RATIO_SPREAD = 0.01
 class Votes(NamedTuple):
     style: float
     forest: float
-    mixture: float
+    mixture: float  # NaN while it has too little to go by
 
 
 class Style:
@@ -55,7 +57,7 @@ class Style:
         self.points = background.points(fingerprints)
         self.shares, self.offsets = background.evidence(self.points)
         self.leverage = (self.offsets**2).sum(axis=2)
-        self.added = 0
+        self.added, self.lone = 0, bool(background.lone)
         self.isolations = nothing.copy()
         self.known_lift = np.where(np.isnan(self.corrections), self.hints, self.corrections) > 0.5
         # How far each drive counts as the subject's driving, and as a lift.
@@ -72,9 +74,12 @@ class Style:
             self.isolations[drive] = isolation(usual, self.points[drive])
         if len(usual) < MIN_HISTORY:
             return None
+        forest = self._forest_deviation(drive)
+        if self.lone and len(usual) < MIN_LONE_HISTORY:
+            return Votes(_vote(forest, *FOREST_VOTE), _vote(forest, *FOREST_VOTE), math.nan)
         if corrected := not math.isnan(self.corrections[drive]):
             self._weigh(drive, 0, 0)
-        forest, mixture = self._forest_deviation(drive), self._mixture_deviation(drive)
+        mixture = self._mixture_deviation(drive)
         if corrected:
             self._weigh(drive, self.corrections[drive], CORRECTION_WEIGHT)
         both = FOREST_SHARE * forest + (1 - FOREST_SHARE) * mixture

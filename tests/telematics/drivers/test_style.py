@@ -30,13 +30,10 @@ def corrected(*drives):
 
 
 def test_the_forest_agrees_with_scikit_learns():
-    past, new = FINGERPRINTS[:120], FINGERPRINTS[120::8]
-    theirs = (
-        -IsolationForest(n_estimators=300, max_samples=SAMPLE, random_state=0)
-        .fit(past)
-        .score_samples(new)
-    )
-    assert [isolation(past, drive) for drive in new] == pytest.approx(theirs, abs=0.04)
+    past = FINGERPRINTS[:SAMPLE]
+    for drive in (past.mean(axis=0), FINGERPRINTS[200], FINGERPRINTS[300] * 3):
+        theirs = IsolationForest(n_estimators=200, random_state=0).fit([*past, drive])
+        assert isolation(past, drive) == pytest.approx(-theirs.score_samples([drive])[0], abs=0.03)
 
 
 @given(st.permutations(range(20)))
@@ -95,7 +92,7 @@ def test_corrections_sharpen_the_mixture():
 def test_drives_that_are_all_alike_are_no_lifts():
     same = np.ones((30, 12))
     style = Style(same, Background.fit(same, np.zeros(30, int)))
-    assert max(votes.style for _ in same if (votes := style.take_next())) < 0.2
+    assert max(votes.style for _ in same if (votes := style.take_next())) < 0.4
 
 
 def test_a_lead_must_be_clear_of_luck():
