@@ -28,6 +28,7 @@ SAMPLES = pl.Schema(
         "car_lateral": pl.Float32(),  # m/s², left
         # Where a recording has a speed but no positions, so that no fix can carry it.
         "speed_mps": pl.Float32(),
+        "mode": pl.Categorical(),  # of transport, where the file states it
     }
 )
 

@@ -19,7 +19,7 @@ REASONS = {
     "bad_time": "has a date or time that cannot be read",
     "nonexistent_time": "has a local time that the clocks skipped",
     "ambiguous_time": "has a local time that the clocks showed twice",
-    "bad_sample": "has an acceleration that cannot be read",
+    "bad_sample": "has a sample that cannot be read",
     "no_sample": "has no acceleration",
 }
 UNREADABLE = ("malformed", "bad_position", "bad_time", "bad_sample")

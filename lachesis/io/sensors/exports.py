@@ -50,7 +50,7 @@ class Part:
         return cells.numbers(chunk[columns_of(chunk)[0]], self.decimal_comma).to_numpy()
 
     def axes(self, chunk: pl.DataFrame, vector: Vector) -> Values:
-        return values.numbers(chunk, [self.roles[role] for role in vector], self.decimal_comma)
+        return values.numbers((chunk[self.roles[role]] for role in vector), self.decimal_comma)
 
     def label(self, role: str) -> str:
         """A column's name that says which sensor it is of."""

@@ -82,8 +82,8 @@ def _sensor_columns(table: Table, first: pl.DataFrame) -> columns.Roles:
         return roles
     # A bare x, y and z are a position, unless they tremble about the size of gravity.
     rows = first.select(bare[role] for role in ACCELERATION).head(1000)
-    measured = values.numbers(rows, rows.columns, values.has_decimal_comma(rows))
-    measured, size = measured[:, values.whole(measured)], units.gravity_in(measured, 4)
+    measured = values.numbers(rows, values.has_decimal_comma(rows))
+    measured, size = measured[:, values.whole(measured)], units.gravity_in(measured)
     if measured.shape[1] < 3 or not units.scale_of(size):
         return roles
     return (
@@ -119,7 +119,7 @@ def _sampled_rows(table: Table, first: pl.DataFrame, name: str) -> pl.DataFrame 
 def _is_gravity(sample: pl.DataFrame, roles: columns.Roles, comma: bool) -> bool:
     """Some loggers call gravity gx, gy and gz."""
     names = [roles[role] for role in ROTATION]
-    sizes = np.linalg.norm(values.numbers(sample.head(1000), names, comma), axis=0)
+    sizes = np.linalg.norm(values.numbers(sample[names].head(1000), comma), axis=0)
     return bool(np.mean(np.abs(sizes - channels.G) < 0.1) > 0.8)
 
 

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lachesis.io.sensors.values import Values, whole
+from lachesis.io.sensors.values import Mask, Values, whole
 
 Times = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 SECOND_US = 1_000_000
 # Positions that change faster than this were interpolated between the real ones.
@@ -52,12 +51,13 @@ class Stream:
         """
         then, was, since = self._previous
         where = np.where(whole(position), position[0] + 1j * position[1], np.nan)
-        changed = (where != np.append(was, where[:-1])) | ~sampled
+        before = np.append(then, time[:-1])
+        # Rows that are a second apart and have no samples are a plain track.
+        changed = (where != np.append(was, where[:-1])) | (~sampled & (time - before >= SECOND_US))
         located = ~np.isnan(where) & (where != 0)
         if len(steps := np.diff(time[changed & located])):
             self._fix_interval_us = max(int(np.median(steps)), SECOND_US)
         held_from = np.maximum.accumulate(np.where(changed, time, min(since, time[0])))
-        before = np.append(then, time[:-1])
         due, due_before = ((each - held_from) // self._fix_interval_us for each in (time, before))
         overdue = (due > due_before) & ((due > 1) | (time - before > 0.9 * self._fix_interval_us))
         fixes = located & (changed | (overdue & ~(speed > MOVING_MPS)))

@@ -16,6 +16,8 @@ ROTATION_UNITS = {"rad/s": 1.0, "deg/s": math.pi / 180}
 ABOUT_G = (7.0, 14.0)
 # In rad/s: a car never turns this fast, and hardly a hand as fast as the second.
 BRISK, VIOLENT = 2, 20
+# Samples are averaged over a second, or over this many.
+LEAST_BLOCK = 4
 
 
 class Units:
@@ -25,15 +27,15 @@ class Units:
         self,
         vectors: Mapping[channels.Vector, Values],
         roles: Mapping[str, str],
-        step_s: float,
+        step_s: float | None,
         answers: Answers,
     ) -> None:
         self.questions: list[Question] = []
         self.notes: list[str] = []
         self._roles, self._answers = roles, answers
-        self._block = max(4, round(1 / step_s)) if step_s else 4
+        self._block = max(LEAST_BLOCK, round(1 / (step_s or 1)))
         self._up = np.zeros((3, 1))
-        self.adds_gravity = False
+        self._adds_gravity = False
         self.left_out = False
         self._scale = self._settle_acceleration(vectors[ACCELERATION], vectors.get(GRAVITY))
         self._turn = 1.0
@@ -41,7 +43,7 @@ class Units:
             self._turn = self._settle_rotation(vectors[ROTATION], vectors[ACCELERATION])
 
     def acceleration(self, measured: Values, gravity: Values | None) -> Values:
-        if self.adds_gravity and gravity is not None:
+        if self._adds_gravity and gravity is not None:
             measured = measured + gravity
         return measured * self._scale + self._up
 
@@ -52,7 +54,7 @@ class Units:
         name = self._roles["ax"]
         size = gravity_in(measured, self._block)
         if gravity is not None and (given := gravity_in(gravity, self._block)):
-            self.adds_gravity = size < given / 2
+            self._adds_gravity = size < given / 2
             size = given
         if scale := scale_of(size):
             return scale
@@ -89,7 +91,7 @@ class Units:
         return 1
 
 
-def gravity_in(values: Values, block: int) -> float:
+def gravity_in(values: Values, block: int = LEAST_BLOCK) -> float:
     """The size of the pull that outlasts every `block` of samples, or 0 if there is none."""
     values = values[:, whole(values) & values.any(axis=0)]
     if not values.size:

@@ -1,6 +1,6 @@
 """A sensor's cells as numbers, and one sensor's numbers at another's times."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from lachesis.io.tables import cells
 
 Values = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 # Past any sensor's range, even in raw counts.
 LARGEST = 1e7
@@ -21,16 +22,25 @@ def has_decimal_comma(columns: Iterable[pl.Series]) -> bool:
     return written.count(",") > written.count(".")
 
 
-def numbers(chunk: pl.DataFrame, names: Sequence[str], decimal_comma: bool) -> Values:
-    """A row for each name, with NaN where there is no number."""
-    values = np.stack([cells.numbers(chunk[name], decimal_comma).to_numpy() for name in names])
+def numbers(axes: Iterable[pl.Series], decimal_comma: bool) -> Values:
+    """A row for each axis, with NaN where there is no number."""
+    values = np.stack([cells.numbers(axis, decimal_comma).to_numpy() for axis in axes])
     values[np.abs(values) > LARGEST] = np.nan
     return values
 
 
-def whole(values: Values) -> NDArray[np.bool_]:
+def unreadable(axes: Iterable[pl.Series], values: Values) -> Mask:
+    """The rows in which some cell is neither a number nor blank."""
+    found = np.zeros(values.shape[1], bool)
+    for axis, read in zip(axes, values, strict=True):
+        if axis.dtype == pl.String and len(rows := np.flatnonzero(~np.isfinite(read))):
+            found[rows] |= cells.tidy(axis[rows]).is_not_null().to_numpy()
+    return found
+
+
+def whole(values: Values) -> Mask:
     """The samples that have all their axes."""
-    return ~np.isnan(values.sum(axis=0))
+    return np.isfinite(values.sum(axis=0))
 
 
 def resampled(time: Values, values: Values, at: Values) -> Values:

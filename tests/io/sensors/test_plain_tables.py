@@ -121,10 +121,11 @@ def test_gps_may_come_late(save, few_rows_a_block):
 
 
 @pytest.mark.parametrize("positions", [[], ["lon", "lat"]])
-def test_a_speed_with_no_positions_stays_with_the_samples(save, positions):
+def test_a_speed_and_a_mode_with_no_positions_stay_with_the_samples(save, positions):
     table = CLEAN.drop("lon", "lat").with_columns(**dict.fromkeys(positions))
-    loaded = load(save(table))
-    assert (loaded.tracks.height, set(loaded.samples["speed_mps"])) == (0, {13.5})
+    loaded = load(save(table.with_columns(mode=pl.lit("bus"))))
+    assert loaded.tracks.is_empty()
+    assert set(loaded.samples["speed_mps", "mode"].rows()) == {(13.5, "bus")}
 
 
 def test_sensors_that_take_turns_are_brought_together(save):
@@ -148,7 +149,13 @@ def test_bad_rows_are_counted(write):
     report = load(write("\n".join([header, "", *lines, header, ""]))).report
     assert report.skipped == {"bad_time": 1, "bad_sample": 1, "no_sample": 1}
     assert (report.rows, report.samples) == (200, 197)
-    assert "line 7 has an acceleration that cannot be read (1, lots, 3)" in " ".join(report.notes)
+    assert "line 7 has a sample that cannot be read (1, lots, 3)" in " ".join(report.notes)
+
+
+def test_a_held_position_does_not_excuse_unreadable_samples(save):
+    bracketed = pl.col("gz").cast(pl.String).str.replace("^-(.*)", "($1)")
+    with pytest.raises(InputError, match="too many to skip"):
+        load(save(CLEAN.with_columns(bracketed)))
 
 
 def test_times_of_day_ask_for_their_date_and_run_past_midnight(save):

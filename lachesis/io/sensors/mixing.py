@@ -1,0 +1,47 @@
+"""Asking before several subjects' samples, or several recordings on one stopwatch, become one."""
+
+import polars as pl
+
+from lachesis.errors import InputError
+from lachesis.io.questions import Question
+from lachesis.io.sensors.recognising import Layout
+from lachesis.io.sensors.stream import SECOND_US
+from lachesis.io.tables import asking, attributes, cells, columns
+from lachesis.io.tables.table import LINE, Table
+
+PEOPLE = ("driver", "rider", "volunteer")
+# A name that tells recordings apart stands on at least this many rows.
+LEAST_ROWS = 20
+
+
+def doubts(
+    table: Table, found: Layout, chunk: pl.DataFrame, rows: pl.DataFrame, answered: bool
+) -> list[Question]:
+    """`rows` has each row's subject, device and time. `answered` says that columns were chosen."""
+    others = attributes.unused(chunk, found.roles)
+
+    def names_recordings(name: str) -> bool:
+        return not answered and 1 < chunk[name].drop_nulls().n_unique() <= len(chunk) / LEAST_ROWS
+
+    if not found.timing.has_date and (at := _restart(rows)):
+        changing = (name for name in reversed(others) if chunk[name][at] != chunk[name][at - 1])
+        if not (suspect := next(filter(names_recordings, changing), None)):
+            raise InputError(
+                f"{table.place(chunk[LINE][at])}: the time goes back, and has no date. "
+                "If a new recording starts here, give each in a file of its own."
+            )
+    elif {"subject", "device"} & found.roles.keys():
+        return []
+    else:
+        ids = (n for n in others if columns.is_identifier(n) or cells.spelling(n) in PEOPLE)
+        if not (suspect := next(filter(names_recordings, ids), None)):
+            return []
+    text, roles = columns.other_subject(suspect, found.roles)
+    return [asking.which_columns(text, chunk, roles)]
+
+
+def _restart(rows: pl.DataFrame) -> int | None:
+    """The first row at which a clock runs against its own direction."""
+    step = pl.col("time").to_physical().forward_fill().diff().over("subject", "device")
+    back = step * step.sign().sum().sign() < -SECOND_US
+    return rows.select(back.arg_true().first()).item()
