@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from apps.projects.rest import project_routes
+from apps.sensors import views
+from apps.sensors.api import SpeedLimits
+
+urlpatterns = [
+    path("projects/<uuid:project>/driving/", views.driving, name="driving"),
+    path("projects/<uuid:project>/driving/signals/", views.Signals.as_view()),
+    project_routes(**{"speed-limits": SpeedLimits}),
+]

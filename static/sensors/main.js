@@ -1,0 +1,103 @@
+// The Driving page: people, their drives, and one drive in full.
+
+import { byId, fill, h } from "../explorer/dom.js";
+import { count } from "../explorer/words.js";
+import { analysisControl } from "../kit/analysis.js";
+import { empty } from "../kit/parts.js";
+import { address, constants, loader, output, setAddress } from "../kit/project.js";
+import { subjectPicker } from "../kit/subjects.js";
+import { detectorCard } from "./detector.js";
+import { driveView } from "./drive.js";
+import { limitsCard } from "./limits.js";
+import { drivesOf, drivesTable, peopleTable } from "./profiles.js";
+
+const NO_DRIVES =
+  "No trip by car was found in this project. Drives need fixes at least once a minute, or a " +
+  "phone's accelerometer. Events need a fix every second or two, or the accelerometer.";
+
+let [run, people, hasMarked] = [null, [], false];
+// The workspace links to a moment, which may be an event's.
+let wanted = Number(address("at")) || null;
+const wasAddressed = Boolean(address("subject"));
+
+const drivesIn = ({ id }) => people.find(({ subject }) => subject === id)?.drives;
+const who = await subjectPicker(byId("who"), {
+  label: "Person",
+  filter: ({ fixes, samples }) => fixes + samples > 0,
+  note: (subject) => count(drivesIn(subject) ?? 0, "drive"),
+  onChange() {
+    wanted = null;
+    showPerson();
+  },
+});
+const everyone = peopleTable(byId("people"), ({ subject }) => who.choose(subject));
+const drives = drivesTable(byId("drives"), (drive) => {
+  setAddress({ at: (wanted = Math.ceil(drive.start)) });
+  view.show(run, drive);
+});
+const view = driveView({
+  onMarked() {
+    hasMarked = true;
+    control.reload();
+    detector.countMarks();
+  },
+});
+const detector = detectorCard({ train: () => control.start() });
+const limits = limitsCard({ onChange: () => control.start() });
+
+const showPerson = loader(async (signal) => {
+  const subject = who.value.id;
+  everyone.pick((row) => row.subject === subject);
+  byId("person-note").textContent = people.find((row) => row.subject === subject)?.note ?? "";
+  const rows = await drivesOf(run, subject, signal);
+  const away = ({ start, end }) => Math.max(start - wanted, wanted - end, 0);
+  const chosen = wanted ? rows.toSorted((one, other) => away(one) - away(other))[0] : rows[0];
+  drives.draw(rows);
+  drives.pick((row) => row === chosen);
+  view.show(run, chosen, wanted);
+});
+
+const showRun = loader(async (signal) => {
+  const isFirst = byId("results").hidden;
+  people = await output(run, "profiles", {}, signal);
+  const sensed = who.all.filter(({ samples }) => samples);
+  const isEmpty = !people.length && !sensed.length;
+  showNothing(isEmpty && ["No drives", NO_DRIVES]);
+  byId("results").hidden = isEmpty;
+  if (isEmpty) return;
+  byId("everyone").hidden = !people.length;
+  everyone.draw(people);
+  detector.show(run);
+  const likeliest = sensed.find(drivesIn) ?? who.all.find(drivesIn) ?? sensed[0];
+  if (isFirst && !wasAddressed && likeliest) who.choose(likeliest.id);
+  else showPerson();
+});
+
+function showNothing(words) {
+  const adding = constants.canEdit && h("a.button", { href: constants.uploads }, "Add files");
+  byId("nothing").hidden = !words;
+  fill(byId("nothing"), words && empty("tracks", ...words, adding));
+}
+
+byId("run").hidden = !who.all.length;
+if (!who.all.length)
+  showNothing([
+    "Nothing to show yet",
+    "Add GPS tracks, or a recording from Sensor Logger, phyphox, AndroSensor or Physics Toolbox.",
+  ]);
+
+const control = analysisControl(byId("run"), {
+  analysis: "driving-profile",
+  hide: ["speed_limit_kmh"],
+  extra: () => ({ params: limits.params() }),
+  // Training after each mark would keep the project busy for whoever is still marking.
+  get auto() {
+    return who.all.length > 0 && !hasMarked;
+  },
+  onRun(latest) {
+    limits.show((run = latest));
+    if (run) showRun();
+    else byId("results").hidden = true;
+  },
+  onProgress: (job) => detector.setBusy(Boolean(job)),
+});
