@@ -23,11 +23,11 @@ export async function api(url, { method = "GET", body, signal } = {}) {
 }
 
 /** Sends a file, and resolves to its job. Unlike fetch, XMLHttpRequest reports how much has gone. */
-export function upload(url, file, onProgress) {
+export function upload(url, file, onProgress, fields = {}) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     const form = new FormData();
-    form.append("file", file);
+    for (const [name, value] of Object.entries({ ...fields, file })) form.append(name, value);
     request.open("POST", url);
     request.responseType = "json";
     request.setRequestHeader("X-CSRFToken", csrfToken);
