@@ -19,12 +19,14 @@ SPEED_REACH_S = 10
 # Costs are for this long. A longer step counts for no more than `MAX_WEIGHT_S`.
 UNIT_S = 10
 MAX_WEIGHT_S = 90
+MIN_CHANGE_S, MAX_SLOW_START_S = 60, 420
 
 _SPEEDS_MPS = (0.2, 0.5, 0.9, 1.7, 2.3, 3.0, 4.0, 6.0, 8.0, 11.0, 15.0)
+# Speed alone cannot tell running from slow cycling, so only sensors cut between the two.
 _COST_OF_SPEED = {
     "idle": (0.0, 0.4, 1.5, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0),
     "walk": (0.5, 0.2, 0.0, 0.0, 0.7, 1.8, 3.0, 4.0, 4.5, 5.0, 6.0),
-    "run": (0.9, 1.0, 1.2, 0.9, 0.1, 0.0, 0.1, 2.0, 4.0, 5.0, 6.0),
+    "run": (0.9, 1.0, 1.2, 0.9, 0.3, 0.1, 0.1, 2.0, 4.0, 5.0, 6.0),
     "bike": (0.5, 0.8, 1.0, 0.8, 0.3, 0.0, 0.0, 0.0, 0.5, 2.0, 5.0),
     "motor": (0.35, 0.6, 0.9, 0.8, 0.5, 0.3, 0.25, 0.15, 0.0, 0.0, 0.0),
 }
@@ -40,7 +42,7 @@ _COST_OF_CHANGE = np.array(
     np.float64,
 )
 # Within a stay, anything but idling needs this much more evidence.
-_COST_IN_STAY = 0.4
+_COST_IN_STAY = 0.2
 _MAX_COST_OF_SHAKE = 2.0
 # A halted vehicle feels like a table, so stillness is only weak evidence against one.
 _COST_OF_STILLNESS = 0.3
@@ -55,17 +57,35 @@ def find_stretches(
         return STRETCHES.to_frame()
     opens = ~slots.select(FOLLOWS_ON).to_series().to_numpy()
     path = cheapest_path(_costs(slots, shakes), opens, _COST_OF_CHANGE)
-    stretches = join_up(
-        slots.with_columns(gait=pl.Series(GAITS).gather(path)),
-        "gait",
-        (SECONDS * pl.col("staying")).sum().alias("staying_s"),
-        (pl.col("staying") & pl.col("speed").is_not_null()).all().alias("seen_staying"),
+    stretches = slots.with_columns(
+        gait=pl.Series(GAITS).gather(path),
+        staying_s=SECONDS * pl.col("staying"),
+        seen_staying=pl.col("staying") & pl.col("speed").is_not_null(),
     )
-    moving = pl.col("gait") != "idle"
-    stretches = stretches.filter(moving | (2 * pl.col("staying_s") < SECONDS))
-    outing = (~FOLLOWS_ON).cum_sum()
-    stretches = stretches.with_columns(outing=outing)
-    return stretches.filter(~pl.col("seen_staying").all().over("outing")).select(STRETCHES.names())
+    totals = pl.sum("staying_s"), pl.col("seen_staying").all()
+    for gait in (pl.col("gait"), _without_brief_walks(), _without_slow_starts()):
+        stretches = join_up(stretches.with_columns(gait=gait), "gait", *totals)
+    stretches = stretches.filter((pl.col("gait") != "idle") | (2 * pl.col("staying_s") < SECONDS))
+    # Moving about that never leaves a stay is part of the stay.
+    leaves = ~pl.col("seen_staying").all().over("outing")
+    outings = stretches.with_columns(outing=(~FOLLOWS_ON).cum_sum())
+    return outings.filter(leaves).select(STRETCHES.names())
+
+
+def _without_brief_walks() -> pl.Expr:
+    """The path slips through a moment of walking to change vehicles cheaply."""
+    gait = pl.col("gait")
+    is_brief = FOLLOWS_ON & FOLLOWS_ON.shift(-1) & (SECONDS < MIN_CHANGE_S)
+    return pl.when(is_brief & (gait == "walk")).then(gait.shift()).otherwise(gait)
+
+
+def _without_slow_starts() -> pl.Expr:
+    """A few minutes at a cyclist's pace, hard against a drive, are part of the drive."""
+    gait = pl.col("gait")
+    drives = gait == "motor"
+    beside_a_drive = (FOLLOWS_ON & drives.shift()) | (FOLLOWS_ON & drives).shift(-1)
+    is_slow = (gait == "bike") & beside_a_drive & (SECONDS < MAX_SLOW_START_S)
+    return pl.when(is_slow).then(pl.lit("motor")).otherwise(gait)
 
 
 def _slots(

@@ -11,7 +11,7 @@ WALKING_MPS = 2.2
 # Halts and acceleration show only in steps this short.
 DENSE_S = 20
 BEND_STEP_M = 150
-STRAIGHT_DEG, CORNER_DEG = 3, 45
+STRAIGHT_DEG, CORNER_DEG = 3, 35
 _SPEED_STEP = 1.04
 _SPEEDS = 0.1 * _SPEED_STEP ** np.arange(200)
 

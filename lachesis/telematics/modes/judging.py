@@ -25,15 +25,9 @@ from lachesis.telematics.sequences.task import Method
 MIN_EXAMPLE_S = 40
 # The rules are surer than they should be, as their cues repeat each other.
 TRUST_IN_RULES = 0.7
-# What a stretch's gait adds to the odds of each mode. Only idling is settled by it.
-_ODDS_OF_GAIT = {
-    "idle": (30, 0, 0, 0, 0, 0, 0),
-    "walk": (0, 2, 0, 0, 0, 0, 0),
-    "run": (0, 0, 1, 0, 0, 0, 0),
-    "bike": (0, 0, 0, 0, 0, 0, 0),
-    "motor": (0, 0, 0, 0, 0, 0, 0),
-    None: (0, 0, 0, 0, 0, 0, 0),
-}
+# What a stretch's gait adds to the odds of the same mode. It settles idling, and tells no more of
+# riding than the features do.
+_ODDS_OF_GAIT = {"idle": 30, "walk": 2}
 
 
 @dataclass(frozen=True)
@@ -47,6 +41,7 @@ class Recorded:
 class Verdicts:
     chances: np.ndarray  # stretches by modes
     sources: pl.Series
+    features: pl.DataFrame  # with `sensed_s`
     model: Model
     sensor_model: Model
 
@@ -81,7 +76,8 @@ def judge(
             spans, order[is_label[order]], odds, recorded.samples, methods
         )
 
-    odds += np.array([_ODDS_OF_GAIT[gait] for gait in spans["gait"]]).reshape(odds.shape)
+    for gait, added in _ODDS_OF_GAIT.items():
+        odds[spans["gait"].eq_missing(gait).to_numpy(), MODES.index(gait)] += added
     odds[is_label] = 30 * np.eye(len(MODES))[modes[is_label]]
     if len(examples):
         odds += route_odds(Routes.of(recorded.steps, spans, apart=True), examples, modes[examples])
@@ -92,5 +88,6 @@ def judge(
         ["sensor model", "gps model"],
         "rules",
     )
-    asked = slice(stretches.height)
-    return Verdicts(softmax(odds[asked], axis=1), pl.Series(sources[asked]), model, sensor_model)
+    asked, features = slice(stretches.height), features.with_columns(sensed_s=sensed_s)
+    chances = softmax(odds[asked], axis=1)
+    return Verdicts(chances, pl.Series(sources[asked]), features[asked], model, sensor_model)

@@ -29,6 +29,11 @@ MAX_SPACING_S = 600
 MAX_SPEED_MPS = 120
 # What is left of an inferred leg beside a label is dropped if it is shorter than this.
 SLIVER_S = 15
+# Files often state no mode for the step or two between a ride and a stop.
+MAX_LEFT_OVER_S = 150
+# Between two rides in the same kind of vehicle, a brief and fitful walk is a traffic jam.
+MAX_CRAWL_S, STEADY_WALK = 480, 0.75
+_RIDDEN = ("bike", "bus", "car", "train")
 _SAID = ("subject", "start", "end", "mode", "confidence", "source", "reason")
 
 
@@ -55,9 +60,7 @@ def find_legs(
     # A file may call every stay "still", but stays are no legs.
     is_stay = (pl.col("mode") == "idle") & (pl.col("reason") == reasons.STATED)
     labelled = labelled.filter(~is_stay | (covering(labelled, stretches) >= 0))
-    whole = pl.concat([inferred, labelled.select(_SAID)]).with_columns(whole_s=SECONDS)
-    is_sliver = (pl.col("source") != "label") & (pl.col("whole_s").clip(0, SLIVER_S) > SECONDS)
-    legs = _drawn(overlay(whole).filter(~is_sliver), recorded.steps.waypoints)
+    legs = _drawn(_under_labels(inferred, labelled.select(_SAID)), recorded.steps.waypoints)
     return {
         "legs": legs,
         "mode_split": split_by_mode(legs),
@@ -78,10 +81,38 @@ def _joined(stretches: pl.DataFrame, verdicts: Verdicts) -> pl.DataFrame:
     """Neighbours of one mode become one leg, with their mean chance of each mode."""
     chances = pl.from_numpy(verdicts.chances, MODES, orient="row")
     judged = stretches.hstack(chances).with_columns(
-        mode=pl.Series(MODES).gather(verdicts.chances.argmax(axis=1)), source=verdicts.sources
+        verdicts.features["walking"],
+        verdicts.features["sensed_s"],
+        mode=pl.Series(MODES).gather(verdicts.chances.argmax(axis=1)),
+        source=verdicts.sources,
     )
+    before, after = pl.col("mode").shift(), pl.col("mode").shift(-1)
+    amid_a_ride = FOLLOWS_ON & FOLLOWS_ON.shift(-1) & (before == after) & before.is_in(_RIDDEN)
+    on_foot = (pl.col("walking") >= STEADY_WALK) | (2 * pl.col("sensed_s") > SECONDS)
+    crawls = amid_a_ride & (pl.col("gait") == "walk") & ~on_foot & (SECONDS < MAX_CRAWL_S)
+    as_before = pl.when(crawls).then(pl.col("mode", *MODES).shift())
+    judged = judged.with_columns(as_before.otherwise(pl.col("mode", *MODES)))
     mean_chances = (pl.col(MODES) * SECONDS).sum() / SECONDS.sum()
     return join_up(judged, "mode", mean_chances, pl.col("source").get(SECONDS.arg_max()))
+
+
+def _under_labels(inferred: pl.DataFrame, labelled: pl.DataFrame) -> pl.DataFrame:
+    """Labels cut inferred legs. What little is left beside a stated mode goes to that."""
+    whole = pl.concat([inferred, labelled])
+    row, said = pl.col("row"), pl.col("reason")
+    pieces = overlay(whole.with_row_index("row").with_columns(whole_s=SECONDS))
+    was_cut = (pl.col("source") != "label") & (pl.col("whole_s") > 2 * SECONDS)
+    is_left_over = was_cut & (SECONDS <= MAX_LEFT_OVER_S)
+    pieces = pieces.with_columns(
+        pl.when(is_left_over & FOLLOWS_ON & (said.shift() == reasons.STATED))
+        .then(row.shift())
+        .when(is_left_over & FOLLOWS_ON.shift(-1) & (said.shift(-1) == reasons.STATED))
+        .then(row.shift(-1))
+        .when(~was_cut | (SECONDS >= SLIVER_S))
+        .then(row)
+    )
+    kept = join_up(pieces.drop_nulls("row"), "row")
+    return whole[kept["row"]].with_columns(kept["start"], kept["end"])
 
 
 def _explained(legs: pl.DataFrame, recorded: Recorded) -> pl.DataFrame:

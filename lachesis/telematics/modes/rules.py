@@ -25,8 +25,12 @@ _CUES = {
     "unevenness": (0.4, 0.08),
     "crawling": (0.7, 0.05),
     "riding_bend_deg": (0.6, 1.5),
-    "tunnels": (0.3, 0.02),
+    "corners": (1.0, 0.02),
+    "tunnels": (0.45, 0.02),
 }
+# The further apart the fixes, the nearer these come to the mean speed.
+_BLURRED = {"top_mps": 1, "usual_mps": 2}
+_MEAN = [*_CUES].index("mean_mps")
 
 
 @cache
@@ -39,9 +43,12 @@ def odds_from_gps(features: pl.DataFrame) -> np.ndarray:
     """Spans by modes: log-odds, of which only the differences within a row matter."""
     weights, floors = np.array([*_CUES.values()]).T
     cues = np.log(np.maximum(features.select(*_CUES).to_numpy(), floors))
+    sparseness = np.interp(np.nan_to_num(features["spacing_s"]), (10, 60, 300), (0, 0.3, 0.5))
+    blur = np.outer(sparseness, [_BLURRED.get(cue, 0) for cue in _CUES])
     odds = np.full((features.height, len(MODES)), -np.inf)
     for kind in _kinds():
         usual, spread = np.log(np.array([kind[cue].split("/") for cue in _CUES], float)).T
+        usual = usual + blur * (usual[_MEAN] - usual)
         # Student's t, since one odd cue should not rule a mode out.
         misfit = np.log(spread) + 4 * np.log1p(((cues - usual) / spread) ** 2 / 7)
         fit = np.log(float(kind["share"])) - np.nan_to_num(misfit) @ weights

@@ -25,7 +25,7 @@ _USUAL = {
 _STILLEST = (0.02, 0.02, 0.01)
 _WORST_FIT = -6
 # A span's windows are much alike, so together they count as this many.
-_WINDOWS_WORTH = 1.5
+_WINDOWS_WORTH = 2.5
 
 
 def find_shakes(samples: pl.DataFrame) -> pl.DataFrame:

@@ -23,7 +23,7 @@ def rows_within(
     tracks = {str(name): at for at, name in enumerate(table["subject"].gather(starts[:-1]))}
     edges = spans.select(pl.col("start", "end").to_physical()).to_numpy()
     rows = np.zeros((2, spans.height), np.int64)
-    for subject, own in spans.with_row_index().group_by("subject").agg("index").iter_rows():
+    for subject, own in spans.select("subject").with_row_index().group_by("subject").all().rows():
         if (track := tracks.get(subject)) is not None:
             own_times = times[starts[track] : starts[track + 1]]
             rows[0, own] = starts[track] + np.searchsorted(own_times, edges[own, 0])

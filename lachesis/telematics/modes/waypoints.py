@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from lachesis.places.geometry import arcs_m, in_space
+from lachesis.places.geometry import arcs_m, in_space, near_lon
 from lachesis.telematics.modes.tables import WAYPOINTS
 from lachesis.tracks import bounds
 
@@ -15,15 +15,37 @@ from lachesis.tracks import bounds
 SPACING_US = 5_000_000
 # A longer step is a silence: how far it went is known, but not how.
 SILENCE_S = 90
+_FOREVER_US, _UNEVEN_US = 1 << 60, 100_000
 
 
 def thin(fixes: pl.DataFrame) -> pl.DataFrame:
     """The first fix in every few seconds, and the last before each silence."""
-    subject, time = pl.col("subject"), pl.col("time").to_physical()
-    opens = (subject != subject.shift()) | (time // SPACING_US != time.shift() // SPACING_US)
-    closes = (subject != subject.shift(-1)) | (time.shift(-1) - time > SILENCE_S * 1_000_000)
-    kept = fixes.select(WAYPOINTS.names()).filter((opens | closes).fill_null(True))
-    return kept.unique(["subject", "time"], keep="first", maintain_order=True).cast(WAYPOINTS)
+    if fixes.is_empty():
+        return WAYPOINTS.to_frame()
+    times = fixes["time"].to_physical().to_numpy()
+    waits = np.diff(times, append=0)
+    waits[bounds(fixes)[1:] - 1] = _FOREVER_US
+    closes = waits > SILENCE_S * 1_000_000
+    opens = np.roll(closes, 1) | (np.diff(times // SPACING_US, prepend=0) != 0)
+    rows = np.flatnonzero(opens | (closes & (np.roll(waits, 1) > 0)))
+    lon, lat = _steadied(fixes["lon"].to_numpy(), fixes["lat"].to_numpy(), waits, rows)
+    return fixes.select("subject", "time")[rows].with_columns(lon=lon, lat=lat).cast(WAYPOINTS)
+
+
+def _steadied(
+    lon: np.ndarray, lat: np.ndarray, waits: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each of these fixes, averaged with the pairs around it that thinning drops."""
+    east, north, count = lon[rows], lat[rows], np.ones(len(rows))
+    before = after = np.zeros(len(rows), np.int64)
+    for reach in (1, 2):
+        earlier, later = (rows - reach) % len(lon), (rows + reach) % len(lon)
+        before, after = before + waits[earlier], after + waits[later - 1]
+        even = (after <= SPACING_US / 2) & (np.abs(after - before) <= _UNEVEN_US)
+        east += even * (near_lon(lon[earlier], lon[rows]) + near_lon(lon[later], lon[rows]))
+        north += even * (lat[earlier] + lat[later])
+        count += 2 * even
+    return near_lon(east / count, 0), north / count
 
 
 @dataclass(frozen=True)
