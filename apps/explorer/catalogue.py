@@ -10,8 +10,9 @@ from apps.pois.models import Check, Poi
 from apps.projects.models import Project
 from apps.projects.templatetags.navigation import TITLES
 from apps.runs.forms import controls
+from apps.runs.history import STANDARD_TARGETS
 from apps.runs.models import Run
-from apps.runs.starting import STANDARD_TARGETS, plan_for
+from apps.runs.starting import plan_for
 from lachesis.analyses import registry
 from lachesis.analyses.declaration import Analysis
 from lachesis.analyses.plan import ParamError, Plan

@@ -147,6 +147,7 @@ def test_labels_from_pois_and_the_queue_outlast_new_fixes(page, study):
     expect(page.get_by_text("Activities are up to date")).to_be_visible()
     assert activities() == {(HOME[0], "unknown"), (WORK[0], "drinking")}
 
+    page.get_by_role("button", name="More").click()
     page.get_by_role("link", name="Review").click()
     expect(page.get_by_text("1 site to review")).to_be_visible()
     expect(page.get_by_role("region", name="This site")).to_contain_text("a and b")
@@ -220,6 +221,7 @@ def test_a_viewer_sees_everything_and_is_offered_no_edit(page, study, server):
     page.get_by_role("tab", name="History").click()
     expect(page.get_by_text("Added an unnamed pan")).to_be_visible()
     expect(edits).to_have_count(0)
+    page.get_by_role("button", name="More").click()
     page.get_by_role("link", name="Review").click()
     expect(page.get_by_text("1 site to review")).to_be_visible()
     page.keyboard.type("1s")

@@ -11,11 +11,11 @@ from apps.explorer import basemaps
 
 register = template.Library()
 
+_KIT = ("project", "parts", "palette", "controls", "table", "travel", "subjects", "labels")
 _BORROWED = (
-    *(f"kit/{name}.js" for name in ("project", "parts", "palette", "controls", "table", "travel")),
-    *(f"kit/{name}.js" for name in ("subjects", "labels", "charts/bars")),
-    *(f"kit/charts/{name}.js" for name in ("scatter", "plot", "scales")),
-    *("pois/categories.js", "pois/map/sketch.js", "pois/map/geojson.js"),
+    *(f"kit/{name}.js" for name in _KIT),
+    *(f"kit/charts/{name}.js" for name in ("bars", "scatter", "plot", "scales")),
+    *(f"pois/{name}.js" for name in ("categories", "map/sketch", "map/geojson")),
 )
 
 

@@ -23,7 +23,9 @@ def files(project, settings):
 @pytest.fixture
 def subjects_read(monkeypatch):
     seen, read = [], FixStore.read
-    monkeypatch.setattr(FixStore, "read", lambda store, ids: seen.extend(ids) or read(store, ids))
+    monkeypatch.setattr(
+        FixStore, "read", lambda store, ids, *times: seen.extend(ids) or read(store, ids, *times)
+    )
     return seen
 
 
