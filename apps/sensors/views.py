@@ -20,7 +20,7 @@ from apps.tracks.store import FixStore
 
 # Over five hours of motion from sensors. A longer drive is thinned.
 MOST_ROWS = 200_000
-SIGNALS = ("speed_mps", "longitudinal", "lateral", "yaw_rate", "jolt", "tilt_rate")
+SIGNALS = ("speed_mps", "longitudinal", "lateral", "yaw_rate", "jolt")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEAR_2200_MS = 7_258_118_400_000
 
@@ -49,7 +49,7 @@ class Signals(WorkspaceView):
         fixes = fixes.filter(pl.col("flag").is_null()) if "flag" in fixes else fixes
         return answer(
             {
-                "motion": _thinned(motion).select("time", pl.col(SIGNALS).round(2)),
+                "motion": _thinned(motion).select("time", pl.col(SIGNALS).round(3)),
                 "path": _thinned(fixes).select("time", pl.col("lon", "lat").round(6)),
             }
         )

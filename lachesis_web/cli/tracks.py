@@ -79,7 +79,8 @@ def analyze(
     fitting = {
         output: formats_for(kind)
         for output, table in result.items()
-        if (kind := plan.outputs[output].kind) is not Kind.MODEL or table.height
+        if ((kind := plan.outputs[output].kind) is not Kind.MODEL or table.height)
+        and not plan.outputs[output].internal
     }
     formats = {output: format if format in fit else fit[0] for output, fit in fitting.items()}
     targets = {output: out / f"{output}{FORMATS[formats[output]].suffix}" for output in formats}

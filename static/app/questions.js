@@ -67,4 +67,9 @@ form.addEventListener("submit", async (event) => {
   }
 });
 
+// Where the file suggests no zone, the reader's own is the likeliest.
+const zone = form.querySelector("input[list=zones]");
+if (zone && !form.querySelector("[name=timezone]:checked"))
+  zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 preview();

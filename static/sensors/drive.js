@@ -62,16 +62,19 @@ export function driveView({ onMarked }) {
 
   const load = loader(async (signal) => {
     const asked = during();
-    const [signals, found, speeding, marks] = await Promise.all([
+    const [signals, found, speeding, routes, marks] = await Promise.all([
       api(`${location.pathname}signals/?${queryString({ run: run.id, ...asked })}`, { signal }),
       output(run, "events", asked, signal),
       output(run, "speeding", asked, signal),
+      output(run, "drives", asked, signal),
       loadMarks(signal),
     ]);
-    const isSame = data?.subject === drive.subject && overlap(data.drive, drive);
-    data = { ...signals, found, speeding, drive, subject: drive.subject };
+    const isSame = data?.drive.subject === drive.subject && overlap(data.drive, drive);
+    const thresholds = run.steps.find(({ analysis }) => analysis === "events").params;
+    const { reason, geometry } = routes.find(({ start }) => start === drive.start) ?? {};
+    data = { ...signals, found, speeding, thresholds, drive, geometry };
     events = withMarks(found, marks);
-    describe(drive, data.path.time.length > 0);
+    describe(drive, reason, data.path.time.length > 0);
     if (!isSame) axis.set({ range: null, brush: null, cursor: null });
     choose(isSame && chosen ? (events.find((each) => overlap(each, chosen)) ?? null) : null);
     if (isSame) return;
@@ -144,7 +147,9 @@ export function driveView({ onMarked }) {
     });
     const happened = events.filter(({ event }) => event !== NOTHING);
     const shown = axis.brush ?? axis.range;
-    route.draw({ lines: [{ lon: path.lon, lat: path.lat, onclick }, ...speeding.map(spell)] });
+    // The drive's own line has been cleaned.
+    const line = data.geometry ? { path: data.geometry } : { lon: path.lon, lat: path.lat };
+    route.draw({ lines: [{ ...line, onclick }, ...speeding.map(spell)] });
     stretch.draw({
       lines: shown ? [{ ...part(...shown), colour: HIGHLIGHT, width: 10, opacity: 0.55 }] : [],
     });
@@ -176,7 +181,7 @@ function peakOf({ event, peak }) {
   return `${Math.round((peak * 180) / Math.PI)}°/s`;
 }
 
-function describe(drive, hasPath) {
+function describe(drive, reason, hasPath) {
   const { subject, start, end, note, warnings, mounts, role, roleReason } = drive;
   const notice = (tone, words) => words && h(`p.notice${tone}`, null, words);
   const worst = mounts.toSorted((one, other) => one.confidence - other.confidence)[0];
@@ -184,6 +189,7 @@ function describe(drive, hasPath) {
   const aligned =
     worst &&
     `The phone's angle was found with ${percent(worst.confidence)} confidence. ${worst.reason}${times}`;
+  const isDoubtful = worst?.confidence < DOUBTFUL;
   const view = { subjects: subject, start: Math.floor(start), end: Math.ceil(end) };
   byId("drive").hidden = false;
   byId("drive-title").textContent = span(start, end);
@@ -195,7 +201,7 @@ function describe(drive, hasPath) {
     role === "passenger" &&
       notice("", `As a passenger, so it is left out of their profile. ${roleReason}`),
     notice("", note),
-    worst &&
-      (worst.confidence < DOUBTFUL ? notice(".warning", aligned) : h("p.muted", null, aligned)),
+    isDoubtful && notice(".warning", aligned),
+    h("p.muted", null, [reason, !isDoubtful && aligned].filter(Boolean).join(" ")),
   );
 }

@@ -1,7 +1,7 @@
 // The Driving page: people, their drives, and one drive in full.
 
 import { byId, fill, h } from "../explorer/dom.js";
-import { count } from "../explorer/words.js";
+import { count, subjectName } from "../explorer/words.js";
 import { analysisControl } from "../kit/analysis.js";
 import { empty } from "../kit/parts.js";
 import { address, constants, loader, output, setAddress } from "../kit/project.js";
@@ -60,6 +60,7 @@ const showPerson = loader(async (signal) => {
 const showRun = loader(async (signal) => {
   const isFirst = byId("results").hidden;
   people = await output(run, "profiles", {}, signal);
+  people.sort((one, other) => subjectName(one.subject).localeCompare(subjectName(other.subject)));
   const sensed = who.all.filter(({ samples }) => samples);
   const isEmpty = !people.length && !sensed.length;
   showNothing(isEmpty && ["No drives", NO_DRIVES]);

@@ -1,11 +1,11 @@
 // The tables of people and of one person's drives.
 
 import { h } from "../explorer/dom.js";
-import { count, duration, sentence, subjectName } from "../explorer/words.js";
+import { state } from "../explorer/state.js";
+import { count, duration, sentence, spell, subjectName } from "../explorer/words.js";
 import { output } from "../kit/project.js";
 import { simulatedBadge } from "../kit/subjects.js";
 import { rowTable } from "../kit/table.js";
-import { state } from "../explorer/state.js";
 import { overlap } from "./names.js";
 
 const NO_DRIVE =
@@ -36,6 +36,7 @@ export const peopleTable = (element, onPick) =>
       column("passenger_trips", "As passenger"),
       column("distance_m", "Distance", "distance"),
       column("duration_s", "Time", "duration"),
+      rate("events_per_100km", "Events"),
       rate("brakes_per_100km", "Brakes"),
       rate("accelerations_per_100km", "Accelerations"),
       rate("turns_per_100km", "Turns"),
@@ -56,7 +57,9 @@ export const drivesTable = (element, onPick) =>
     onPick,
     columns: [
       column("start", "Start", "time"),
-      column("role", "Role", "flag"),
+      column("role", "Role", "flag", ({ role, roleReason }) =>
+        h("span", { title: roleReason ?? "" }, spell("flag", role)),
+      ),
       column("distance_m", "Distance", "distance"),
       column("duration_s", "Time", "duration"),
       column("basis", "From", "flag"),

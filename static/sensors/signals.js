@@ -7,13 +7,29 @@ import { ACCENT, ALERT, INK } from "../kit/palette.js";
 
 const [MOTION_GAP_MS, FIX_GAP_MS] = [3e3, 180e3];
 const DEGREES = 180 / Math.PI;
+// `levels` are the thresholds of the rules. They also keep noise from filling a calm stretch's chart.
 const CHARTS = [
   { title: "Speed", key: "speed_mps", y: { type: "speed", min: 0 }, colour: ACCENT },
-  { title: "Forward (m/s²), below 0 when braking", key: "longitudinal" },
-  { title: "Sideways (m/s²), above 0 to the left", key: "lateral" },
-  { title: "Turning (°/s), above 0 to the left", key: "yaw_rate", scale: DEGREES },
-  { title: "Jolts to the phone (m/s²)", key: "jolt" },
+  {
+    title: "Forward (m/s²), below 0 when braking",
+    key: "longitudinal",
+    levels: (rules) => [{ y: -rules.braking_mps2 }, { y: rules.accelerating_mps2 }],
+  },
+  {
+    title: "Sideways (m/s²), above 0 to the left",
+    key: "lateral",
+    levels: (rules) => [{ y: -rules.turning_mps2 }, { y: rules.turning_mps2 }],
+  },
+  {
+    title: "Turning (°/s), above 0 to the left",
+    key: "yaw_rate",
+    scale: DEGREES,
+    levels: () => unseen(-10, 10),
+  },
+  { title: "Jolts to the phone (m/s²)", key: "jolt", levels: () => unseen(0, 10) },
 ];
+
+const unseen = (...levels) => levels.map((y) => ({ y, colour: "transparent" }));
 
 /** Gives a function that draws them. A signal that was not recorded has no chart. */
 export function signalCharts(element, axis, onPick) {
@@ -23,9 +39,9 @@ export function signalCharts(element, axis, onPick) {
     return { ...signal, holder, chart };
   });
 
-  return function draw({ motion, path, speeding }, events) {
+  return function draw({ motion, path, speeding, thresholds }, events) {
     const spells = speeding.map((spell) => ({ ...spell, colour: ALERT, label: "Speeding" }));
-    for (const { key, scale, colour = INK, holder, chart } of charts) {
+    for (const { key, scale, colour = INK, levels, holder, chart } of charts) {
       const isSpeed = key === "speed_mps";
       const y = scale ? motion[key].map((value) => value && value * scale) : motion[key];
       let series = { x: motion.time, y, colour, gap: MOTION_GAP_MS };
@@ -33,7 +49,8 @@ export function signalCharts(element, axis, onPick) {
         series = isSpeed &&
           path.time.length > 1 && { ...speedAlong(path), colour, gap: FIX_GAP_MS };
       holder.hidden = !series;
-      chart.draw(series ? { series: [series], intervals: isSpeed ? spells : events } : {});
+      const [intervals, rules] = [isSpeed ? spells : events, levels?.(thresholds)];
+      chart.draw(series ? { series: [series], intervals, rules } : {});
     }
   };
 }

@@ -100,6 +100,9 @@ class Timing:
         questions = [] if self.has_date or self._start_is_known() else [self._when()]
         if self._example is not None and not self.clock.zone:
             zone = asking.which_zone(self._example.dt.strftime("%T"), place)
+            zone.choices[-1].label = "UTC"
+            if not place:  # Unlike collars, phones keep local time.
+                zone.suggested = None
             if self.unit:
                 zone.text = "Which time zone is that start in?"
             questions.append(zone)

@@ -162,7 +162,7 @@ def test_times_of_day_ask_for_their_date_and_run_past_midnight(save):
     late = recording(start=utc(2024, 6, 15, 23, 59, 57)).drop("lon", "lat", "speed")
     for form in ("%T:%3f0", "%T:0%3f", "%T%.3f"):
         path = save(late.with_columns(pl.col("time").dt.strftime(form)), "2024-06-1523.59.57.csv")
-        assert asked(path) == {"started": "2024-06-15", "timezone": "UTC"}
+        assert asked(path) == {"started": "2024-06-15", "timezone": None}
         assert_samples(load(path, started="2024-06-15", timezone="UTC"), late)
 
 
