@@ -8,15 +8,23 @@ import polars as pl
 
 from lachesis.fixes import TIME
 from lachesis.telematics.drivers.journeys import By, Move, Point, moves_by_subject, outings
-from lachesis.wording import counted
 
 DRIVER_SCORE, PASSENGER_SCORE = 0.1, 0.9
-# These keep a long time away from home from costing more than its length.
+# Keeps a long time away from home from costing more than its length.
 MAX_DRIVES_WHILE_PARKED = 100
-MAX_DOUBTS = 10
+# Enough for a flight there and back and one trip missed. With more, nothing is ruled out.
+MAX_DOUBTS = 3
 
 NO_HOME = "No home is known: that takes a few recorded nights there, or a place named Home."
 NO_POSITION = "It has no positions, so it can be in no loop."
+NO_LOOP = "In no loop of car trips from home and back."
+BY_TRAIN = "It was more likely by train. Confirm its mode."
+BEGINS_AWAY = "The record begins away from home, so a loop may have begun before it."
+ENDS_AWAY = "The record does not come back home, so a loop may still close."
+DOUBTS = {
+    By.UNRECORDED: "A trip is missing from the record, and it may have closed a loop from home.",
+    By.PERHAPS_CAR: "A leg of unsure mode may have closed a loop from home. Confirm its mode.",
+}
 
 
 class Vote(NamedTuple):
@@ -75,53 +83,55 @@ def longest_loop(moves: Sequence[Move], anchor: Point, reach_m: float) -> list[i
 
 def _judge(outing: list[Move], home: Point, reach_m: float) -> Iterator[tuple[int, Vote]]:
     drives = [move for move in outing if move.by is By.CAR]
-    unsure = _without(outing, drives)
-    yield from _each(unsure, Vote(None, "It was more likely by train. Confirm its mode."))
-    loop = [drives[at] for at in longest_loop(drives, home, reach_m)]
-    if loop:
-        words = f"In a loop of {counted(len(loop), 'car trip')} from home and back."
-        yield from _each(loop, Vote(DRIVER_SCORE, words, loop[0].start, loop[-1].end))
+    yield from _each(_without(outing, drives), Vote(None, BY_TRAIN))
+    if loop := _loop_in(drives, home, reach_m):
+        yield from _each(loop, _in_loop(loop, DRIVER_SCORE, "from home and back"))
     if not (rest := _without(drives, loop)):
         return
     span = outing[0].start, outing[-1].end
-    for undecided, words in _doubts(outing, rest, home, reach_m, has_loop=bool(loop)):
-        undecided = _without(rest, _without(rest, undecided))
-        yield from _each(undecided, Vote(None, words, *span))
-        rest = _without(rest, undecided)
+    for doubted, words in _doubts(outing, loop, home, reach_m):
+        settled = _without(rest, doubted)
+        yield from _each(_without(rest, settled), Vote(None, words, *span))
+        rest = settled
     while rest:
         near = rest[:MAX_DRIVES_WHILE_PARKED]
-        away = [near[at] for at in longest_loop(near, near[0].origin, reach_m)]
+        away = _loop_in(near, near[0].origin, reach_m)
         if away and away[0] is near[0]:
-            words = f"In a loop of {counted(len(away), 'car trip')} that does not pass home."
-            vote = Vote(PASSENGER_SCORE, words, away[0].start, away[-1].end)
+            vote = _in_loop(away, PASSENGER_SCORE, "away from home")
         else:
-            away = near[:1]
-            vote = Vote(PASSENGER_SCORE, "In no loop of car trips from home and back.", *span)
+            away, vote = near[:1], Vote(PASSENGER_SCORE, NO_LOOP, *span)
         yield from _each(away, vote)
         rest[: len(near)] = _without(near, away)
 
 
 def _doubts(
-    outing: list[Move], rest: list[Move], home: Point, reach_m: float, *, has_loop: bool
+    outing: list[Move], loop: list[Move], home: Point, reach_m: float
 ) -> Iterator[tuple[list[Move], str]]:
-    """Drives that are outside the loop through home perhaps only for want of data, and why."""
+    """Moves that may be outside the loop through home only for want of data, and why."""
     if math.dist(outing[0].origin, home) > reach_m:
-        yield rest, "The record begins away from home, so a loop may have begun before it."
+        yield outing, BEGINS_AWAY
     if math.dist(outing[-1].goal, home) > reach_m:
-        yield rest, "The record does not come back home, so a loop may still close."
-    for doubt in [move for move in outing if move.by in _DOUBTS][:MAX_DOUBTS]:
-        if not has_loop:
-            yield rest, _DOUBTS[doubt.by]
-            return
-        # The subject's car is accounted for, unless this one move makes its loop longer.
+        yield outing, ENDS_AWAY
+    if not (doubts := [move for move in outing if move.by in DOUBTS]):
+        return
+    if not loop or len(doubts) > MAX_DOUBTS:
+        yield outing, DOUBTS[doubts[0].by]
+        return
+    # While the loop lasts the subject's car is accounted for, unless one such move lengthens it.
+    outside = [move for move in outing if not loop[0].start <= move.start <= loop[-1].end]
+    yield outside, DOUBTS[doubts[0].by]
+    for doubt in doubts:
         moves = [move for move in outing if move.by is By.CAR or move is doubt]
-        yield [moves[at] for at in longest_loop(moves, home, reach_m)], _DOUBTS[doubt.by]
+        yield _loop_in(moves, home, reach_m), DOUBTS[doubt.by]
 
 
-_DOUBTS = {
-    By.UNRECORDED: "A trip is missing from the record, and it may have closed a loop from home.",
-    By.PERHAPS_CAR: "A leg of unsure mode may have closed a loop from home. Confirm its mode.",
-}
+def _loop_in(moves: list[Move], anchor: Point, reach_m: float) -> list[Move]:
+    return [moves[at] for at in longest_loop(moves, anchor, reach_m)]
+
+
+def _in_loop(loop: list[Move], score: float, where: str) -> Vote:
+    what = f"In a loop of {len(loop):,} car trips" if len(loop) > 1 else "A round trip by car"
+    return Vote(score, f"{what} {where}.", loop[0].start, loop[-1].end)
 
 
 def _without(moves: list[Move], others: list[Move]) -> list[Move]:

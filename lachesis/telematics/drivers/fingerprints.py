@@ -15,7 +15,7 @@ from lachesis.telematics.drivers.trial import MIN_DRIVES, MIN_SUBJECTS, Trial, c
 
 Choice = Literal["best", "network", "statistics"]
 
-ANALYSIS = "driver"
+ANALYSIS = "fingerprints"
 FEATURES_VERSION = 1
 # The background has this many if they clearly beat a single one.
 COMPONENTS = 4

@@ -107,13 +107,19 @@ def outings(moves: Sequence[Move], home: Point, reach_m: float) -> Iterator[list
     """The moves between one stay at home and the next. The first and last may lack an end."""
     outing: list[Move] = []
     for move in _unbroken(moves, reach_m):
-        rested = outing and move.start - outing[-1].end >= MIN_HOME_STAY_US
+        rested = outing and _longest_stay(outing[-1], move) >= MIN_HOME_STAY_US
         if rested and math.dist(outing[-1].goal, home) <= reach_m:
             yield outing
             outing = []
         outing.append(move)
     if outing:
         yield outing
+
+
+def _longest_stay(arriving: Move, leaving: Move) -> int:
+    """An unrecorded move may have been made at any time in its gap."""
+    since = arriving.start if arriving.by is By.UNRECORDED else arriving.end
+    return (leaving.end if leaving.by is By.UNRECORDED else leaving.start) - since
 
 
 def _unbroken(moves: Sequence[Move], reach_m: float) -> Iterator[Move]:

@@ -51,7 +51,7 @@ def with_style_votes(
         for alike in own.partition_by("recorder"):
             given = (alike[name].to_numpy() for name in ("correction", "context_score"))
             style = Style(unpacked(alike["fingerprint"]), background, rival, *given)
-            earlier = np.cumsum(~style.known_lift) - ~style.known_lift
+            earlier = np.cumsum([0, *~style.known_lift[:-1]]).tolist()
             for row, count in zip(alike["row"], earlier, strict=True):
                 found[row, :4] = *(style.take_next() or Votes(np.nan, np.nan, np.nan)), count
     return drives.hstack(pl.DataFrame(found, _STYLE_COLUMNS, orient="row").fill_nan(None))

@@ -72,7 +72,7 @@ def test_the_home_loop_is_driven_and_the_far_end_is_ridden(method, east):
     starts, ends = roles["start"], roles["end"]
     home_loop, far_loop = (starts[0], ends[4]), (starts[1], ends[3])
     assert roles["loop_start", "loop_end"].rows() == [home_loop, *[far_loop] * 3, home_loop]
-    assert "does not pass home" in roles["reason"][1]
+    assert roles["reason"][1].startswith("In a loop of 3 car trips away from home.")
     assert set(roles["source"]) == {"context"}
 
 
@@ -100,6 +100,12 @@ def test_a_trip_missing_at_the_far_end_changes_no_other():
     steps = [*SLIDES[:3], ("unrecorded", "office", 2), *SLIDES[4:]]
     roles = roles_of(timeline(steps))
     assert roles["role"].to_list() == ["driver", "passenger", "passenger", "driver"]
+
+
+def test_the_far_end_is_ridden_even_if_the_train_was_not_recorded():
+    steps = [("unrecorded" if mode == "train" else mode, *rest) for mode, *rest in SLIDES]
+    roles = roles_of(timeline(steps))
+    assert roles["role"].to_list() == ["driver", "passenger", "passenger", "passenger", "driver"]
 
 
 def test_a_loop_that_may_still_close_is_unknown():
