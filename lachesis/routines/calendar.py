@@ -42,7 +42,7 @@ class Calendar:
         slot = np.arange(self.per_week)
         day, time = np.divmod(slot, self.per_day)
         weekend = day >= SATURDAY
-        part = time * self.slot_s // PART_OF_DAY_S
+        part = time * self.slot_s // max(PART_OF_DAY_S, self.slot_s)
         daily = [time, part, np.zeros_like(slot)]
         working = [time + self.per_day * weekend, part + (part.max() + 1) * weekend, *daily]
         return {"day": daily, "weekday-weekend": working, "week": [slot, *working]}[self.cycle]

@@ -6,6 +6,7 @@ predicting each of its weeks from the others.
 """
 
 import numpy as np
+from scipy.optimize import Bounds, minimize
 
 from lachesis.routines.calendar import HOUR_S, Calendar, Floats, Integers
 
@@ -16,7 +17,7 @@ ANY_TIME = 0.5
 UNKNOWN = 0.5
 # Those beliefs count for as much as this much observed time.
 PRIOR_S = 24 * HOUR_S
-ROUNDS = 20
+WIDEST = 15  # shift from those beliefs, as a logarithm
 
 
 def presence(counts: Floats, blend: Floats, calendar: Calendar) -> Floats:
@@ -52,13 +53,18 @@ def learn_blend(slot: Integers, state: Integers, weight: Floats, calendar: Calen
     totals = [_in_other_weeks(group, group, week, weight) for group in groups]
     hit, total = np.array([*hits, asked == ELSEWHERE]), np.array([*totals, np.ones(len(week))])
 
-    # Minorise and maximise the likelihood, under a gamma prior.
-    blend, strength = prior, PRIOR_S / calendar.slot_s / len(prior)
-    for _ in range(ROUNDS):
-        earned = blend * (hit @ (weight / (blend @ hit)))
-        spent = total @ (weight / (blend @ total))
-        blend = (earned + strength) / (spent + strength / prior)
-    return blend
+    strength = PRIOR_S / calendar.slot_s / len(prior)
+
+    def cost(shift: Floats) -> tuple[float, Floats]:
+        """Minus the log-likelihood, under a gamma prior. `shift` is the log of blend ÷ prior."""
+        ratio = np.exp(shift)
+        right, out_of = (prior * ratio) @ hit, (prior * ratio) @ total
+        slope = prior * ratio * (total @ (weight / out_of) - hit @ (weight / right))
+        value = weight @ np.log(out_of / right) + strength * (ratio - shift).sum()
+        return value, slope + strength * (ratio - 1)
+
+    best = minimize(cost, np.zeros(len(prior)), jac=True, bounds=Bounds(-WIDEST, WIDEST), tol=1e-6)
+    return prior * np.exp(best.x)
 
 
 def _in_other_weeks(cell: Integers, asked: Integers, week: Integers, weight: Floats) -> Floats:

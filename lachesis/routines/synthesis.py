@@ -8,11 +8,13 @@ import polars as pl
 
 from lachesis.fixes import REQUIRED, TIME
 from lachesis.geodesy import METRES_PER_DEGREE
+from lachesis.places.geometry import in_space
 from lachesis.routines.calendar import Floats
 from lachesis.routines.history import from_local_clock
 from lachesis.routines.model import Routine
 from lachesis.routines.presence import ELSEWHERE
 from lachesis.routines.routes import Position, Way, Ways
+from lachesis.routines.sites import Sites
 from lachesis.simulate.plane import gps_error
 
 MOVING_INTERVAL_S, RESTING_INTERVAL_S = 30, 600
@@ -37,7 +39,7 @@ def synthesize(
     instants = from_local_clock(local_us, pl.repeat(zone, len(edges), eager=True))
     instants = instants.cum_min(reverse=True)
 
-    stand_ins = routine.one_offs if len(routine.one_offs) else places
+    stand_ins = _stand_ins(routine)
     stand_in = random.integers(len(stand_ins), size=arrives.sum())[arrives.cumsum()[first] - 1]
     row = np.where(state == ELSEWHERE, len(places) + stand_in, state - 1)
     week, slot_of_week = np.divmod(first, calendar.per_week)
@@ -56,6 +58,14 @@ def synthesize(
             "simulated": True,
         }
     ).filter(pl.col("start") < pl.col("end"))
+
+
+def _stand_ins(routine: Routine) -> Sites:
+    """The nearer half of the one-off places, or an errand would be as likely to go abroad."""
+    sites = routine.one_offs if len(routine.one_offs) else routine.places
+    points = in_space(sites.lon, sites.lat)
+    away_m = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    return sites.only(sites.destination[away_m <= np.median(away_m)])
 
 
 def waypoints(visits: pl.DataFrame, ways: Ways, slot_s: int, seed: int) -> pl.DataFrame:

@@ -21,7 +21,7 @@ BLOCK_M = 811
 MONDAY = datetime(2025, 5, 5, tzinfo=ZoneInfo(TIMEZONE))
 DAYS = 42
 # The first commuter takes these days off, and spends them at a cabin.
-HOLIDAY = range(22, 27)
+HOLIDAY = range(8, 13)
 HOUR_S = 3600
 MOVING_INTERVAL_S, RESTING_INTERVAL_S = 20, 240
 

@@ -22,8 +22,15 @@ export function createCalendar(slotSeconds) {
 }
 
 /** A date such as "2025-05-05", or a month such as "2025-05". */
-export const spellDate = (text, parts = { day: "numeric", month: "short", year: "numeric" }) =>
-  new Date(text).toLocaleDateString("en-GB", { timeZone: "UTC", ...parts });
+export function spellDate(text, parts = { day: "numeric", month: "short", year: "numeric" }) {
+  const format = new Intl.DateTimeFormat("en", { timeZone: "UTC", ...parts });
+  const found = new Map(
+    format.formatToParts(new Date(text)).map(({ type, value }) => [type, value]),
+  );
+  return Object.keys(parts)
+    .map((part) => found.get(part))
+    .join(" ");
+}
 
 /** Joins rows of neighbouring slots that are `alike` into `{ first, after, rows }`. */
 export function stretches(rows, alike) {

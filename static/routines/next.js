@@ -6,6 +6,7 @@ import { count, duration, percent, sentence } from "../explorer/words.js";
 import { ranking } from "../kit/charts/bars.js";
 import { pageMap } from "../kit/map.js";
 import { INK } from "../kit/palette.js";
+import { labelled } from "./framing.js";
 import { scoreTable } from "./scores.js";
 import { exportLinks, exportOf, Missing } from "./view.js";
 
@@ -26,18 +27,18 @@ export function nextPanel() {
       amount: percent(probability),
     }));
     byId("next-title").textContent = `Where to from ${origin.name}`;
-    layer.draw({
-      lines: paths.toReversed().map((path) => line(places.of(path.destination), path)),
-      points: [
-        { ...origin, radius: 8, colour: INK, hollow: true, label: origin.name },
-        ...ranked.map((place) => ({
-          ...place,
-          radius: 5 + 12 * Math.sqrt(place.share),
-          label: `${place.name} ${place.amount}`,
-        })),
-      ],
-    });
+    const lines = paths.toReversed().map((path) => line(places.of(path.destination), path));
+    const points = [
+      { ...origin, radius: 8, colour: INK, hollow: true, words: origin.name },
+      ...ranked.map((place) => ({
+        ...place,
+        radius: 5 + 12 * Math.sqrt(place.share),
+        words: `${place.name} ${place.amount}`,
+      })),
+    ];
+    layer.draw({ lines, points });
     map.fit();
+    layer.draw({ lines, points: labelled(map, points, points.length) });
     const share = outlook.new_place_share;
     const links = exportLinks(
       exportOf(view, "predictions"),
@@ -49,7 +50,7 @@ export function nextPanel() {
       h(
         "p.muted",
         null,
-        !first.has_left && `Probably within ${span(first.leaves_from, first.leaves_until)}. `,
+        !first.has_left && `Likely window: ${span(first.leaves_from, first.leaves_until)}. `,
         `Last seen ${moment(first.time)}.`,
       ),
       ranking("", [...ranked, { name: "Somewhere new", share, amount: percent(share) }]),

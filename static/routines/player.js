@@ -2,6 +2,7 @@
 
 import { fill, h, iconButton } from "../explorer/dom.js";
 import { INK, MUTED } from "../kit/palette.js";
+import { frame } from "./framing.js";
 
 // Of the track's time, in each unit of real time.
 const [RESTING_PACE, MOVING_PACE] = [8 * 3600, 1500];
@@ -20,7 +21,7 @@ export function createPlayer(element, map, onTime) {
     onpointerdown,
   });
   const [toggle, readout] = [h("span"), h("output", { ariaLive: "off" })];
-  let [points, now, frame] = [[], 0, null];
+  let [points, now, request] = [[], 0, null];
   fill(element, toggle, slider, readout);
 
   const legAt = (time) =>
@@ -62,16 +63,16 @@ export function createPlayer(element, map, onTime) {
     const tick = (stamp) => {
       advance(Math.min(stamp - last, LONGEST_FRAME_MS));
       last = stamp;
-      if (now < points.at(-1).time) frame = requestAnimationFrame(tick);
+      if (now < points.at(-1).time) request = requestAnimationFrame(tick);
       else pause();
     };
     if (now >= points.at(-1).time) now = points[0].time;
-    frame = requestAnimationFrame(tick);
+    request = requestAnimationFrame(tick);
     fill(toggle, iconButton("pause", "Pause", pause, { dataset: { key: "toggle" } }));
   }
 
   function pause() {
-    cancelAnimationFrame(frame);
+    cancelAnimationFrame(request);
     fill(toggle, iconButton("play", "Play", play, { dataset: { key: "toggle" } }));
   }
 
@@ -82,7 +83,7 @@ export function createPlayer(element, map, onTime) {
     ways.draw({ lines: [{ path, colour: MUTED, width: 1.5, opacity: 0.5 }], points: stops });
     Object.assign(slider, { min: points[0].time, max: points.at(-1).time });
     turnTo(points[0].time);
-    map.fit(ways);
+    frame(map, stops);
   }
 
   return { load, pause, turnTo };

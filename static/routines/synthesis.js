@@ -76,7 +76,8 @@ export function synthesisPanel() {
         file("GPX", "synthesized/track", "gpx"),
       ),
     );
-    const stops = [...new Set(ids(visits))].map(view.places.of);
+    const visited = new Set(ids(visits));
+    const stops = view.places.all.filter(({ destination }) => visited.has(destination));
     player.load(
       track.map((point) => ({ ...point, time: Date.parse(point.time) })),
       stops.map((place) => ({ ...place, radius: 10, words: place.name })),

@@ -17,7 +17,7 @@ const warmth = shading(WARMTH);
 const HOTTEST = 4; // nats a slot
 // A day's surprise is averaged as if it also had this share of a day of ordinary time.
 const ORDINARY_SHARE = 0.25;
-const [MOST_REASONS, MANY_WEEKS] = [4, 36];
+const [MOST_REASONS, MANY_WEEKS] = [4, 28];
 
 const sum = (rows) => rows.reduce((total, { surprise }) => total + surprise, 0);
 

@@ -6,11 +6,13 @@ import { ranking } from "../kit/charts/bars.js";
 import { pageMap } from "../kit/map.js";
 import { legendOf } from "../kit/parts.js";
 import { address, setAddress } from "../kit/project.js";
+import { frame, labelled } from "./framing.js";
 import { weekGrid } from "./grid.js";
 import { nats, scoreTable } from "./scores.js";
 import { exportLinks, exportOf } from "./view.js";
 
 const [LISTED, LABELLED, LARGEST_PX] = [6, 3, 26];
+const LIKELY = 0.08;
 const TUESDAY_AFTERNOON_H = 39;
 const METHODS = {
   routine: "This routine",
@@ -20,8 +22,10 @@ const METHODS = {
 
 export function wherePanel() {
   const map = pageMap(byId("where-map"), { label: "Likely places" });
-  const [frame, dots] = [map.layer(), map.layer()];
+  const [ground, dots] = [map.layer(), map.layer()];
   const slider = byId("where-slider");
+  map.leaflet.on("zoomend", () => slider.oninput?.());
+  const panTo = ({ lon, lat }) => map.leaflet.panTo([lat, lon]);
 
   function draw(view, rows, scores) {
     const { calendar, places } = view;
@@ -44,18 +48,19 @@ export function wherePanel() {
         ...places.of(destination),
         share: probability,
         amount: percent(probability),
+        onclick: destination != null && (() => panTo(places.of(destination))),
       }));
       Object.assign(slider, { value: slot, ariaValueText: calendar.long(slot) });
       byId("where-when").textContent = calendar.long(slot);
       grid.point(slot);
       fill(byId("where-places"), ranking("", here.slice(0, LISTED)));
-      const dot = ({ name, amount, share, ...place }, rank) => ({
+      const dot = ({ name, amount, share, ...place }) => ({
         ...place,
         radius: 3 + LARGEST_PX * Math.sqrt(share),
         opacity: 0.8,
-        [rank < LABELLED ? "label" : "words"]: `${name} ${amount}`,
+        words: `${name} ${amount}`,
       });
-      dots.draw({ points: here.map(dot) });
+      dots.draw({ points: labelled(map, here.map(dot), LABELLED) });
     }
     function choose(slot) {
       turnTo(slot);
@@ -67,11 +72,13 @@ export function wherePanel() {
     slider.onchange = () => choose(+slider.value);
     const hour = +(address("hour") ?? TUESDAY_AFTERNOON_H) || 0;
     slider.value = Math.floor((hour * 3600) / calendar.slotSeconds + 1e-6);
+    const likely = new Set(
+      rows.filter((row) => row.probability >= LIKELY).map((row) => row.destination),
+    );
+    const points = places.all.filter((place) => likely.has(place.destination));
+    ground.draw({ points: points.map((place) => ({ ...place, radius: 3 })) });
+    frame(map, points.length ? points : places.all);
     turnTo(+slider.value);
-    const usual = new Set(likeliest.map((each) => each.destination));
-    frame.draw({ points: [...usual].map((id) => ({ ...places.of(id), radius: 3 })) });
-    map.fit(frame, ...(usual.size < 2 ? [dots] : []));
-    map.leaflet.zoomOut(1, { animate: false });
     fill(byId("where-scores"), scorecard(view, scores));
   }
 

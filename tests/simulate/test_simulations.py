@@ -21,7 +21,7 @@ def test_a_seed_gives_one_set_of_arranged_tracks(simulate):
 
 def test_commuters_work_on_weekdays_and_sometimes_switch_off_at_night():
     stays = lachesis.analyze("stays", demo_fixes())["stays"]
-    weekdays = [MONDAY + timedelta(days=day, hours=12) for day in range(21) if day % 7 < 5]
+    weekdays = [MONDAY + timedelta(days=day, hours=12) for day in range(14, 35) if day % 7 < 5]
     noons = pl.DataFrame({"noon": [noon.astimezone(UTC) for noon in weekdays]})
     at_noon = stays.join_where(noons, pl.col("noon").is_between("start", "end"))
     places = at_noon.group_by("subject").agg(pl.len(), pl.col("lon", "lat").std())

@@ -23,7 +23,7 @@ NO_PLACE = -1
     AFTER_THESE_TWO,
     AT_THIS_TIME,
     FROM_HERE_AT_THIS_TIME,
-    ON_THIS_WEEKDAY,
+    FROM_HERE_ON_THIS_WEEKDAY,
     HOURS_SPENT,
     FIRST_OF_A_DAY,
     LIKE_MOVES,  # recent, from here and at this time, all at once
@@ -94,18 +94,20 @@ def _count(
             row[VISITS] += 1
             row[LATELY] += 0.5 ** ((left_s[now] - left_s[then]) / HALF_LIFE_S)
             row[AT_THIS_TIME] += alike
-            row[ON_THIS_WEEKDAY] += alike * (leaving_s // DAY_S % 7 == clock_s[then] // DAY_S % 7)
             row[HOURS_SPENT] += min(left_s[then] - arrived_s[then], LONG_STAY_S) / (2 * HOUR_S)
             row[FIRST_OF_A_DAY] += then == 0 or arrived_s[then] - left_s[then - 1] > NIGHT_S
             if then == 0:
                 continue
             from_here = place[then - 1] == here
-            alike = _alike(leaving_s, clock_s[then - 1] + left_s[then - 1] - arrived_s[then - 1])
+            left_then_s = clock_s[then - 1] + left_s[then - 1] - arrived_s[then - 1]
+            alike = _alike(leaving_s, left_then_s)
             recent = 0.5 ** ((now - then) / HALF_LIFE_MOVES)
             row[LIKE_MOVES] += recent * (UNLIKE + from_here) * (UNLIKE + alike) / FAINTEST
             if from_here:
                 row[FROM_HERE] += 1
                 row[FROM_HERE_AT_THIS_TIME] += alike
+                if leaving_s // DAY_S % 7 == left_then_s // DAY_S % 7:
+                    row[FROM_HERE_ON_THIS_WEEKDAY] += alike / UNLIKE
                 row[AFTER_THESE_TWO] += then > 1 and place[then - 2] == place[now - 1]
 
         for column in range(min(known - 1, CANDIDATES)):
