@@ -1,7 +1,10 @@
 """Django's settings. docs/running.md lists the environment variables that change them."""
 
 from importlib.metadata import distribution
+from ipaddress import ip_network
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
@@ -16,9 +19,32 @@ HOME = Home.from_environment()
 PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-SECRET_KEY = HOME.secret_key()
+SECRET_KEY = env.str("LACHESIS_SECRET_KEY", "") or HOME.secret_key()
 DEBUG = env.bool("LACHESIS_DEBUG", False)
 ALLOWED_HOSTS = env.list("LACHESIS_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
+
+# The address that people use, if the server stands behind a proxy.
+PUBLIC_URL = env.str("LACHESIS_URL", "").rstrip("/")
+PROXIES = env.int("LACHESIS_PROXIES", int(PUBLIC_URL.startswith("https://")))
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+SENDS_EMAIL = bool(env.str("LACHESIS_EMAIL_URL", ""))
+vars().update(env.email_url_config(env.str("LACHESIS_EMAIL_URL", "") or "dummymail://"))
+EMAIL_TIMEOUT = 15
+# The private networks that webhooks may call.
+WEBHOOK_NETWORKS = env.list("LACHESIS_WEBHOOK_NETWORKS", lambda each: ip_network(each.strip()), [])
+DEFAULT_FROM_EMAIL = env.str("LACHESIS_EMAIL_FROM", "") or (
+    f"lachesis@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
+)
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -60,6 +86,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "lachesis_web.urls"
@@ -97,6 +124,14 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME.files
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "lachesis_web.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if bucket := env.str("LACHESIS_S3_BUCKET", ""):
+    # boto3 reads the endpoint and the keys from the usual AWS_ variables.
+    options = {"bucket_name": bucket, "file_overwrite": False, "max_memory_size": 8 << 20}
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 CACHE_ROOT = HOME.cache
 # On the same disk as the files, so that storing an upload is a rename.
 FILE_UPLOAD_TEMP_DIR = CACHE_ROOT
@@ -119,6 +154,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
 ]
 AXES_FAILURE_LIMIT = 10
+AXES_CLIENT_IP_CALLABLE = "apps.projects.rates.address_of"
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 LOGIN_URL = "sign-in"
@@ -127,6 +163,7 @@ LOGOUT_REDIRECT_URL = "sign-in"
 # Cookies ignore ports, and other Django sites on this machine would overwrite the usual names.
 SESSION_COOKIE_NAME = "lachesis_session"
 CSRF_COOKIE_NAME = "lachesis_csrf"
+CSRF_COOKIE_HTTPONLY = True
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -144,7 +181,10 @@ BASEMAP = env.str("LACHESIS_BASEMAP", "")
 
 # REST
 
+REQUESTS_PER_MINUTE = env.int("LACHESIS_REQUESTS_PER_MINUTE", 12_000)
 REST_FRAMEWORK = {
+    "DEFAULT_THROTTLE_CLASSES": ["apps.projects.rates.EachUser"],
+    "NUM_PROXIES": PROXIES,
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "knox.auth.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
@@ -184,7 +224,9 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "apps.jobs.tasks.sweep", "schedule": 5, "options": {"expires": 5}}
+    "sweep": {"task": "apps.jobs.tasks.sweep", "schedule": 5, "options": {"expires": 5}},
+    "file": {"task": "apps.live.tasks.file_due", "schedule": 30, "options": {"expires": 30}},
+    "places": {"task": "apps.alerts.tasks.learn_places", "schedule": 3_600},
 }
 
 LOGGING = {

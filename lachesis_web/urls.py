@@ -10,6 +10,10 @@ api_page = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
     SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 )
 
+handler400 = "lachesis_web.failures.bad_request"
+handler404 = "lachesis_web.failures.not_found"
+handler500 = "lachesis_web.failures.server_error"
+
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/", api_page, name="api-docs"),
@@ -27,5 +31,6 @@ urlpatterns = [
     path("", include("apps.alerts.urls")),
     path("", include("apps.sensors.urls")),
     path("", include("apps.travel.urls")),
+    path("", include("apps.ogc.urls")),
     path("", include("apps.explorer.urls")),
 ]

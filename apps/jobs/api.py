@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.jobs.models import Job, State
+from apps.jobs.models import Job, Lane, State
 from apps.jobs.tasks import wake
 from apps.projects.rest import ProjectView
 from lachesis.errors import InputError
@@ -23,7 +23,7 @@ class JobSerializer(serializers.ModelSerializer[Any]):
         model = Job
         fields = [
             *("id", "url", "kind", "title", "state", "progress", "note", "error"),
-            *("author", "created", "finished"),
+            *("lane", "author", "created", "finished"),
         ]
         read_only_fields = fields
 
@@ -59,6 +59,16 @@ class Jobs(ProjectView, viewsets.ReadOnlyModelViewSet[Any]):
         if not job.cancel():
             raise InputError("This job has already ended.")
         return Response(self.get_serializer(job).data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Request, **_: Any) -> Response:
+        """Queue a failed job again, once its cause has gone."""
+        job = self.get_object()
+        fresh = {"attempts": 0, "error": "", "progress": 0, "lane": Lane.PROJECT}
+        if not job.move([State.FAILED], State.QUEUED, **fresh):
+            raise InputError("Only a job that has failed can be tried again.")
+        return self.accepted(job)
 
     def accepted(self, job: Job) -> Response:
         wake(self.project.pk)

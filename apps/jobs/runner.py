@@ -1,5 +1,6 @@
 """Owns a job's life: starting it, reporting on it, and telling a refusal from a crash."""
 
+import errno
 import logging
 import time
 from collections.abc import Iterable
@@ -75,6 +76,8 @@ def _attempt(job: Job) -> None:
     except Exception as crash:
         logger.exception("Job %s crashed", job.pk)
         error = f"Lachesis failed unexpectedly ({type(crash).__name__}). The worker's log has more."
+        if isinstance(crash, OSError) and crash.errno == errno.ENOSPC:
+            error = "The server's disk is full. Try again once there is room."
         job.move([State.RUNNING], State.FAILED, error=error, note="")
     else:
         if job.state == State.DONE:

@@ -1,8 +1,9 @@
-"""Ways in: one-time links and API tokens. No account starts with a password."""
+"""Ways in: one-time links and API tokens. No account comes with a password of ours."""
 
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator, default_token_generator
 from django.core.exceptions import ValidationError
 from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
 from knox.models import AuthToken
 
 from apps.projects.models import User
@@ -25,7 +26,7 @@ def find_user(username: str, *, create: bool) -> User:
         return user
     if not create:
         raise InputError(f"Nobody has the user name {username!r}. Add --create to make them.")
-    user = User(username=username)
+    user = User(username=username, is_superuser=username == FIRST_USER)
     user.set_unusable_password()
     try:
         user.full_clean()
@@ -37,6 +38,14 @@ def find_user(username: str, *, create: bool) -> User:
 
 def sign_in_path(user: User) -> str:
     return reverse("enter", args=[user.pk, SignInKeys().make_token(user)])
+
+
+def reset_path(user: User) -> str:
+    """Where the user can choose a new password, once."""
+    encoded = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse(
+        "password_reset_confirm", args=[encoded, default_token_generator.make_token(user)]
+    )
 
 
 def issue_token(user: User) -> AuthToken:

@@ -1,8 +1,11 @@
 """How REST answers are paged, and the one shape of an error."""
 
+import errno
+import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.db import InterfaceError, OperationalError
 from rest_framework import exceptions, views
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import LimitOffsetPagination
@@ -12,6 +15,8 @@ from rest_framework.response import Response
 
 from apps.jobs.text import storable
 from lachesis.errors import InputError, ParamError
+
+logger = logging.getLogger(__name__)
 
 
 class Pages(LimitOffsetPagination):
@@ -29,12 +34,27 @@ class AnyAccept(DefaultContentNegotiation):
         return renderer, renderer.media_type
 
 
+class Unavailable(exceptions.APIException):
+    status_code = 503
+    default_detail = "The database cannot be reached, or is short of disk. Try again shortly."
+
+
+class DiskFull(exceptions.APIException):
+    status_code = 507
+    default_detail = "The server's disk is full, so this was not stored."
+
+
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error is `{"detail": a sentence, "fields": {name: what is wrong with it}}`."""
     if isinstance(error, ParamError):
         error = exceptions.ValidationError(error.problems)
     elif isinstance(error, InputError):
         error = exceptions.ParseError(str(error))
+    elif isinstance(error, OperationalError | InterfaceError):
+        logger.error("The database failed: %s", type(error.__cause__ or error).__name__)
+        error = Unavailable()
+    elif isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        error = DiskFull()
     response = views.exception_handler(error, context)
     if response is None:
         return None

@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Self
 from zoneinfo import available_timezones
@@ -7,10 +8,13 @@ from django.contrib.auth.models import AbstractUser, AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
+from django.utils.timezone import now
+
+INVITATION_LIFE = timedelta(days=7)
 
 
 class User(AbstractUser):
-    pass
+    """`is_superuser` marks an administrator, who manages accounts but sees no more projects."""
 
 
 class Role(models.TextChoices):
@@ -103,3 +107,25 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} is {self.role} of {self.project}"
+
+
+def invitation_expiry() -> datetime:
+    return now() + INVITATION_LIFE
+
+
+class Invitation(models.Model):
+    """Whoever opens its link first joins the project, with a new account if need be."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=16, choices=Role)
+    email = models.EmailField(blank=True, help_text="Where to send it, if the server sends email.")
+    author = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)  # of the key in its link
+    expires = models.DateTimeField(default=invitation_expiry, editable=False)
+
+    class Meta:
+        ordering = ["expires"]
+
+    def __str__(self) -> str:
+        return f"An invitation to {self.project}"

@@ -1,22 +1,67 @@
 """The base of every REST endpoint under a project."""
 
+import re
+from contextlib import ExitStack
 from typing import Any, cast
 
+from django.db import transaction
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import URLResolver, include, path
 from rest_framework import permissions, serializers
+from rest_framework.exceptions import APIException
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.routers import SimpleRouter
 
+from apps.jobs.locks import wait_for_lock
 from apps.projects.access import project_for
 from apps.projects.models import Project, Role, User
 
 PROJECT_API = "api/v1/projects/<uuid:project>/"
+TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 WITHOUT_PUT = ["get", "post", "patch", "delete", "head", "options"]
 
 
-class ProjectView(GenericAPIView[Any]):
+class Conflict(APIException):
+    status_code = 409
+
+
+class GuardsEdits(GenericAPIView[Any]):
+    """A PATCH may say under `was` what it takes its fields to hold, and is refused if they do not.
+
+    So of two people who change one thing, the second hears of the first.
+    """
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self.editing:
+            return super().dispatch(request, *args, **kwargs)
+
+    def find_object(self) -> Any:
+        return super().get_object()
+
+    def get_object(self) -> Any:
+        if self.request.method != "PATCH":
+            return self.find_object()
+        self.editing.enter_context(transaction.atomic())
+        wait_for_lock("edit", self.request.path)
+        row = self.find_object()
+        was = self.request.data.get("was") if isinstance(self.request.data, dict) else None
+        serializer = self.get_serializer(row)
+        for name, value in was.items() if isinstance(was, dict) else []:
+            if not _same(value, now := serializer.data.get(name, value)):
+                raise Conflict(f"Someone has just changed the {name} to {now}. Reload the page.")
+        return row
+
+
+def _same(seen: Any, now: Any) -> bool:
+    """Forms hold all values as text, and times to the second."""
+    if isinstance(seen, str) and isinstance(now, str) and TIME.fullmatch(now):
+        return f"{seen}:00"[:19] == now[:19]
+    return (seen or None) == (now or None) or (isinstance(now, bool) and seen == str(now).lower())
+
+
+class ProjectView(GuardsEdits):
     """An endpoint under a project. Members may read it, and its rows are the project's alone."""
 
     project: Project

@@ -19,10 +19,11 @@ from apps.projects.models import Project
 from apps.projects.rest import ProjectView, RowOfProject
 from apps.runs import starting
 from apps.runs.downloads import download, flagged_fixes
+from apps.runs.hiding import hider
 from apps.runs.history import collect, latest_with_stops
 from apps.runs.models import Run
 from apps.runs.openapi import params_schema
-from apps.runs.queries import Narrowing
+from apps.runs.queries import Exporting
 from apps.runs.results import (
     model_of,
     models_of,
@@ -114,13 +115,13 @@ class RunSerializer(JobSerializer):
         }
 
 
-class OutputQuery(Narrowing):
+class OutputQuery(Exporting):
     format = serializers.ChoiceField(["json", *formats_for(Kind.FIXES)], default="json")
     limit = serializers.IntegerField(required=False, help_text="Rows in a page of JSON.")
     offset = serializers.IntegerField(required=False)
 
 
-class FixesQuery(Narrowing):
+class FixesQuery(Exporting):
     format = serializers.ChoiceField(formats_for(Kind.FIXES), default="csv")
     run = RowOfProject(
         queryset=Run.objects.done(),
@@ -160,6 +161,8 @@ class Runs(Jobs, mixins.DestroyModelMixin):
             raise Http404(f"This run has no output called {name}.")
         subjects, names = query.get("subject"), subject_names(self.project)
         table = table_of(run, name) if subjects is None else read_output(run, name, subjects)
+        # Hidden first, or a small box would find what lies in a zone.
+        table = hider(self.project, query)(table)
         table = within(table, query.get("since"), query.get("until"), query.get("bbox"))
         if query["format"] != "json":
             kind = outputs_of(run)[name].kind
@@ -204,8 +207,9 @@ class Fixes(ProjectView):
         query = self.valid(FixesQuery)
         wanting_fixes.send(Project, project=self.project)
         run = query.get("run") or latest_with_stops(self.project)
+        hide = hider(self.project, query)
         batches = (
-            within(batch, query.get("since"), query.get("until"), query.get("bbox"))
+            within(hide(batch), query.get("since"), query.get("until"), query.get("bbox"))
             for batch in flagged_fixes(self.project, run, query.get("subject"))
         )
         return download(self.project, "fixes", batches, Kind.FIXES, query["format"])

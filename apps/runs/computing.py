@@ -14,7 +14,7 @@ from apps.runs.parts import Parts
 from apps.runs.sharing import complete_with_help
 from apps.runs.starting import plan_for
 from apps.runs.training import Outdated, supervising
-from lachesis.analyses.inputs import MODEL
+from lachesis.analyses.declaration import MODEL
 from lachesis.analyses.plan import Step
 from lachesis.errors import InputError
 from lachesis.learning.supervision import Supervisor, supervised
@@ -64,7 +64,8 @@ def _begin(run: Run) -> Parts:
     run.steps, run.revision, run.expired = parts.plan.to_json(), project.revision, False
     if run.lane == Lane.PROJECT:
         run.reused_parts = len(parts.present())
-    run.save(update_fields=["steps", "revision", "reused_parts", "expired"])
+    run.subjects = list(parts.revisions)
+    run.save(update_fields=["subjects", "steps", "revision", "reused_parts", "expired"])
     return parts
 
 
@@ -75,7 +76,7 @@ def _go_on(
     run, lesson = parts.run, None
     for step in filter(parts.missing, parts.plan.project_wide):
         shares[step.name](0, step.analysis.question)
-        if _trains(run, step):
+        if step in _lessons(parts):
             lesson = step
             if run.lane == Lane.TRAINING:
                 parts.gather(step, parts.pooled, tables)
@@ -88,14 +89,16 @@ def _go_on(
     return lesson
 
 
-def _trains(run: Run, step: Step) -> bool:
-    return step.analysis.trains(step.params) and not (run.model_id and MODEL in step.takes)
+def _lessons(parts: Parts) -> list[Step]:
+    """The steps that train."""
+    steps, reuser = parts.plan.project_wide, parts.plan.reuser_of(parts.inputs.read(MODEL))
+    return [step for step in steps if step.analysis.trains(step.params) and step is not reuser]
 
 
 def _shares(parts: Parts, progress: Progress) -> tuple[Progress, dict[str, Progress]]:
     """Reporters for the subjects' own steps together, and for each project-wide step."""
-    plan = parts.plan
-    weights = [TRAINING_WEIGHT if _trains(parts.run, step) else 1 for step in plan.project_wide]
+    plan, lessons = parts.plan, _lessons(parts)
+    weights = [TRAINING_WEIGHT if step in lessons else 1 for step in plan.project_wide]
     done = len(plan.per_subject)
     total, shares = done + sum(weights), {}
     for step, weight in zip(plan.project_wide, weights, strict=True):

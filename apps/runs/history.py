@@ -5,15 +5,25 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, Sum
+from django.db.models import Q, QuerySet, Sum
 
 from apps.jobs.models import State
 from apps.projects.models import Project
 from apps.runs.models import Checkpoint, Run
 
+# What a project shows without being asked. Its prerequisites are stops and destinations.
+STANDARD_TARGETS = ["trips", "quality"]
+
+
+def standard_runs(project: Project) -> QuerySet[Run]:
+    steps = [{"analysis": name} for name in STANDARD_TARGETS]
+    return Run.objects.done().filter(project=project, steps__contains=steps)
+
 
 def latest_results(project: Project) -> Run | None:
-    return Run.objects.done().filter(project=project, expired=False).first()
+    """What the map shows. A later run of one analysis alone does not empty it."""
+    anything = Run.objects.done().filter(project=project, expired=False)
+    return standard_runs(project).filter(expired=False).first() or anything.first()
 
 
 def latest_of(project: Project, analysis: str) -> Run | None:
@@ -51,8 +61,8 @@ def collect(project: Project) -> None:
 
 def expire_runs(project: Project, subjects: Collection[UUID], **_: Any) -> None:
     """Remove the results that these subjects went into. The runs stay, with their settings."""
-    runs = Run.objects.filter(parts__subject__in=subjects)
-    ids = set(runs.values_list("pk", flat=True).distinct())
+    runs = Run.objects.filter(project=project, subjects__has_any_keys=list(map(str, subjects)))
+    ids = set(runs.values_list("pk", flat=True)) if subjects else set()
     Run.parts.through.objects.filter(run__in=ids).delete()
     Run.objects.filter(pk__in=ids).update(expired=True)
     Checkpoint.objects.filter(run__in=ids).delete()

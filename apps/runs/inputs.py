@@ -8,6 +8,7 @@ import polars as pl
 from django.utils.module_loading import import_string
 
 from apps.projects.models import Project
+from apps.sensors.store import read_samples
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import RECORDED
 from lachesis.analyses.inputs import INPUTS, rows_about
@@ -38,7 +39,7 @@ class Inputs:
         if name == RECORDED:
             return self.store.read(subjects or [])
         if name == SENSORS:
-            return import_string("apps.sensors.store.read_samples")(self.project, subjects or [])
+            return read_samples(self.project, subjects or [])
         if name not in self.entered:
             supplier = SUPPLIERS.get(name)
             empty = INPUTS[name].columns.to_frame()

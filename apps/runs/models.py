@@ -58,6 +58,7 @@ class Run(Job):
     parts = models.ManyToManyField(Part, related_name="runs")
     # An earlier run, whose model this one applies instead of training its own.
     model = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    subjects = models.JSONField(default=list)  # the ids of those that went into it
     losses = models.JSONField(default=list, encoder=StorableJSON)
     reused_parts = models.PositiveIntegerField(default=0)
     # Its results were removed, because fixes or subjects that they came from were.

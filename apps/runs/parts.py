@@ -13,8 +13,7 @@ from apps.runs.models import Part, Run
 from apps.runs.results import model_of
 from apps.runs.storage import load_output, save_output
 from apps.tracks.models import Subject
-from lachesis.analyses.declaration import RESOLVED, Tables
-from lachesis.analyses.inputs import MODEL
+from lachesis.analyses.declaration import MODEL, RESOLVED, Tables
 from lachesis.analyses.plan import Plan, Step
 
 
@@ -23,7 +22,8 @@ class Parts:
 
     def __init__(self, run: Run, plan: Plan, subjects: Sequence[Subject]) -> None:
         self.run, self.plan = run, plan
-        self.inputs = Inputs(run.project, {MODEL: model_of(run.model)} if run.model else {})
+        given = {MODEL: model_of(run.model, plan=plan)} if run.model and plan.project_wide else {}
+        self.inputs = Inputs(run.project, given)
         self.revisions = {str(subject.pk): subject.revision for subject in subjects}
         # Simulated subjects never shape real subjects' results.
         self.pooled = [str(each.pk) for each in subjects if not each.simulated] or [*self.revisions]

@@ -34,3 +34,12 @@ class Narrowing(serializers.Serializer[Any]):
 
     def validate_subject(self, subjects: list[Subject]) -> list[Any]:
         return [subject.pk for subject in subjects]
+
+
+class Exporting(Narrowing):
+    sensitive = serializers.ChoiceField(
+        ["keep", "blur", "omit"], default="keep", help_text="What to do near homes and dens."
+    )
+    sensitive_m = serializers.IntegerField(
+        min_value=100, max_value=50_000, default=500, help_text="The radius that hides each."
+    )

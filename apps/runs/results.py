@@ -14,6 +14,7 @@ from apps.projects.models import Project
 from apps.runs.models import PartTable, Run
 from apps.runs.storage import load_output
 from lachesis.analyses.declaration import Kind, Output
+from lachesis.analyses.plan import Plan
 from lachesis.cleaning import Rules
 from lachesis.errors import InputError
 
@@ -41,10 +42,12 @@ def models_of(run: Run) -> dict[str, Output]:
     return {name: models[name] for name in stored.values_list("output", flat=True)}
 
 
-def model_of(run: Run, name: str | None = None) -> pl.DataFrame:
-    """A run's model, as the table that analyses take. By default, that of its last step."""
+def model_of(run: Run, name: str | None = None, plan: Plan | None = None) -> pl.DataFrame:
+    """A run's model, as the table that analyses take. By default, the last that a plan can use."""
     models = models_of(run)
-    name = name or next((each for each in reversed(run.plan.outputs) if each in models), "")
+    name = name or next(
+        (each for each in reversed((plan or run.plan).outputs) if each in models), ""
+    )
     if name not in models:
         raise InputError("That run has no such model, or it went with fixes that were removed.")
     return _load(run, models[name])
@@ -98,7 +101,7 @@ def summing_up(
     Shared destinations name no subject, yet one person's file must not hold the others' homes.
     """
     has, outputs = set(table.columns), outputs_of(run)
-    if "start" in has or "time" in has:
+    if "start" in has or "time" in has or ("subject" in has and not table["subject"].has_nulls()):
         return table
     if "cluster" in has and "destinations" in outputs:
         return _clusters_of(table, chosen("destinations"))

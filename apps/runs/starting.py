@@ -8,14 +8,11 @@ from django.db import transaction
 from apps.jobs.tasks import wake
 from apps.pois.models import Check, Poi
 from apps.projects.models import Project, User
-from apps.runs.history import latest_with_stops
+from apps.runs.history import STANDARD_TARGETS, latest_with_stops, standard_runs
 from apps.runs.models import Run
 from lachesis.analyses import registry
 from lachesis.analyses.plan import Plan
 from lachesis.errors import ParamError
-
-# What a project shows without being asked. Its prerequisites are stops and destinations.
-STANDARD_TARGETS = ["trips", "quality"]
 
 
 def standard_targets(project: Project) -> list[str]:
@@ -83,11 +80,12 @@ def refresh(project: Project, author: User | None) -> Run:
 def carried_over(project: Project) -> tuple[list[str], dict[str, Any]]:
     """The analyses that the workspace keeps current, and the settings last asked for."""
     kept = {name for name, each in registry.analyses().items() if each.kept_current}
-    targets: list[str] = []
-    params: dict[str, Any] = {}
+    with_stops = latest_with_stops(project)
+    targets, params = _left_alone(standard_runs(project).first(), with_stops)
+    targets = [name for name in targets if name in kept]
     # The last run may have had no use for stops, and their settings must outlast it.
     last = Run.objects.done().filter(project=project).first()
-    for run in filter(None, (latest_with_stops(project), last)):
+    for run in filter(None, (with_stops, last)):
         targets += [name for name in run.targets if name in kept]
         params |= run.params
     targets = list(dict.fromkeys([*targets, *standard_targets(project)]))
@@ -96,3 +94,25 @@ def carried_over(project: Project) -> tuple[list[str], dict[str, Any]]:
     except ParamError as unusable:  # They belonged to an analysis that is not carried over.
         params = {key: value for key, value in params.items() if key not in unusable.problems}
     return targets, params
+
+
+def _left_alone(earlier: Run | None, later: Run | None) -> tuple[list[str], dict[str, Any]]:
+    """An earlier run's targets and settings, but for those that a later run had its own say on."""
+    if earlier is None or later is None or earlier == later:
+        return [], {}
+    plan = later.plan
+    redone = {step.name for step in plan.steps}
+    targets = [
+        step.name
+        for step in earlier.plan.steps
+        if step.name in earlier.targets
+        and (
+            step.name in redone or not any(out.name in plan.outputs for out in step.analysis.gives)
+        )
+    ]
+    settled = {*plan.outputs, *(name for step in later.steps for name in step["params"])}
+    return targets, {
+        key: value
+        for key, value in earlier.params.items()
+        if key not in settled and key.partition(".")[0] not in redone
+    }

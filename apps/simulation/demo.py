@@ -9,7 +9,8 @@ from django.db import transaction
 from apps.pois.models import PoiImport
 from apps.projects.access import create_project
 from apps.projects.models import Project, User
-from apps.runs.starting import STANDARD_TARGETS, start_run
+from apps.runs.history import STANDARD_TARGETS
+from apps.runs.starting import start_run
 from apps.tracks.models import Upload
 from lachesis.simulate.demo import TIMEZONE, demo_fixes
 from lachesis.simulate.wildlife import demo_wildlife

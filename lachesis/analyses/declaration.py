@@ -8,10 +8,14 @@ from typing import Generic, TypeVar
 import polars as pl
 from pydantic import BaseModel, ConfigDict
 
+from lachesis.learning.files import maker_of
+
 Tables = Mapping[str, pl.DataFrame]
 
 # The table that no analysis gives: every fix, arranged into tracks, before cleaning.
 RECORDED = "recorded"
+# The input that holds a model trained earlier. The analysis that made it applies it untrained.
+MODEL = "reused_model"
 # An optional extra result of `compute`: `subject`, and a column for each parameter that it chose.
 RESOLVED = "resolved"
 
@@ -92,5 +96,8 @@ class Analysis(Generic[P]):
 
     def run(self, params: P, tables: Tables) -> dict[str, pl.DataFrame]:
         """Compute the outputs, and `RESOLVED` if any parameter was chosen from the data."""
-        computed = self.compute(params, {name: tables[name] for name in self.taken(params)})
+        taken = {name: tables[name] for name in self.taken(params)}
+        if MODEL in taken and maker_of(taken[MODEL]) != self.name:
+            taken[MODEL] = taken[MODEL].clear()
+        computed = self.compute(params, taken)
         return dict(computed) | {out.name: out.conform(computed[out.name]) for out in self.gives}

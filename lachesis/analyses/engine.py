@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from lachesis.analyses.declaration import RECORDED, RESOLVED, Tables
+from lachesis.analyses.declaration import MODEL, RECORDED, RESOLVED, Tables
 from lachesis.analyses.inputs import INPUTS, rows_about
 from lachesis.analyses.methods import methods_paragraph
 from lachesis.analyses.plan import Plan, Step
@@ -58,6 +58,7 @@ def run_plan(
     Fixes with no subject take no part.
     """
     entered = {name: each.columns.to_frame() for name, each in INPUTS.items()} | dict(inputs or {})
+    plan.reuser_of(entered[MODEL])
     if tracks["subject"].has_nulls():
         tracks = tracks.drop_nulls("subject")
     steps, later_steps = plan.per_subject, plan.project_wide

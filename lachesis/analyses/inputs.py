@@ -8,15 +8,13 @@ from typing import Any
 import polars as pl
 
 from lachesis.activities.tables import CATEGORIES, CHECKS, POIS
+from lachesis.analyses.declaration import MODEL
 from lachesis.errors import InputError
 from lachesis.labels import LABELS, VALUES
 from lachesis.learning.files import MODEL_FILE
 from lachesis.places.tables import PLACES
 from lachesis.sensors import SAMPLES, SENSORS
 from lachesis.telematics.roads import SPEED_LIMITS
-
-# The input that holds a model trained earlier, to be used in place of training one.
-MODEL = "reused_model"
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import polars as pl
 from pydantic import ValidationError
 
 from lachesis.analyses import registry
-from lachesis.analyses.declaration import RECORDED, Analysis, Output, P, Params, Scope
+from lachesis.analyses.declaration import MODEL, RECORDED, Analysis, Output, P, Params, Scope
 from lachesis.analyses.inputs import INPUTS
 from lachesis.errors import InputError, ParamError
+from lachesis.learning.files import maker_of
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,14 @@ class Plan:
         if unknown := [key for key in params if key not in known and key not in qualified]:
             choices = ", ".join(sorted(known))
             raise ParamError(dict.fromkeys(unknown, f"No such parameter. Choose from: {choices}."))
-        return cls(
-            tuple(
-                _step(each, _addressed_to(each, defaults) | _addressed_to(each, params))
-                for each in needed
-            )
-        )
+        steps: list[Step] = []
+        for each in reversed(needed):
+            step = _step(each, _addressed_to(each, defaults) | _addressed_to(each, params))
+            # These parameters may have no use for a prerequisite.
+            wanted = {name for later in steps for name in later.takes}
+            if each.name in targets or any(out.name in wanted for out in each.gives):
+                steps.insert(0, step)
+        return cls(tuple(steps))
 
     @classmethod
     def from_json(cls, steps: Sequence[Mapping[str, Any]]) -> Self:
@@ -84,6 +88,15 @@ class Plan:
             if any(out.name == table for out in step.analysis.gives):
                 return step
         return None
+
+    def reuser_of(self, model: pl.DataFrame) -> Step | None:
+        """The step that applies a model, if the table holds one."""
+        if (maker := maker_of(model)) is None:
+            return None
+        for step in self.steps:
+            if step.name == maker and MODEL in step.takes:
+                return step
+        raise InputError(f"This is a model for {maker}, which is no step of this analysis.")
 
     def params_of(self, kind: type[P]) -> P:
         """The parameters of the step that has this kind of them, or else their defaults."""

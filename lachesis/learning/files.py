@@ -55,6 +55,11 @@ class ModelFile:
         return model
 
 
+def maker_of(table: pl.DataFrame) -> str | None:
+    """The name of the analysis that trained the model in a table, if it holds one."""
+    return str(ModelFile.from_bytes(table.item()).card.get("analysis")) if table.height else None
+
+
 def read(source: str | PathLike[str], answers: Mapping[str, Any]) -> pl.DataFrame:
     if not (path := Path(source).expanduser()).is_file():
         raise InputError(f"There is no file {source}.")

@@ -7,7 +7,7 @@ import typer
 
 from lachesis import __version__
 from lachesis.errors import InputError
-from lachesis_web.cli import accounts, tracks
+from lachesis_web.cli import accounts, server, tracks
 from lachesis_web.cli.simulate import simulate
 from lachesis_web.cli.start_up import tune_process
 from lachesis_web.cli.up import up
@@ -27,6 +27,10 @@ for command in (
     simulate,
     accounts.token,
     accounts.link,
+    server.backup,
+    server.restore,
+    server.serve,
+    server.migrate,
 ):
     app.command()(command)
 

@@ -25,3 +25,14 @@ def starting_numba() -> Iterator[None]:
     with ThreadPoolExecutor(1) as thread:
         thread.submit(distance_m, 0.0, 0.0, 0.0, 0.0)
         yield
+
+
+def load_django() -> None:
+    import django
+
+    from lachesis_web.home import Home
+    from lachesis_web.launcher.stores import require_running
+
+    require_running(Home.from_environment())
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lachesis_web.settings")
+    django.setup()

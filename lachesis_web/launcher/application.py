@@ -14,13 +14,24 @@ HOST = "127.0.0.1"
 USUAL_PORTS = range(8000, 8100)
 
 
-def web(port: int) -> Service:
+def services(host: str, port: int) -> list[Service]:
+    return [
+        _web(host, port),
+        _worker("worker", "project", _concurrency()),
+        # Training and alerts each have a process of their own, so as never to wait or hold up.
+        _worker("trainer", "training", 1),
+        Service("watcher", python_module("django", "watch", "--skip-checks")),
+        _scheduler(),
+    ]
+
+
+def _web(host: str, port: int) -> Service:
     # No access log: it would hold sign-in links.
     # No preloading: importing the views starts polars' threads, and it would hang after the fork.
     command = python_module(
         "gunicorn",
         "lachesis_web.wsgi",
-        f"--bind={HOST}:{port}",
+        f"--bind={host}:{port}",
         "--worker-class=gthread",
         "--workers=2",
         "--threads=8",
@@ -29,11 +40,6 @@ def web(port: int) -> Service:
         "--no-control-socket",
     )
     return Service("web", command)
-
-
-def workers(concurrency: int) -> list[Service]:
-    """Training has a worker of its own, so that it holds nothing else up."""
-    return [_worker("worker", "project", concurrency), _worker("trainer", "training", 1)]
 
 
 def _worker(name: str, queue: str, concurrency: int) -> Service:
@@ -53,12 +59,12 @@ def _worker(name: str, queue: str, concurrency: int) -> Service:
     )
 
 
-def scheduler() -> Service:
+def _scheduler() -> Service:
     # The schedule stays in memory: a file that a crash had cut short would block the next start.
     return Service("scheduler", _celery("beat", "--scheduler=celery.beat:Scheduler"))
 
 
-def concurrency() -> int:
+def _concurrency() -> int:
     """At least two by default, so that one long job never holds up every other."""
     wanted = os.environ.get("LACHESIS_WORKERS")
     if not wanted:

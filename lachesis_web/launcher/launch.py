@@ -9,13 +9,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TextIO
 
 from lachesis_web.home import Home, SetupError
-from lachesis_web.launcher import application, management, processes, stores
-from lachesis_web.launcher.supervision import Supervisor, supervising
+from lachesis_web.launcher import application, management, postgres, processes, programs, stores
+from lachesis_web.launcher.supervision import Supervisor, is_listening, supervising
 
 
 def launch(home: Home, port: int | None, demo: bool, say: Callable[[str], None]) -> None:
     """Serves the home until a signal asks it to stop."""
-    concurrency = application.concurrency()
     _interrupt_on_signals()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         lock = stack.enter_context(_locked(home, demo))
@@ -27,11 +26,7 @@ def launch(home: Home, port: int | None, demo: bool, say: Callable[[str], None])
         reservation = stack.enter_context(application.reserve_port(port))
         port = reservation.getsockname()[1]
         private_stores = stores.prepare(home, say)
-        services = [
-            application.web(port),
-            *application.workers(concurrency),
-            application.scheduler(),
-        ]
+        services = application.services(application.HOST, port)
         supervisor = stack.enter_context(supervising(home, [*private_stores, *services]))
         stack.callback(_ignore_signals)  # a second Ctrl-C must not cut the shutdown short
         stack.callback(lock.truncate, 0)
@@ -50,6 +45,21 @@ def launch(home: Home, port: int | None, demo: bool, say: Callable[[str], None])
     say("\nStopped.")
 
 
+@contextmanager
+def database_running(home: Home) -> Iterator[None]:
+    """Starts the home's own database for the while, unless it is up or another is named."""
+    if os.environ.get("DATABASE_URL") or is_listening(home.database_socket):
+        yield
+        return
+    with _locked(home, demo=False):
+        processes.end_all(home)
+        programs.install()
+        postgres.prepare(home)
+        with supervising(home, database := [stores.database(home)]) as supervisor:
+            stores.start(home, supervisor, database)
+            yield
+
+
 def _start_application(
     home: Home, supervisor: Supervisor, reservation: socket.socket, demo: bool
 ) -> str:
@@ -65,7 +75,7 @@ def _start_application(
     reservation.close()
     supervisor.start("web")
     supervisor.wait_until(lambda: application.is_healthy(port), "web")
-    for name in ("scheduler", "trainer"):  # last, as nobody waits for them
+    for name in ("scheduler", "trainer", "watcher"):  # last, as nobody waits for them
         supervisor.start(name)
     return sign_in_path
 

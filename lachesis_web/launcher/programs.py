@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -50,21 +51,20 @@ def install() -> None:
         )
 
 
-async def _download() -> None:
+async def download(packages: list[str], target: Path, is_installed: Callable[[], bool]) -> None:
     import rattler
 
-    target = prefix()
     target.parent.mkdir(parents=True, exist_ok=True)
     with (target.parent / "install.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if are_installed():
+        if is_installed():
             return
         shutil.rmtree(target, ignore_errors=True)
         downloads = target.parent / "downloads"  # whole packages are kept for the next attempt
         client = rattler.Client(timeout=300)  # so that a stalled download ends in a message
         records = await rattler.solve(
             [os.environ.get("LACHESIS_CONDA_CHANNEL") or "conda-forge"],
-            PACKAGES,
+            packages,
             gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
@@ -79,6 +79,6 @@ if __name__ == "__main__":
     import asyncio
 
     try:
-        asyncio.run(_download())
+        asyncio.run(download(PACKAGES, prefix(), are_installed))
     except Exception as error:  # rattler's errors share no base class
         sys.exit(str(error))

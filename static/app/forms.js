@@ -1,6 +1,7 @@
 // Forms that edit through the REST API, so that each edit is checked in one place.
 //
-// <form action=URL data-method="PATCH"> sends its fields as JSON, and reloads the page.
+// <form action=URL data-method="PATCH"> sends its fields as JSON, and reloads the page. A PATCH
+// sends only those that were changed, with what they were, so that it undoes nobody else's edit.
 //   data-confirm="…"   asks first
 //   data-then="page"   goes to that key of the answer; one that starts with "/" is a path
 //   data-show="token"  stays, and shows that key of the answer in the form's <output>
@@ -25,10 +26,19 @@ function values(form) {
   );
 }
 
+const shown = new WeakMap([...document.forms].map((form) => [form, values(form)]));
+
+function changes(form) {
+  const before = shown.get(form) ?? {};
+  const changed = Object.entries(values(form)).filter(([name, value]) => value !== before[name]);
+  const was = Object.fromEntries(changed.map(([name]) => [name, before[name]]));
+  return { ...Object.fromEntries(changed), was };
+}
+
 async function submit(form, button) {
   const { method, confirm: question, then, show } = form.dataset;
   if (question && !confirm(question)) return;
-  const body = values(form);
+  const body = method === "PATCH" ? changes(form) : values(form);
   showError(form, null);
   if (button) button.disabled = true;
   try {
@@ -64,5 +74,10 @@ document.addEventListener("click", (event) => {
   form.dataset.method = method;
   dialog.querySelector("h2").textContent = title;
   for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+  shown.set(form, values(form));
+  if (form.dataset.show) {
+    form.querySelector(".success").hidden = true;
+    dialog.onclose = () => form.querySelector("output").value && location.reload();
+  }
   dialog.showModal();
 });

@@ -24,7 +24,7 @@ TITLES = {
     "subjects": "Subjects",
     "settings": "Settings",
 }
-WITHIN = {"field": "review", "upload": "uploads"}
+WITHIN = {"field": "review", "upload": "uploads", "alert-settings": "alerts"}
 ALWAYS = {"workspace", "uploads", "subjects"}
 FIRST: dict[str, set[str]] = {
     Project.Kind.PEOPLE: {"routines", "driving"},

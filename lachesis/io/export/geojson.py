@@ -19,7 +19,7 @@ def write(batches: Iterator[pl.DataFrame], kind: Kind, path: Path, name: str) ->
         file.write(f'{{"type":"FeatureCollection","name":{json.dumps(name)},"features":['.encode())
         separator = b"\n"
         for batch in filter(len, batches):
-            features = _features(batch, kind)
+            features = features_of(batch, kind)
             file.write(separator)
             write_lines(file, features[:-1], ",\n")
             file.write(features[-1].encode())
@@ -27,7 +27,8 @@ def write(batches: Iterator[pl.DataFrame], kind: Kind, path: Path, name: str) ->
         file.write(b"\n]}\n")
 
 
-def _features(batch: pl.DataFrame, kind: Kind) -> pl.Series:
+def features_of(batch: pl.DataFrame, kind: Kind) -> pl.Series:
+    """Each row as the text of a feature."""
     fields = attributes(batch, kind)
     properties = fields.to_struct().struct.json_encode() if fields.width else "{}"
     geometry = _geometry(batch, kind).fill_null("null")

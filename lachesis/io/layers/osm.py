@@ -17,7 +17,7 @@ KEYS = (
 
 def tags(attributes: pl.DataFrame) -> pl.DataFrame:
     """The telling tags as columns, and a `category` drawn from them."""
-    wanted = ("name", *KEYS, "opening_hours")
+    wanted = ("name", *KEYS, "opening_hours", "maxspeed")
     others = pl.col("other_tags").str.json_decode(pl.Struct(dict.fromkeys(wanted, pl.String)))
     table = attributes.with_columns(others).select(
         LINE,

@@ -1,0 +1,1 @@
+"""REST endpoints for projects, their members, and accounts."""

@@ -1,0 +1,1 @@
+"""Pages for projects, and for getting in."""

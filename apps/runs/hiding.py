@@ -1,0 +1,31 @@
+"""Which of a project's places an export hides."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import polars as pl
+
+from apps.pois.tables import poi_table
+from apps.projects.models import Project
+from apps.runs.history import latest_of
+from apps.runs.results import table_of
+from lachesis.errors import InputError
+
+
+def hider(project: Project, query: Mapping[str, Any]) -> Callable[[pl.DataFrame], pl.DataFrame]:
+    """Does to a table what a query's `sensitive` asks."""
+    if query["sensitive"] == "keep":
+        return lambda table: table
+    from lachesis.privacy import Zones, sensitive_places
+
+    project.refresh_from_db()
+    run = latest_of(project, "destinations")
+    # Older results would miss the homes of subjects that have come since.
+    if not run or run.revision != project.revision:
+        raise InputError(
+            "Sensitive places are found among the destinations, which are not up to date. "
+            "Open the map, or POST to runs/refresh/, and try again."
+        )
+    tables = table_of(run, "destinations"), table_of(run, "visitors"), poi_table(project)
+    zones = Zones(sensitive_places(*tables), query["sensitive_m"])
+    return lambda table: zones.hide(table, query["sensitive"])
