@@ -10,7 +10,7 @@ import lachesis
 from benchmarks import drivers_data as data
 from benchmarks.harness import median_seconds, peak_memory_mb, show
 from lachesis.analyses.builtin.driver import FIND_ROLES, DriverParams
-from lachesis.analyses.inputs import MODEL
+from lachesis.analyses.declaration import MODEL
 from lachesis.labels import LABELS
 from lachesis.telematics.drivers import fingerprints
 

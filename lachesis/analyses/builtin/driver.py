@@ -5,8 +5,16 @@ from typing import Literal
 import polars as pl
 from pydantic import Field
 
-from lachesis.analyses.declaration import RESOLVED, Analysis, Kind, Output, Params, Scope, Tables
-from lachesis.analyses.inputs import MODEL
+from lachesis.analyses.declaration import (
+    MODEL,
+    RESOLVED,
+    Analysis,
+    Kind,
+    Output,
+    Params,
+    Scope,
+    Tables,
+)
 from lachesis.analyses.models import SCORECARD
 from lachesis.labels import LABELS
 from lachesis.learning.files import MODEL_FILE
