@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from lachesis.learning.files import ModelFile
 from lachesis.learning.supervision import Loss, supervisor
+from lachesis.learning.team import Team
 
 CHECKPOINT_EVERY_S = 20
 LOSS_POINTS = 100
@@ -80,15 +81,18 @@ def train(
     steps = math.ceil(per_epoch * schedule.epochs)
     with _one_at_a_time, torch.random.fork_rng():
         torch.manual_seed(schedule.seed)
+        team = Team.join()
         network = build().to(device())
         trainer = _Trainer(network, schedule)
         if checkpoints and (state := checkpoints.load(number)):
             trainer.resume(state)
+        objective = team.objective(network, loss)
         saved, recent = time.monotonic(), []
         for rows in _shuffled(len(examples), schedule, trainer.step, steps):
             # Seeded at each step, so that a checkpoint need not hold the generator.
-            torch.default_generator.manual_seed(schedule.seed << 32 | trainer.step)
-            recent.append(trainer.descend(loss(network.train(), _batch(examples, rows)), steps))
+            _seed(schedule.seed << 32 | trainer.step * team.size + team.rank)
+            network.train()
+            recent.append(trainer.descend(objective(_batch(examples, team.share_of(rows))), steps))
             watching.progress(trainer.step / steps, f"Training {name}")
             ends_epoch = trainer.step % per_epoch == 0 or trainer.step == steps
             if ends_epoch or len(recent) * LOSS_POINTS >= steps:
@@ -185,6 +189,13 @@ class _Trainer:
                     value = array.item() if key == "step" else torch.tensor(array)
                     states.setdefault(int(parameter), {})[key] = value
             optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
+
+
+def _seed(seed: int) -> None:
+    # `torch.manual_seed` would also note a traceback for each kind of device that is absent.
+    torch.default_generator.manual_seed(seed)
+    if torch.cuda.is_initialized():
+        torch.cuda.manual_seed(seed)
 
 
 def _shuffled(count: int, schedule: Schedule, first: int, last: int) -> Iterator[np.ndarray]:

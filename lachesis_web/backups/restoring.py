@@ -59,6 +59,7 @@ def _restore_tables(archive: ZipFile, manifest: Manifest) -> None:
     last = dict(sorted(manifest.migrations))
     state = executor.migrate(list(last.items()))
     with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for table, columns in manifest.columns.items():
             with archive.open(TABLES + table) as rows:
                 cursor.copy_expert(

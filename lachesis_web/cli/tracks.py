@@ -1,6 +1,7 @@
 """The commands that work on files, with no server."""
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -75,6 +76,9 @@ def analyze(
             loaded = loading.load(paths, answers, reading, extras=False, sensors=sensors)
         plan = Plan.build([name], params, loading.suited_defaults(plan, loaded))
         result = run_plan(plan, loaded.tracks, loaded.inputs(tables), portion(progress, 0.3, 1))
+
+    if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ["RANK"] != "0":
+        return  # Under torchrun, the first process writes for all.
 
     fitting = {
         output: formats_for(kind)

@@ -20,7 +20,7 @@ def services(host: str, port: int) -> list[Service]:
         _worker("worker", "project", _concurrency()),
         # Training and alerts each have a process of their own, so as never to wait or hold up.
         _worker("trainer", "training", 1),
-        Service("watcher", python_module("django", "watch", "--skip-checks")),
+        Service("watcher", python_module("django", "watch")),
         _scheduler(),
     ]
 
