@@ -57,6 +57,7 @@ def ids(owner, viewer):
     )
     for imports in ("poi-imports/", "check-imports/"):
         owner.post(imports, {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
+    owner.post("speed-limits/", {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
     owner.post("invitations/", {"role": "viewer"})
     owner.post("device-keys/", {"name": "phone"})
     owner.post("live/", {"fixes": [{"subject": "a", "time": time, "lon": 11, "lat": 46}]})
@@ -76,6 +77,7 @@ def ids(owner, viewer):
     ]
     collections += ["places", "runs", "pois", "checks", "changes", "poi-imports", "check-imports"]
     collections += ["labels", "device-keys", "feeds", "alerts", "channels"]
+    collections += ["speed-limits"]
     return {name: owner.rows(f"{name}/")[0]["id"] for name in collections}
 
 
