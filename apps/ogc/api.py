@@ -75,13 +75,15 @@ class OgcView(ProjectView):
         return {"rel": rel, "type": media_type, "href": self.request.build_absolute_uri(path)}
 
     def described(self, name: str) -> dict[str, Any]:
+        path = reverse("ogc-collection", args=[self.project.pk, name])
         return {
             "id": name,
             "title": self.collection(name).title,
             "itemType": "feature",
             "links": [
                 self.link("self", JSON, "ogc-collection", name),
-                self.link("items", GEOJSON, "ogc-items", name),
+                # Relative, or GDAL would drop a password that was given in the address.
+                {"rel": "items", "type": GEOJSON, "href": f"{path}/items"},
             ],
         }
 

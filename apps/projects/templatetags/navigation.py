@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from apps.projects.models import Project
 
@@ -46,9 +46,6 @@ def project_links(project: Project, url_name: str) -> dict[str, list[Link]]:
     shown = {here, *ALWAYS, *FIRST.get(project.kind, {"live"})}
     links: dict[str, list[Link]] = {"shown": [], "more": []}
     for name, title in TITLES.items():
-        try:
-            link = Link(title, reverse(name, args=[project.pk]), name == here)
-        except NoReverseMatch:  # TEMPORARY
-            continue
+        link = Link(title, reverse(name, args=[project.pk]), name == here)
         links["shown" if name in shown else "more"].append(link)
     return links
