@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from apps.explorer.previews import previewed_output
 from apps.pois.models import Check, Poi
@@ -85,10 +85,7 @@ def entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
 def _page(project: Project, analysis: Analysis[Any]) -> dict[str, str] | None:
     if (name := PAGES.get(analysis.name)) is None:
         return None
-    try:
-        return {"title": TITLES[name], "url": reverse(name, args=[project.pk])}
-    except NoReverseMatch:  # TEMPORARY
-        return None
+    return {"title": TITLES[name], "url": reverse(name, args=[project.pk])}
 
 
 def _needs(project: Project, analysis: Analysis[Any]) -> dict[str, Any] | None:

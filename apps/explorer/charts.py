@@ -24,7 +24,7 @@ _BOUNDS = {
 
 def charts(output: Output, rows: pl.DataFrame, zone: str) -> list[dict[str, Any]]:
     """For each column that suits: `counts` of the values from each of `bounds` to the next."""
-    found = []
+    found: list[dict[str, Any]] = []
     for column in describe(output):
         values = rows[column["name"]].drop_nulls()
         if values.is_empty():

@@ -42,6 +42,7 @@ def overview(project: Project, run: Run | None) -> dict[str, Any]:
     return {
         "revision": project.revision,
         "timezone": project.timezone or "UTC",
+        "stated_timezone": project.timezone,
         "subjects": table(project.subjects.tracked(), _SUBJECTS),
         "pois": Poi.objects.live().filter(project=project).count(),
         "labelled": Label.objects.live().filter(project=project).exists(),

@@ -86,7 +86,8 @@ class ManyLabels(serializers.Serializer[Any]):
 
 def _naming_the_first(invalid: serializers.ValidationError) -> serializers.ValidationError:
     """Of thousands of labels, say which is wrong, and where."""
-    faults = invalid.detail.get("labels") if isinstance(invalid.detail, Mapping) else None
+    detail: Any = invalid.detail
+    faults = detail.get("labels")
     if not isinstance(faults, Mapping):
         return invalid
     at, fault = next(iter(faults.items()))

@@ -60,6 +60,10 @@ class Entries(ProjectView, viewsets.ModelViewSet[Any]):
     lookup_field = "id"
     http_method_names = WITHOUT_PUT
 
+    def get_object(self) -> Any:
+        # Versions guard these edits, inside a transaction of their own.
+        return self.find_object()
+
     def changing(self) -> AbstractContextManager[Change]:
         return history.changing(self.project, self.user, self.model)
 

@@ -146,11 +146,20 @@ function nameForm(value, action, save) {
   return h("form.naming", { onsubmit }, input, action);
 }
 
+// The run on show has the old name until it has been brought up to date.
+let renamed = {};
+
+async function rename(place, shown, name) {
+  const isBehind = renamed.place === place && renamed.shown === shown;
+  await edit("PATCH", `places/${place}/`, { name, was: { name: isBehind ? renamed.name : shown } });
+  renamed = { place, shown, name };
+}
+
 function editing({ destination, place, name, role, visits }) {
   const run = state.project.run.id;
   const save = (given) =>
     place
-      ? edit("PATCH", `places/${place}/`, { name: given })
+      ? rename(place, name, given)
       : edit("POST", "places/", { name: given, run, destinations: [destination] });
   const split = () => edit("POST", "places/split/", { run, destination }).catch(report);
   const merge = () => {

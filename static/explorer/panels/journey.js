@@ -141,8 +141,9 @@ function votes(row) {
 
 function loop(row, trips) {
   if (!trips.length) return null;
-  const isInLoop = row.context_score != null && row.context_score < 0.5;
-  const title = isInLoop ? "The loop that decided it" : "Car trips while away from home";
+  const decided =
+    row.context_score < 0.5 ? "The loop that decided it" : "The trips that decided it";
+  const title = row.context_score == null ? "Car trips while away from home" : decided;
   const show = () =>
     set({
       subjects: [row.subject],

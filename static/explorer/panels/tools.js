@@ -20,7 +20,8 @@ export function mountTools() {
   byId("share").onclick = () => copy(link(), "Link copied. It opens for members of this project.");
   zoneForm?.addEventListener("submit", (event) => {
     event.preventDefault();
-    edit("PATCH", "", { timezone: zoneForm.timezone.value }).then(
+    const was = { timezone: state.project.stated_timezone };
+    edit("PATCH", "", { timezone: zoneForm.timezone.value, was }).then(
       () => zoneForm.hidePopover(),
       report,
     );
