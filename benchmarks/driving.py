@@ -13,32 +13,57 @@ import polars as pl
 from scipy.spatial.transform import Rotation
 
 import lachesis
-from benchmarks.driving_data import SPIN, bmw, ferreira, rotated
+from benchmarks.driving_data import SPIN, as_samples, bmw, ferreira, rotated
 from benchmarks.harness import arguments, show
 from lachesis.fixes import REQUIRED
 from lachesis.labels import LABELS
 from lachesis.simulate.drives import EVENTS, START, Phone, Style, simulate_drive
 from lachesis.telematics.driving.motion import find_motion
 from lachesis.telematics.driving.series import by_subject, runs, seconds_of, smoothed, times_of
+from lachesis.telematics.driving.tables import AXES
 
 ROTATIONS = 20
 BASELINE_MPS2 = 2.5
-# Seconds of each real trip that were looked at while the rules were designed.
+# Seconds of each real trip that were looked at for the first design. The rest were set aside.
 BMW_SEEN_S = 171
 FERREIRA_SEEN_S = {"f20": [(0, 130), (400, 480)], "f21": [(0, 330), (410, 530)]}
 NO_FIXES = REQUIRED.to_frame()
 
 
-def correlations(motion: pl.DataFrame, car: pl.DataFrame, from_s: float = 0) -> list[float]:
-    """Longitudinal and lateral, after smoothing over a second."""
+def paired(motion: pl.DataFrame, car: pl.DataFrame, from_s: float = 0) -> np.ndarray:
+    """Axes by ours and the car's by time, after smoothing over a second."""
     first, last = seconds_of(motion["time"])[[0, -1]]
     grid = np.arange(first + from_s, last, 0.1)
 
     def signal(table: pl.DataFrame, name: str) -> np.ndarray:
         return smoothed(np.interp(grid, seconds_of(table["time"]), table[name].to_numpy()), 1)
 
-    axes = ("longitudinal", "lateral")
-    return [np.corrcoef(signal(motion, axis), signal(car, axis))[0, 1] for axis in axes]
+    return np.array([[signal(motion, axis), signal(car, axis)] for axis in AXES if axis in car])
+
+
+def correlations(motion: pl.DataFrame, car: pl.DataFrame, from_s: float = 0) -> list[float]:
+    return [np.corrcoef(pair)[0, 1] for pair in paired(motion, car, from_s)]
+
+
+def alignment_intervals(data: Path) -> Iterator[list[object]]:
+    """The 95% interval of each axis, from resampling blocks of 20 s."""
+    fixes, samples, car = bmw(data)
+    random = np.random.default_rng(0)
+    for axis, pair in zip(AXES, paired(find_motion(fixes, samples)["motion"], car), strict=True):
+        blocks = pair[:, : pair.shape[1] // 200 * 200].reshape(2, -1, 200)
+        draws = random.integers(blocks.shape[1], size=(1_000, blocks.shape[1]))
+        scores = [np.corrcoef(blocks[:, draw].reshape(2, -1))[0, 1] for draw in draws]
+        yield [axis, *np.quantile(scores, [0.025, 0.975]).round(2)]
+
+
+def highway(data: Path) -> Iterator[list[object]]:
+    """A minute with no turn and no GPS, against the change in the car's own speed."""
+    table = pl.read_parquet(data / "sensors/alignment/comma2k19.parquet")
+    samples = rotated(as_samples(table, pl.lit("comma")), Rotation.random(rng=0))
+    car = samples.select("time", longitudinal=np.gradient(table["can_speed"], table["t"]))
+    for name, speed in ("With its speed", table["can_speed"]), ("Without", samples["speed_mps"]):
+        motion = find_motion(NO_FIXES, samples.with_columns(speed_mps=speed))["motion"]
+        yield [name, *correlations(motion, car), motion["confidence"].mean()]
 
 
 def without_gyroscope(samples: pl.DataFrame) -> pl.DataFrame:
@@ -91,7 +116,7 @@ def found_by_threshold(samples: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows, LABELS, orient="row")
 
 
-def unseen(spans: pl.DataFrame) -> pl.DataFrame:
+def set_aside(spans: pl.DataFrame) -> pl.DataFrame:
     at_s = (pl.col("start") - START).dt.total_seconds()
     return spans.remove(
         pl.any_horizontal(
@@ -108,7 +133,7 @@ def real_events(data: Path) -> Iterator[list[object]]:
     ours = found_by_us(NO_FIXES, rotated(samples, Rotation.random(rng=0)))
     for name, alarms in ("Rules", ours), ("2.5 m/s²", found_by_threshold(samples)):
         strays = alarms.filter(~met(alarms, labels, False))
-        for part, chosen in ("all", pl.DataFrame.clone), ("unseen", unseen):
+        for part, chosen in ("all", pl.DataFrame.clone), ("set aside", set_aside):
             kinds = (
                 chosen(wanted.filter(pl.col("value").str.ends_with(kind)))
                 for kind in ("turn", "brake", "acceleration")
@@ -149,7 +174,7 @@ def car_signals(data: Path) -> list[tuple[object, ...]]:
     fixes, samples, car = bmw(data)
     recorded = {
         f"car_{axis}": np.interp(seconds_of(samples["time"]), seconds_of(car["time"]), car[axis])
-        for axis in ("longitudinal", "lateral")
+        for axis in AXES
     }
     samples = rotated(samples.with_columns(**recorded), Rotation.random(rng=0))
     return lachesis.analyze("car-signals", fixes, inputs={"sensors": samples})[
@@ -168,9 +193,11 @@ def main() -> None:
     axes = ["Longitudinal", "Lateral"]
     show(
         f"Correlation with the car's signals: the worst of {ROTATIONS} rotations",
-        ["", *axes, *(f"{axis}, unseen half" for axis in axes)],
+        ["", *axes, *(f"{axis}, second half" for axis in axes)],
         alignment(data),
     )
+    show("Its 95% interval", ["", "From", "To"], alignment_intervals(data))
+    show("Another car", ["", "Longitudinal", "Confidence"], highway(data))
     show(
         "Events labelled from video",
         ["", "Part", "Turns", "Brakes", "Accelerations", "Named rightly", "Strays"],

@@ -19,8 +19,9 @@ from lachesis.simulate.drives import START, Phone, simulate_drive
 EVENTS = ("brake", "acceleration", "left_turn", "right_turn", "phone_moved")
 _IN_A_NOTEBOOK = """
 import sys, lachesis, polars as pl
+from lachesis.sensors import complete
 fixes, sensors = map(pl.read_parquet, sys.argv[1:])
-assert lachesis.analyze("driving", fixes, inputs={"sensors": sensors})["events"].height
+assert lachesis.analyze("driving", fixes, inputs={"sensors": complete(sensors)})["events"].height
 """
 
 
@@ -44,11 +45,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         csv, *files = (Path(folder, name) for name in ("hour.csv", "f.parquet", "s.parquet"))
         held = fixes.select("time", "lon", "lat", speed="speed_mps")
-        phone = sensors.select("time", "ax", "ay", "az", "gx", "gy", "gz")
-        phone.join_asof(held, on="time").write_csv(csv)
+        phone = sensors.select("subject", "time", "ax", "ay", "az", "gx", "gy", "gz")
+        phone.drop("subject").join_asof(held, on="time").write_csv(csv)
         command = [LACHESIS, "analyze", "driving", csv, "--out", Path(folder, "out")]
         rows.append(["1 h, from CSV to CSV", *vars(process_cost(command, repeats)).values()])
-        for table, file in zip((fixes, sensors), files, strict=True):
+        for table, file in zip((fixes, phone), files, strict=True):
             daily(table, 100).write_parquet(file)
         cost = process_cost([sys.executable, "-c", _IN_A_NOTEBOOK, *files], 1)
         rows.append(["100 h, from Parquet", *vars(cost).values()])

@@ -65,7 +65,7 @@ class Route:
 
     @property
     def along_m(self) -> Floats:
-        return np.arange(len(self.points)) * STEP_M
+        return np.arange(len(self.points), dtype=float) * STEP_M
 
 
 def wander(random: np.random.Generator, count: int, period: float) -> Floats:

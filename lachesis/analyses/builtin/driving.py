@@ -4,8 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from lachesis.analyses import inputs
-from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
+from lachesis.analyses.declaration import MODEL, Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.analyses.models import Model
 from lachesis.learning.files import MODEL_FILE
 from lachesis.telematics.driving import tables as columns
@@ -126,7 +125,7 @@ FIND_EVENTS: Analysis[EventParams] = Analysis(
     version=1,
     params=EventParams,
     scope=Scope.PROJECT,
-    takes=("motion", "drives", "fixes", "event_labels", inputs.MODEL),
+    takes=("motion", "drives", "fixes", "event_labels", MODEL),
     gives=(
         Output("events", "Driving events", Kind.POINTS, columns.EVENTS),
         *Model.outputs(columns.MODEL, MODEL_FILE)[:-1],

@@ -11,6 +11,7 @@ import polars as pl
 import shapely
 
 from lachesis.errors import InputError, ParamError
+from lachesis.io.files import Source
 from lachesis.io.layers import shapes
 from lachesis.io.layers.features import Layer, from_table, layers_in
 from lachesis.io.layers.pois import _column, _crs, _filled
@@ -39,6 +40,8 @@ def speed_limits(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
             path, _, query = path.partition("?")
         answers = {**answers, **dict(parse_qsl(query))}
         name, layers = layers_in(path)
+    elif isinstance(source, Source):
+        name, layers = layers_in(source)
     else:
         if hasattr(source, "to_wkb"):  # GeoPandas
             source = (source.to_crs(4326) if source.crs else source).to_wkb()

@@ -125,7 +125,7 @@ def _turned(
         yaw_rate = smoothed(yaw_rate, _VIBRATION_S)
         rocking = np.where(gps.dense, acceleration.imag - gps.speed * yaw_rate, 0)
         acceleration -= 1j * gps.dense * (rocking - drift(rocking, _ROCKING_S))
-    confidence = heading.confidence * np.clip(fit / _GOOD_FIT, 0, 1)
+    confidence = heading.confidence * np.clip(fit / _GOOD_FIT, 0, 0.99)
     return Aligned(
         acceleration,
         yaw_rate,

@@ -44,7 +44,8 @@ def find_car_signals(sensors: pl.DataFrame, motion: pl.DataFrame) -> dict[str, p
 
     # Networks learn what alignment gets wrong, so that learning nothing does no harm.
     aligned = np.concatenate([at_steps(each.signals[:, _ALIGNED], TASK.hop) for each in lessons])
-    truth = aligned + np.concatenate([at_steps(each.vehicle, TASK.hop) for each in lessons])
+    errors = [each.vehicle for each in lessons if each.vehicle is not None]
+    truth = aligned + np.concatenate([at_steps(each, TASK.hop) for each in errors])
     answers = {ALIGNMENT: aligned}
     for number, method in enumerate(_NETWORKS):
         with stage(0.4 * number, 0.4 * (number + 1)):
@@ -53,12 +54,13 @@ def find_car_signals(sensors: pl.DataFrame, motion: pl.DataFrame) -> dict[str, p
     scores = {title: _scores(truth, answer) for title, answer in answers.items()}
     best = min(scores, key=lambda title: scores[title][-1])
     with stage(0.8, 1):
-        chosen = [models.fit(lessons, TASK, each) for each in _NETWORKS if TITLES[each] == best]
+        winner = next((each for each in _NETWORKS if TITLES[each] == best), None)
+        chosen = models.fit(lessons, TASK, winner) if winner else None
 
     tables = []
     for pair in sorted(pairs, key=lambda pair: pair.subject):
         found = at_steps(pair.aligned, TASK.hop)
-        found = found + sum(model.predict(pair.signals).vehicle for model in chosen)
+        found = found + chosen.predict(pair.signals).vehicle if chosen else found
         times = times_of(at_steps(pair.seconds, TASK.hop))
         signals = {"longitudinal": found[:, 0], "lateral": found[:, 1]}
         tables.append(

@@ -10,16 +10,17 @@ from lachesis.labels import UNKNOWN
 from lachesis.places.moves import find_moves
 from lachesis.telematics.driving.motion import VEHICLE_MPS
 from lachesis.telematics.driving.series import (
+    SLAB_ROWS,
     Array,
     by_subject,
     covered,
     during,
     seconds_of,
     smoothed,
+    spans_of,
     times_of,
-    unbroken,
 )
-from lachesis.telematics.driving.tables import DRIVES, MOTION
+from lachesis.telematics.driving.tables import AXES, DRIVES, MOTION
 
 # Another mode rules a car out from this confidence. It takes more where a recording of motion
 # began and ended on board, since people walk to buses and trains.
@@ -30,6 +31,8 @@ _BRIEF_S = 120
 _LEAST_S, _LEAST_M = 20, 100
 # With no speed to go by, a steady phone that is pushed this hard is in a vehicle.
 _PUSHED_MPS2 = 0.7
+# No car averages this over a leg.
+_FLYING_MPS = 50
 _CAR = "Its mode was car."
 _DOUBTFUL = "It was a ride of uncertain mode, which may have been by car."
 _MOVED = "It moved as a car does."
@@ -57,6 +60,7 @@ def find_drives(
     if not rows:
         return DRIVES.to_frame()
     drives = pl.DataFrame(rows, ["subject", "start", "end", "reason", "odometer_m"], orient="row")
+    plausible = pl.col("distance_m").is_between(_LEAST_M, pl.col("duration_s") * _FLYING_MPS)
     return (
         drives.with_row_index("drive")
         .join(_lines(paths), "drive", how="left", maintain_order="left")
@@ -66,21 +70,19 @@ def find_drives(
             duration_s=drives["end"] - drives["start"],
             distance_m=pl.max_horizontal("distance_m", pl.col("odometer_m").fill_nan(None)),
         )
-        .filter((pl.col("reason") == _CAR) | (pl.col("distance_m") >= _LEAST_M).fill_null(True))
+        .filter((pl.col("reason") == _CAR) | plausible.fill_null(True))
         .select(DRIVES.names())
     )
 
 
 def _drives(legs: pl.DataFrame, motion: pl.DataFrame, pause_s: float) -> Iterator[_Span]:
     starts, ends = seconds_of(legs["start"]), seconds_of(legs["end"])
-    seconds = seconds_of(motion["time"])
-    by_car, doubtful, other = _verdicts(legs, starts, ends, seconds)
-    moving = seconds[_moving(motion)]
-    moving = moving[~covered(moving, starts[other], ends[other])]
+    by_car, doubtful, other = _verdicts(legs, starts, ends, motion["time"])
+    moving = (_moving(slab, starts[other], ends[other]) for slab in motion.iter_slices(SLAB_ROWS))
     spans = [
         *(_Span(starts[leg], ends[leg], _CAR) for leg in np.flatnonzero(by_car)),
         *(_Span(starts[leg], ends[leg], _DOUBTFUL) for leg in np.flatnonzero(doubtful)),
-        *(_Span(moving[run][0], moving[run][-1], _MOVED) for run in unbroken(moving, 1.5)),
+        *(_Span(start, end, _MOVED) for start, end in spans_of(moving, 1.5)),
     ]
     breaks = starts[other]
     joined: list[_Span] = []
@@ -99,7 +101,7 @@ def _drives(legs: pl.DataFrame, motion: pl.DataFrame, pause_s: float) -> Iterato
 
 
 def _verdicts(
-    legs: pl.DataFrame, starts: Array, ends: Array, seconds: Array
+    legs: pl.DataFrame, starts: Array, ends: Array, recorded_at: pl.Series
 ) -> tuple[Array, Array, Array]:
     """Which legs were by car, which may have been, and which were not. The rest say nothing."""
     mode, labelled = legs["mode"].to_numpy(), (legs["source"] == "label").to_numpy()
@@ -107,23 +109,27 @@ def _verdicts(
     on_foot = (mode == "walk") | (mode == "run")
     walks = starts[on_foot] - _WALK_WITHIN_S, ends[on_foot] + _WALK_WITHIN_S
     walked = covered(starts, *walks) | covered(ends, *walks)
-    recorded = seconds.searchsorted(ends) - seconds.searchsorted(starts) > lasting_s / 2
+    first, last = (recorded_at.search_sorted(legs[end]).to_numpy() for end in ("start", "end"))
+    recorded = last - first > lasting_s / 2
     sure = confidence >= np.where(recorded & ~walked, _SURE_WITH_NO_WALK, _SURE)
     ride = (mode == "bus") | (mode == "train")
-    fast = legs["distance_m"].to_numpy() > VEHICLE_MPS * lasting_s
-    doubtful = ~labelled & ((ride & ~sure) | ((mode == UNKNOWN) & fast))
+    distance_m = legs["distance_m"].to_numpy()
+    flown = ~labelled & (distance_m > _FLYING_MPS * lasting_s)
+    fast = distance_m > VEHICLE_MPS * lasting_s
+    doubtful = ~labelled & ~flown & ((ride & ~sure) | ((mode == UNKNOWN) & fast))
     own_power = (on_foot & (lasting_s > _BRIEF_S)) | ((mode == "bike") & (walked | sure))
-    other = (mode != "car") & (labelled | (ride & sure) | own_power)
-    return mode == "car", doubtful, other
+    other = flown | ((mode != "car") & (labelled | (ride & sure) | own_power))
+    return (mode == "car") & ~flown, doubtful, other
 
 
-def _moving(motion: pl.DataFrame) -> Array:
-    speed = motion["speed_mps"].to_numpy()
+def _moving(motion: pl.DataFrame, other_starts: Array, other_ends: Array) -> Array:
+    """The times at which it moved like a vehicle, outside the legs of other modes."""
+    seconds, speed = seconds_of(motion["time"]), motion["speed_mps"].to_numpy()
     moving = speed > VEHICLE_MPS
     if (unknown := np.isnan(speed)).any():
-        push = np.hypot(*(smoothed(motion[name].to_numpy(), 3) for name in MOTION.names()[2:4]))
+        push = np.hypot(*(smoothed(motion[name].to_numpy(), 3) for name in AXES))
         moving |= unknown & (push > _PUSHED_MPS2)
-    return moving
+    return seconds[moving & ~covered(seconds, other_starts, other_ends)]
 
 
 def _odometer_m(motion: pl.DataFrame) -> float:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from lachesis.labels import NOTHING
 from lachesis.telematics.driving import learning
 from lachesis.telematics.driving.gps import positions_at
 from lachesis.telematics.driving.rules import Thresholds, by_rules
 from lachesis.telematics.driving.series import by_subject, during, seconds_of, times_of
-from lachesis.telematics.driving.stretches import MARGIN_S, Event, Stretch, stretches_of
+from lachesis.telematics.driving.stretches import Event, Stretch, stretches_of
 from lachesis.telematics.driving.tables import EVENTS, MODEL
 
 
@@ -24,7 +25,7 @@ def find_events(
     method: str = "best",
 ) -> dict[str, pl.DataFrame]:
     """The table `events`, and those of the model. `reused` may hold a model trained earlier."""
-    stretches = [each for each in stretches_of(drives, motion, MARGIN_S) if each.shows_events]
+    stretches = list(stretches_of(drives, motion))
     marks = _marks(labels)
     model = learning.reused(reused) or learning.fit(stretches, marks, thresholds, method)
     detector = learning.Detector.of(model)
@@ -41,7 +42,7 @@ def find_events(
         events = found[subject]
         for mark in marks.get(subject, ()):
             events = list(_overruled(events, mark))
-            if mark.event != learning.NOTHING:
+            if mark.event != NOTHING:
                 events.append(_measured(mark, subject, motions.get(subject, motion.clear())))
         if events:
             tables.append(_table(subject, events, tracks.get(subject, fixes.clear())))

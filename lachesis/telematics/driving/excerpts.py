@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from lachesis.labels import EVENTS
+from lachesis.labels import EVENTS, NOTHING
 from lachesis.telematics.driving.rules import SIMULATED, Thresholds, by_rules
 from lachesis.telematics.driving.series import Array, covered, runs, smoothed
 from lachesis.telematics.driving.stretches import Event, Stretch
 from lachesis.telematics.sequences import windows
 from lachesis.telematics.sequences.task import UNLABELLED, Recording, Task
 
-NOTHING = "none"
 # Aligned signals are the same at any angle of the phone, so they need no random rotation.
 TASK = Task(EVENTS, per_step=True, window=50, hop=10, steps=16, vectors=())
 CHANNELS = ("longitudinal", "lateral", "yaw_rate", "speed_mps", "jolt", "tilt_rate")

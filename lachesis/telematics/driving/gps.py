@@ -12,6 +12,8 @@ from lachesis.telematics.driving.series import Array, seconds_of, slope, smoothe
 
 # Fixes farther apart than the first say nothing of acceleration; than the second, of speed.
 DENSE_S, SPARSE_S = 5.5, 150
+# More than this, 250 km/h, is taken for a jump in position.
+FASTEST_MPS = 70
 # Below the first speed a heading is noise. From the second it is trusted in full.
 _HEADING_MPS = (1.0, 2.5)
 
@@ -37,6 +39,7 @@ class Course:
         east = near_lon(np.diff(lon), 0) * np.cos(np.radians(lat[1:]))
         steps_s = np.diff(seconds)
         velocity = (east + 1j * np.diff(lat)) * METRES_PER_DEGREE / steps_s
+        velocity[abs(velocity) > FASTEST_MPS] = np.nan
         before, after = _sides(np.where(steps_s <= DENSE_S, velocity, np.nan))
         interval_s = np.add(*_sides(steps_s)) / 2
         longitudinal = (abs(after) - abs(before)) / interval_s
@@ -122,7 +125,7 @@ def _reported_speed(fixes: pl.DataFrame, travelled: Array) -> Array | None:
     if "speed_mps" not in fixes:
         return None
     reported = fixes["speed_mps"].to_numpy()
-    reported = np.where(reported >= 0, reported, np.nan)
+    reported = np.where((reported >= 0) & (reported <= FASTEST_MPS), reported, np.nan)
     moving = np.isfinite(reported) & (travelled > 5)
     agrees = not moving.any() or 0.6 < np.median(reported[moving] / travelled[moving]) < 1.5
     return reported if agrees else None

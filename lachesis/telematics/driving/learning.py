@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Self
 import polars as pl
 
 from lachesis.analyses.models import SCORECARD, TRAINED_ON, Model
-from lachesis.labels import EVENTS
+from lachesis.labels import EVENTS, NOTHING
 from lachesis.learning.files import MODEL_FILE, ModelFile
 from lachesis.learning.supervision import stage
 from lachesis.telematics.driving.excerpts import (
-    NOTHING,
     TASK,
     Excerpt,
     as_events,

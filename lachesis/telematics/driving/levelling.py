@@ -57,7 +57,7 @@ def was_absorbed(level: Array, by_gps: Array | None) -> bool:
     """Whether the phone's own filter took every lasting push for gravity, leaving only onsets."""
 
     def power(values: Array, width_s: float) -> float:
-        return np.mean(abs(smoothed(values, width_s)) ** 2)
+        return float(np.mean(abs(smoothed(values, width_s)) ** 2))
 
     brief, lasting = power(level, 1), power(level, 8)
     if by_gps is not None and power(by_gps, 8) < 2 * lasting:

@@ -15,6 +15,7 @@ from lachesis.telematics.driving.rules import STANDING_MPS
 from lachesis.telematics.driving.series import by_subject, during, seconds_of, smoothed, times_of
 from lachesis.telematics.driving.speeding import Limits, speeds_of
 from lachesis.telematics.driving.stretches import MARGIN_S, Stretch, stretches_of
+from lachesis.telematics.driving.tables import AXES
 
 # Driving is smooth while the push, averaged over three seconds, stays below this.
 SMOOTH_MPS2 = 1.5
@@ -35,6 +36,7 @@ _NOTES = {
     SPARSE: "Fixes are too far apart to show events or smoothness, and may miss top speeds.",
 }
 _NO_GPS = "With no positions or speeds, there is no distance, rate or speeding."
+_PARTLY = "Less than half of the way was recorded closely enough to show events."
 _WARNED = ("subject", "start", "end", "reason")
 _MEASURES = {
     name: tables.DRIVE_PROFILES[name]
@@ -60,9 +62,8 @@ def profile_drives(
         return {name: columns.to_frame() for name, columns in tables.OF_DRIVING.items()}
     tracks, motions, own_drives = by_subject(fixes), by_subject(motion), by_subject(drives)
     stretches = defaultdict(list)
-    for stretch in stretches_of(drives, motion, MARGIN_S):
-        if stretch.shows_events:
-            stretches[stretch.drive].append(stretch)
+    for stretch in stretches_of(drives, motion):
+        stretches[stretch.drive].append(stretch)
     measures, spells, stops = [], [], []
     spans = zip(seconds_of(drives["start"]), seconds_of(drives["end"]), strict=True)
     for drive, (subject, span) in enumerate(zip(drives["subject"], spans, strict=True)):
@@ -103,10 +104,7 @@ def _watched(stretches: Sequence[Stretch], start_s: float, end_s: float) -> dict
     metres = moving_s = smooth_s = 0.0
     for stretch in stretches:
         rows = stretch.between(start_s, end_s)
-        forward, left = (
-            smoothed(stretch[name], 3, stretch.rate_hz)[rows]
-            for name in ("longitudinal", "lateral")
-        )
+        forward, left = (smoothed(stretch[name], 3, stretch.rate_hz)[rows] for name in AXES)
         speed = stretch["speed_mps"][rows]
         moving = ~(speed < STANDING_MPS) & (stretch["steady"][rows] if stretch.sensed else True)
         metres += np.nansum(speed, dtype=float) / stretch.rate_hz
@@ -141,10 +139,15 @@ def _with_events(profiles: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
         .otherwise(pl.col(name).replace(0, None))
         for name in COUNTS
     )
-    note = pl.when(pl.col("distance_m").is_null()).then(pl.lit(_NO_GPS))
+    partly = (basis != SPARSE) & (pl.col("watched_m") < pl.col("distance_m") / 2)
+    notes = [
+        basis.replace_strict(_NOTES, default=None),
+        pl.when(pl.col("distance_m").is_null()).then(pl.lit(_NO_GPS)),
+        pl.when(partly).then(pl.lit(_PARTLY)),
+    ]
     return profiles.with_columns(
         events_per_100km=per_100km(pl.sum_horizontal(*COUNTS), pl.col("watched_m")),
-        note=note.otherwise(basis.replace_strict(_NOTES, default=None)),
+        note=pl.concat_str(notes, separator=" ", ignore_nulls=True).replace("", None),
     )
 
 

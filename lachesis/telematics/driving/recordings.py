@@ -1,7 +1,7 @@
 """Cuts sensor samples into recordings, and evens out their rate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -10,7 +10,15 @@ import polars as pl
 from scipy.constants import g
 
 from lachesis.telematics.driving.gps import DENSE_S
-from lachesis.telematics.driving.series import RATE_HZ, Array, lengths, seconds_of, unbroken
+from lachesis.telematics.driving.series import (
+    RATE_HZ,
+    SLAB_ROWS,
+    Array,
+    during,
+    lengths,
+    seconds_of,
+    spans_of,
+)
 
 MAX_GAP_S = 5.0
 # A longer recording is taken in pieces, which bounds memory.
@@ -31,24 +39,25 @@ class Recording:
         return len(self.seconds)
 
     def __getitem__(self, rows: slice) -> Self:
-        return type(self)(*(None if each is None else each[rows] for each in vars(self).values()))
+        return replace(
+            self, **{name: each[rows] for name, each in vars(self).items() if each is not None}
+        )
 
 
 def recordings(samples: pl.DataFrame) -> Iterator[Recording]:
     """One subject's recordings. Their steps fall on whole tenths of a second."""
-    seconds = seconds_of(samples["time"])
-    for stretch in unbroken(seconds, MAX_GAP_S):
-        first, last = (round(seconds[row] * RATE_HZ) for row in (stretch.start, stretch.stop - 1))
+    times = (seconds_of(slab["time"]) for slab in samples.iter_slices(SLAB_ROWS))
+    for start_s, end_s in spans_of(times, MAX_GAP_S):
+        first, last = round(start_s * RATE_HZ), round(end_s * RATE_HZ)
         pieces = (last - first) // (MAX_PIECE_S * RATE_HZ) + 1
         for start, end in pairwise(np.linspace(first, last + 1, pieces + 1).astype(np.int64)):
             steps = np.arange(start, end) / RATE_HZ
-            low, high = seconds.searchsorted([steps[0] - 1, steps[-1] + 1])
-            rows = slice(max(low - 1, stretch.start), min(high + 1, stretch.stop))
-            if rows.stop - rows.start > 1:
-                yield from _evenly(samples[rows], seconds[rows], steps)
+            around = max(steps[0] - MAX_GAP_S, start_s), min(steps[-1] + MAX_GAP_S, end_s)
+            yield from _evenly(during(samples, *around), steps)
 
 
-def _evenly(samples: pl.DataFrame, seconds: Array, steps: Array) -> Iterator[Recording]:
+def _evenly(samples: pl.DataFrame, steps: Array) -> Iterator[Recording]:
+    seconds = seconds_of(samples["time"])
     force, spin = (
         samples.select(names).to_numpy().astype(float)
         for names in (("ax", "ay", "az"), ("gx", "gy", "gz"))
@@ -62,7 +71,7 @@ def _evenly(samples: pl.DataFrame, seconds: Array, steps: Array) -> Iterator[Rec
     inside = (step_of >= 0) & (step_of < len(steps))
     np.maximum.at(jolt, step_of[inside], off_gravity[inside])
     has_gyroscope = spun.mean() > 0.5 and spin[spun].any()
-    speed = samples.get_column("speed_mps", default=pl.Series([], dtype=pl.Float32)).to_numpy()
+    speed = samples["speed_mps"].to_numpy()
     logged = np.flatnonzero(speed >= 0)
     has_speed = len(logged) * DENSE_S > steps[-1] - steps[0]
     yield Recording(

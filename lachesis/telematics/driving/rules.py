@@ -79,9 +79,10 @@ def _believable(stretch: Stretch, event: str, rows: slice, threshold: float) -> 
     push = stretch.pushes[event]
     if not stretch.sensed:
         # A jump in position brakes as hard as it accelerates, and turns as hard each way.
-        around = push[max(rows.start - 3, 0) : rows.stop + 3]
-        is_smooth = around.min() > -threshold * 0.75 and around.sum() > 1.5 * threshold
-        return push[rows].max() < _GRIP_MPS2 and is_smooth and _speed_agrees(stretch, event, rows)
+        near = slice(max(rows.start - 3, 0), rows.stop + 3)
+        is_smooth = push[near].min() > -threshold * 0.75 and push[near].sum() > 1.5 * threshold
+        gripped = np.hypot(stretch["longitudinal"][near], stretch["lateral"][near]) < _GRIP_MPS2
+        return bool(gripped.all()) and is_smooth and _speed_agrees(stretch, event, rows)
     if not stretch["steady"][rows].all():
         return False
     if stretch["restored"][rows.start]:

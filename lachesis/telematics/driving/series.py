@@ -1,7 +1,7 @@
 """Small tools for signals held as arrays, with times in seconds since 1970."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from lachesis.fixes import TIME
-from lachesis.tracks import bounds
 
 Array = NDArray[Any]
 # Motion from sensors is given at this rate, and motion from GPS once a second.
 RATE_HZ = 10
+# Long tables are read this many rows at a time, which keeps temporaries small.
+SLAB_ROWS = 200_000
 
 
 def seconds_of(times: pl.Series) -> Array:
@@ -27,10 +28,24 @@ def times_of(seconds: Array) -> pl.Series:
 
 def by_subject(table: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """Each subject's rows, which lie together, without copying them."""
-    return {
-        str(table["subject"][first]): table[first:end]
-        for first, end in pairwise(bounds(table).tolist())
-    }
+    rows: dict[str, int] = {}
+    for slab in table["subject"].to_frame().iter_slices(SLAB_ROWS):
+        for count, subject in slab.to_series().rle().struct.unnest().iter_rows():
+            rows[subject] = rows.get(subject, 0) + count
+    limits = pairwise(accumulate(rows.values(), initial=0))
+    return {subject: table[first:end] for subject, (first, end) in zip(rows, limits, strict=True)}
+
+
+def spans_of(times: Iterable[Array], max_gap_s: float) -> Array:
+    """The start and end of each stretch with no longer gap, from sorted times given in slabs."""
+    spans: list[list[float]] = []
+    for seconds in times:
+        for rows in unbroken(seconds, max_gap_s):
+            start, end = seconds[rows.start], seconds[rows.stop - 1]
+            if spans and start - spans[-1][1] <= max_gap_s:
+                start = spans.pop()[0]
+            spans.append([start, end])
+    return np.reshape(spans, (-1, 2))
 
 
 def during(rows: pl.DataFrame, start_s: float, end_s: float) -> pl.DataFrame:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.ndimage import minimum_filter1d
 
 from lachesis.places.geometry import near_lon
-from lachesis.telematics.driving.gps import SPARSE_S, Course, positions_at
+from lachesis.telematics.driving.gps import DENSE_S, SPARSE_S, Course, positions_at
 from lachesis.telematics.driving.series import Array, runs, seconds_of
 from lachesis.telematics.roads import Roads
 
@@ -46,10 +47,12 @@ def speeds_of(fixes: pl.DataFrame, motion: pl.DataFrame, limits: Limits) -> Spee
     seconds, speed = seconds[np.isfinite(speed)], speed[np.isfinite(speed)]
     if len(seconds) < 2:
         return Speeds(None, 0, [])
-    # Only a speed that two fixes in a row reached.
     held = np.minimum(speed[1:], speed[:-1])
+    # A jump in position raises the speed at two or three fixes in a row, but not for long.
+    dense = np.median(np.diff(seconds)) <= DENSE_S
+    top_mps = float((minimum_filter1d(held, 4) if dense else held).max())
     if limits.roads is None and limits.elsewhere_mps is None:
-        return Speeds(float(held.max()), 0, [])
+        return Speeds(top_mps, 0, [])
     lon, lat = positions_at(fixes, seconds)
     limit = _limits_at(lon, lat, limits)
     limit = np.maximum(limit[1:], limit[:-1])
@@ -60,7 +63,7 @@ def speeds_of(fixes: pl.DataFrame, motion: pl.DataFrame, limits: Limits) -> Spee
             top = steps.start + int(np.argmax((held - limit)[steps]))
             span = seconds[steps.start], seconds[steps.stop]
             spells.append(Spell(*span, lon[top], lat[top], float(held[top]), limit[top]))
-    return Speeds(float(held.max()), float(np.diff(seconds)[np.isfinite(limit)].sum()), spells)
+    return Speeds(top_mps, float(np.diff(seconds)[np.isfinite(limit)].sum()), spells)
 
 
 def _limits_at(lon: Array, lat: Array, limits: Limits) -> Array:

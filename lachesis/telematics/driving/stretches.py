@@ -18,11 +18,13 @@ from lachesis.telematics.driving.series import (
     seconds_of,
     smoothed,
 )
+from lachesis.telematics.driving.tables import AXES
 
 # A brake lasts two or three seconds, so fixes farther apart than this would miss most.
 EVENT_INTERVAL_S = 2.5
 # A drive's ends are vague, and a crash is known by what follows it.
 MARGIN_S = 30
+_LEAST_S = 10
 
 
 class Event(NamedTuple):
@@ -61,10 +63,6 @@ class Stretch:
     def rate_hz(self) -> int:
         return RATE_HZ if self.sensed else 1
 
-    @property
-    def shows_events(self) -> bool:
-        return self.sensed or np.median(self["confidence"]) >= GPS_CONFIDENCE / EVENT_INTERVAL_S
-
     @cached_property
     def pushes(self) -> dict[str, Array]:
         """The force that each manoeuvre is measured by, without vibration or GPS's jitter."""
@@ -72,7 +70,7 @@ class Stretch:
             smoothed(self[name], 1)
             if self.sensed
             else np.convolve(self[name], [0.25, 0.5, 0.25])[1:-1]
-            for name in ("longitudinal", "lateral")
+            for name in AXES
         )
         return {"brake": -forward, "acceleration": forward, "left_turn": left, "right_turn": -left}
 
@@ -89,20 +87,28 @@ class Stretch:
         return float(np.nanmax(values)) if np.isfinite(values).any() else None
 
 
-def stretches_of(drives: pl.DataFrame, motion: pl.DataFrame, margin_s: float) -> Iterator[Stretch]:
-    """Drives are in order within each subject. Their margins stop halfway to the next one."""
+def stretches_of(drives: pl.DataFrame, motion: pl.DataFrame) -> Iterator[Stretch]:
+    """Those that could show events. Each drive has a margin, up to halfway to the next."""
     motions, subjects = by_subject(motion), drives["subject"].to_numpy()
     starts, ends = seconds_of(drives["start"]), seconds_of(drives["end"])
     halves = np.where(subjects[1:] == subjects[:-1], (starts[1:] - ends[:-1]) / 2 - 1e-3, np.inf)
-    margins = np.minimum(np.concatenate([[np.inf], halves, [np.inf]]), margin_s)
+    margins = np.minimum(np.concatenate([[np.inf], halves, [np.inf]]), MARGIN_S)
     for drive, subject in enumerate(subjects):
         if subject in motions:
-            rows = during(
-                motions[subject], starts[drive] - margins[drive], ends[drive] + margins[drive + 1]
+            span = starts[drive] - margins[drive], ends[drive] + margins[drive + 1]
+            yield from (
+                Stretch(subject, drive, rows) for rows in _cut(during(motions[subject], *span))
             )
-            sensed = rows["from_sensors"].to_numpy()
-            gaps = np.diff(seconds_of(rows["time"])) > 1.01
-            cuts = np.flatnonzero(gaps | (sensed[1:] != sensed[:-1])) + 1
-            for first, end in pairwise([0, *cuts.tolist(), rows.height]):
-                if end - first > 2:
-                    yield Stretch(subject, drive, rows[first:end])
+
+
+def _cut(motion: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    sensed, seconds = motion["from_sensors"].to_numpy(), seconds_of(motion["time"])
+    close = sensed | (motion["confidence"].to_numpy() >= GPS_CONFIDENCE / EVENT_INTERVAL_S)
+    cuts = np.flatnonzero((np.diff(seconds) > 1.01) | (sensed[1:] != sensed[:-1])) + 1
+    for first, end in pairwise([0, *cuts.tolist(), len(seconds)]):
+        if (
+            end > first
+            and seconds[end - 1] - seconds[first] >= _LEAST_S
+            and close[first:end].mean() > 0.5
+        ):
+            yield motion[first:end]

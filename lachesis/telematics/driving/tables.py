@@ -4,6 +4,8 @@ import polars as pl
 
 from lachesis.fixes import TIME
 
+AXES = ("longitudinal", "lateral")
+
 # In the vehicle's frame, evenly sampled within a recording: from sensors, or else from dense GPS.
 MOTION = pl.Schema(
     {
