@@ -7,7 +7,7 @@ import polars as pl
 from lachesis.alerts.tables import ALERTS
 
 # A sign that starts within this of a subject's last one belongs to the same episode.
-CALM = timedelta(minutes=30)
+CALM = timedelta(minutes=15)
 
 
 def episodes(signs: pl.DataFrame, earlier: pl.DataFrame | None = None) -> pl.DataFrame:

@@ -17,6 +17,7 @@ from lachesis.alerts.tables import ALERTS, AlertParams, Cause
 from lachesis.fixes import TIME
 from lachesis.forecast.model import Forecaster
 from lachesis.forecast.predicting import surprises
+from lachesis.geodesy import METRES_PER_DEGREE
 from lachesis.units import spell
 
 LEAST_WAIT_S = 1_800
@@ -32,7 +33,13 @@ def least_wait_s() -> pl.Expr:
 
 
 def with_surprise(paces: pl.DataFrame, model: Forecaster, tracks: pl.DataFrame) -> pl.DataFrame:
-    """Add the model's `surprise` at each of the paces, which are among the tracks' fixes."""
+    """Add the model's `surprise` at each of the paces, which are among the tracks' fixes.
+
+    Those that the subject could not have made in the time are bad fixes, and are left out.
+    """
+    east = ((pl.col("lon") - pl.col("from_lon") + 180) % 360 - 180) * pl.col("lat").radians().cos()
+    metres = (east**2 + (pl.col("lat") - pl.col("from_lat")) ** 2).sqrt() * METRES_PER_DEGREE
+    paces = paces.filter(metres <= model.scales.top_speed_mps * (_NOW - pl.col("from_time")))
     keys = ["subject", "time"]
     marks = paces.select(*keys, is_wanted=pl.lit(True))
     marked = tracks.join(marks, keys, "left", maintain_order="left")

@@ -17,9 +17,7 @@ from lachesis.errors import InputError
 PLANNED_SHARE = 0.8
 # The most that long stops may take of it, and silences. Off-route alerts get what they leave.
 WAITING_SHARE = 0.2
-# The most that one pace can add. Thresholds lie above it, so one bad fix raises nothing.
-MOST_EVIDENCE = 4.0
-LEAST_THRESHOLD = 6.0
+LEAST_THRESHOLD = 4.0
 # On a diversion, the model's surprise is taken to average this, where it is ordinarily 1.
 DIVERTED_SURPRISE = 1.5
 MOST_SURPRISE = 6.0
@@ -31,6 +29,7 @@ class Normal:
     roads: Roads
     # The log odds of a diversion at each remoteness: from everyone's roads, and from one's own.
     road_evidence: Floats
+    surprises: Floats  # the model's at ordinary paces, in order
     halts: pl.DataFrame
     # By cause: how far ordinary episodes went, highest first, and the subject-weeks that they took.
     peaks: Mapping[Cause, Floats]
@@ -42,13 +41,10 @@ class Normal:
         return named.replace_strict(numbers, default=EVERYONE, return_dtype=pl.Int64).to_numpy()
 
     def evidence(self, paces: pl.DataFrame) -> Floats:
-        """The log likelihood ratio of a diversion at each pace, given its `surprise`."""
         owners = self.owners(paces["subject"])
-        has_own = (owners != EVERYONE).astype(int)
-        of_road = self.road_evidence[has_own, self.roads.remoteness(paces, owners)]
-        surprise = paces["surprise"].clip(upper_bound=MOST_SURPRISE).to_numpy()
-        of_miss = surprise * (1 - 1 / DIVERTED_SURPRISE) - math.log(DIVERTED_SURPRISE)
-        return np.minimum(of_road + np.nan_to_num(of_miss), MOST_EVIDENCE)
+        remoteness = self.roads.remoteness(paces, owners)
+        surprise = beside(self.surprises, paces["surprise"].to_numpy())
+        return evidence(self.road_evidence, owners != EVERYONE, remoteness, surprise)
 
     def limits(self, false_alerts_per_week: float) -> dict[Cause, float]:
         """By cause, the level above which ordinary episodes are rare enough for the budget."""
@@ -69,6 +65,7 @@ class Normal:
             "subjects": np.frombuffer(json.dumps(self.subjects).encode(), np.uint8),
             "roads": self.roads.cells,
             "road_evidence": self.road_evidence,
+            "surprises": self.surprises,
             "weeks": np.array([self.weeks[cause] for cause in Cause]),
             **{f"halt_{name}": self.halts[name].to_physical().to_numpy() for name in HALTS},
             **{f"{cause}_peaks": self.peaks[cause] for cause in Cause},
@@ -81,12 +78,28 @@ class Normal:
                 json.loads(arrays["subjects"].tobytes()),
                 Roads(arrays["roads"]),
                 arrays["road_evidence"],
+                arrays["surprises"],
                 pl.DataFrame({name: arrays[f"halt_{name}"] for name in HALTS}).cast(HALTS),
                 {cause: arrays[f"{cause}_peaks"] for cause in Cause},
                 dict(zip(Cause, arrays["weeks"].tolist(), strict=True)),
             )
         except (KeyError, ValueError):
             raise InputError("This model's file is damaged. Download it again.") from None
+
+
+def beside(ordinary: Floats, surprise: Floats) -> Floats:
+    """−ln of the share of the ordinary surprises that are as large. Moving is itself a surprise."""
+    share = 1 - np.searchsorted(ordinary, surprise) / (len(ordinary) + 1)
+    return np.where(np.isnan(surprise), np.nan, -np.log(share))
+
+
+def evidence(
+    of_roads: Floats, has_own: np.ndarray, remoteness: Integers, surprise: Floats
+) -> Floats:
+    """The log likelihood ratio of a diversion at each pace. Its surprise may be NaN."""
+    of_miss = np.minimum(surprise, MOST_SURPRISE) * (1 - 1 / DIVERTED_SURPRISE)
+    of_miss = np.nan_to_num(of_miss - math.log(DIVERTED_SURPRISE))
+    return of_roads[has_own.astype(int), remoteness] + of_miss
 
 
 def _passed(peaks: Floats, times: float) -> float:

@@ -22,7 +22,10 @@ Floats = NDArray[np.float64]
 EVERYONE = -1
 CELL_M = 100
 # A position's remoteness is how many of these distances lie between it and the usual roads.
-REMOTENESS_M = (75, 200, 400, 800)
+REMOTENESS_M = (75, 150, 250, 400, 600, 900)
+# Stands for it on the way back to them, or a detour would count twice.
+RETURNING = len(REMOTENESS_M) + 1
+FAR_M = 2_000
 # The line between two fixes farther apart than this says little about the way taken.
 LONGEST_STEP_M = 1_500
 SLAB_FIXES = 100_000
@@ -55,8 +58,9 @@ class Roads:
             )
         return cls(_distinct(*slabs))
 
-    def joined(self, other: Self) -> Self:
-        return type(self)(_distinct(self.cells, other.cells))
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(_distinct(*(each.cells for each in parts)))
 
     def kept_for(self, owners: Integers) -> Self:
         """Only everyone's roads and these owners', who ascend, and are numbered again from 0."""
@@ -65,10 +69,18 @@ class Roads:
         numbers = np.searchsorted(owners, cells >> _OWNER_SHIFT) + EVERYONE
         return type(self)(numbers << _OWNER_SHIFT | cells % 2**_OWNER_SHIFT)
 
-    def remoteness(self, fixes: pl.DataFrame, owners: Integers) -> Integers:
-        points = _apart(fixes["lon"].to_numpy(), fixes["lat"].to_numpy(), owners)
-        metres, _ = self._tree.query(points, distance_upper_bound=2 * REMOTENESS_M[-1])
-        return np.searchsorted(REMOTENESS_M, metres)
+    def remoteness(self, steps: pl.DataFrame, owners: Integers) -> Integers:
+        before, after = (
+            _apart(steps[f"{prefix}lon"].to_numpy(), steps[f"{prefix}lat"].to_numpy(), owners)
+            for prefix in ("from_", "")
+        )
+        was_m, is_m = (
+            self._tree.query(each, distance_upper_bound=FAR_M)[0].clip(max=FAR_M)
+            for each in (before, after)
+        )
+        remoteness = np.searchsorted(REMOTENESS_M, is_m)
+        is_nearing = was_m - is_m > np.linalg.norm(after - before, axis=1) / 8
+        return np.where(is_nearing & (remoteness > 0), RETURNING, remoteness)
 
     def of_owner(self, owner: int) -> tuple[Floats, Floats]:
         """The longitudes and latitudes of the middles of its cells."""

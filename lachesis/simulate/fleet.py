@@ -88,6 +88,11 @@ def delivery_fleet(
     return Fleet(pl.concat(fixes), pl.DataFrame(truth, DIVERSIONS, orient="row"))
 
 
+def diverted_pallet() -> Fleet:
+    """The demo's: four pallets go out daily for two weeks, and on the last day one is taken."""
+    return delivery_fleet(vans=4, name="Pallet")
+
+
 class _Van:
     def __init__(
         self, streets: Streets, habits: Habits | None, random: np.random.Generator

@@ -150,7 +150,7 @@ function drawChosen(feed) {
     alert && link(".notice.error", `${constants.alerts}?alert=${alert.id}`, alert.reason),
     facts([
       ["Device", feed.device],
-      ["Latest fix", feed.time ? when(feed.time) : "Dated in the future"],
+      ["Latest fix", feed.time ? when(feed.time) : "–"],
       ["Speed", feed.speed_mps == null ? "–" : speed(feed.speed_mps)],
     ]),
     h(

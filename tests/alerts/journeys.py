@@ -29,8 +29,8 @@ def journey(*legs, subject="a", lon=11.0, start=START):
 
 @cache
 def fleet_and_model():
-    """Three weeks to learn from, and two with 30 diversions. The model is the quick baseline."""
-    fleet = delivery_fleet(vans=10, days=35, diversions=30, diverted_days=14, seed=1)
+    """Three weeks to learn from, and six with 150 diversions. The model is the quick baseline."""
+    fleet = delivery_fleet(vans=12, days=63, diversions=150, diverted_days=42, seed=1)
     history = fleet.fixes.filter(pl.col("time") < TEST_FROM)
     fitted = fit(history, learn=False)
     arrays = calibrate(fitted.model, history, fitted.held_out_from)

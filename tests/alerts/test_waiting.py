@@ -100,4 +100,4 @@ def test_alerts_do_not_depend_on_how_fixes_are_batched(legs, size):
         states |= changed
         alerts = pl.concat([alerts.head(-1), episodes(signs, alerts.tail(1))])
     assert alerts.equals(at_once)
-    assert (alerts["start"] - alerts["end"].shift() > timedelta(minutes=30)).all()
+    assert (alerts["start"] - alerts["end"].shift() > timedelta(minutes=15)).all()

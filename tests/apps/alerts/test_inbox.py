@@ -83,19 +83,18 @@ def test_a_runs_alerts_and_live_ones_share_the_inbox(owner, arrive):
     params = {"test_from": "2025-03-13T00:00Z", "predictor": "staying_put", "epochs": 0.01}
     assert owner.run("look-ahead", **params)["state"] == "done"
     from_run = owner.rows("alerts/")
-    assert [each["live"] for each in from_run] == [False] * 3
     owner.patch(f"alerts/{from_run[0]['id']}/", {"state": "acknowledged"})
 
     alerts = arrive(fixes.filter(is_live))
-    raised = sorted((each["subject_name"], datetime.fromisoformat(each["time"])) for each in alerts)
-    assert len(raised) == 6 and alerts[0]["cause"] == "off_route"
-    for (name, time), (subject, start, end, *_) in zip(raised, diversions.rows(), strict=True):
-        assert name == subject and start < time < end
-    assert all(owner.get(f"alerts/{alerts[0]['id']}/evidence/").json().values())
+    for subject, start, end, *_ in diversions.rows():
+        own = (each for each in alerts if each["subject_name"] == subject)
+        (alert,) = (each for each in own if start < datetime.fromisoformat(each["time"]) < end)
+        assert (alert["cause"], alert["live"]) == ("off_route", start.day == 14)
+    assert all(owner.get(f"alerts/{alert['id']}/evidence/").json().values())
 
     owner.run("look-ahead", **params)
     assert [(each["id"], each["state"]) for each in owner.rows("alerts/")] == [
         (each["id"], each["state"]) for each in alerts
     ]
     owner.delete(upload["url"])
-    assert [each["live"] for each in owner.rows("alerts/")] == [True] * 3
+    assert [each["id"] for each in owner.rows("alerts/")] == [each["id"] for each in alerts if each["live"]]

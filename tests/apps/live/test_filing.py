@@ -11,7 +11,7 @@ from apps.live.models import Bookmark, Fix
 from apps.live.tasks import file_due
 from apps.tracks import store
 from apps.tracks.models import Chunk
-from tests.apps.live.devices import as_batch
+from tests.apps.live.devices import Sender, as_batch
 from tests.samples import START, as_csv, commute
 
 
@@ -118,3 +118,16 @@ def test_erasing_a_feed_leaves_uploads_and_other_feeds(project, owner):
         assert owner.delete(f"feeds/{feed['id']}/").status_code == 204
     assert {name: each["fixes"] for name, each in owner.subjects().items()} == {"a": 401, "c": 401}
     assert owner.table("fixes/").height == 802
+
+
+def test_a_deleted_subject_leaves_no_position_and_no_key(project, owner):
+    phone = Sender(owner, subject="Jane")
+    phone.send(*commute(days=1).drop("subject").to_dicts())
+    owner.post("deployments/", {"device": "collar", "subject": "Bruno"})
+    send(owner, commute("collar", days=1))
+    file_if_free(project)
+    for name in ("Jane", "Bruno"):
+        assert owner.delete(f"subjects/{owner.subjects()[name]['id']}/").status_code == 204
+    assert [(each["device"], each["lon"]) for each in owner.rows("feeds/")] == [("collar", None)]
+    assert not Fix.objects.exists()
+    assert phone.send().status_code == 401

@@ -1,0 +1,139 @@
+"""Live ingest on a real server: throughput, how far alerts lag, and storage after a day."""
+
+import argparse
+import json
+import statistics
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from http.client import HTTPConnection
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import polars as pl
+import psycopg2
+
+from benchmarks.harness import show
+from lachesis.simulate.fleet import MONDAY, delivery_fleet
+from tests.rest_client import RestClient
+from tests.services import Server, free_port, wait_for
+
+VEHICLES, BATCH_FIXES = 2_000, 500
+Rows = Iterator[tuple[object, ...]]
+
+
+class Device:
+    def __init__(self, rest: RestClient, **key: Any) -> None:
+        self.key = rest.call("POST", rest.root + "device-keys/", key)["key"]
+        self.connection = HTTPConnection(rest.host)
+
+    def post(self, path: str, body: str) -> None:
+        self.connection.request("POST", path, body, {"Authorization": f"Bearer {self.key}"})
+        with self.connection.getresponse() as response:
+            assert response.read() and response.status == 200, response.status
+
+    def send(self, fixes: pl.DataFrame) -> None:
+        self.post("/api/v1/live/", f'{{"fixes": {fixes.write_json()}}}')
+
+
+def stream(rest: RestClient, seconds: int) -> Rows:
+    """2,000 vehicles each send a fix a second, and are judged with a road-learning LSTM.
+
+    Each second one more of them stops, and the time until its alert is taken.
+    """
+    history, _ = delivery_fleet(vans=4, days=8, diversions=0)
+    rest.ended(rest.send(history.write_csv().encode()))
+    run = rest.ended(rest.run("look-ahead", predictor="road_lstm", epochs=1))
+    assert run["state"] == "done", run
+    rest.call("PATCH", rest.root + "watch/", {"long_stop_s": 20})
+    gateway, vehicle = Device(rest, name="gateway", gateway=True), np.arange(VEHICLES)
+    began = MONDAY + timedelta(days=9)
+
+    def fixes_at(second: int) -> pl.DataFrame:
+        # Vehicle n goes 25 m a second until second n + 1, and stands from then on.
+        east_m = 25 * np.minimum(second, vehicle + 1) + 37 * (vehicle % 50)
+        return pl.DataFrame(
+            {"subject": [f"Truck {each}" for each in vehicle], "lon": 6 + east_m / 67_800}
+        ).with_columns(
+            lat=52 + vehicle // 50 * 0.01, time=(began + timedelta(seconds=second)).timestamp()
+        )
+
+    gateway.send(fixes_at(0))
+    wait_for(lambda: rest.call("GET", rest.root + "subjects/?limit=1")["count"] > VEHICLES)
+    time.sleep(5)
+    sent, posting_s, start = {}, 0.0, time.time()
+    for second in range(1, seconds + 1):
+        time.sleep(max(start + second - time.time(), 0))
+        for batch in fixes_at(second).iter_slices(BATCH_FIXES):
+            before = time.time()
+            gateway.send(batch)
+            posting_s += time.time() - before
+            sent.update({(name, second): before for name in batch["subject"]})
+    time.sleep(5)
+
+    lags = []
+    for alert in rest.call("GET", rest.root + "alerts/?live=true&limit=10000")["results"]:
+        second = int((datetime.fromisoformat(alert["time"]) - began).total_seconds())
+        created = datetime.fromisoformat(alert["created"]).timestamp()
+        lags.append(created - sent[alert["subject_name"], second])
+    before = time.time()
+    exported = pl.read_parquet(BytesIO(rest.call("GET", rest.root + "fixes/?format=parquet")))
+    yield "Fixes a second, held for the run", len(sent) / (before - 5 - start - 1)
+    yield "Fixes a second while posting, on one connection", len(sent) / posting_s
+    yield "Fixes lost", len(sent) + VEHICLES + history.height - exported.height
+    yield "Alerts", len(lags)
+    yield "Seconds from a fix to its alert: median", statistics.median(lags)
+    yield "Seconds from a fix to its alert: most", max(lags)
+    yield "Seconds to file and export them all", time.time() - before
+
+
+def day_of_posts(server: Server, rest: RestClient, interval_s: int) -> Rows:
+    """One phone, a post for each fix, filed after each ten minutes of its day."""
+    phone, random = Device(rest, name="phone"), np.random.default_rng(0)
+    began, count = int(datetime.now(UTC).timestamp()) - 86_400, 86_400 // interval_s
+    walk = (np.array([5.6, 52.4]) + random.normal(0, 3e-4, (count, 2)).cumsum(0)).round(7)
+    posting_s = []
+    for at, (lon, lat) in enumerate(walk.tolist(), 1):
+        readings = dict(
+            zip(("acc", "alt", "vel", "cog"), random.integers(3, 60, 4).tolist(), strict=True)
+        )
+        fix = {"_type": "location", "tst": began + at * interval_s, "lon": lon, "lat": lat}
+        before = time.perf_counter()
+        phone.post("/live/owntracks", json.dumps(fix | readings))
+        posting_s.append(time.perf_counter() - before)
+        if at * interval_s % 600 == 0:  # An export files what waits, as the clock would have.
+            rest.call("GET", rest.root + "fixes/?format=csv&until=2000-01-01T00:00Z")
+    with closing(psycopg2.connect(server.home.private_database_url)) as database:
+        cursor = database.cursor()
+        cursor.execute(
+            """SELECT count(*), sum(fixes), sum(pg_column_size(chunk.*)) FROM tracks_chunk AS chunk
+            JOIN tracks_series AS series ON series.id = series_id WHERE series.name = 'phone'"""
+        )
+        chunks, fixes, size = cursor.fetchone()
+    yield "Milliseconds for a one-fix post", 1_000 * statistics.median(posting_s)
+    yield "Posts, and fixes stored", f"{count:,}, {fixes:,}"
+    yield "Chunks", chunks
+    yield "Bytes a fix, with four readings", size / fixes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["stream", "day"])
+    parser.add_argument("--seconds", type=int, default=40, help="how long the stream lasts")
+    parser.add_argument("--interval", type=int, default=30, help="seconds between the day's posts")
+    options = parser.parse_args()
+    with TemporaryDirectory() as name, Server(Path(name, "home")) as server:
+        rest = RestClient(server.start("--port", str(free_port())), "benchmark")
+        if options.part == "stream":
+            rows = stream(rest, options.seconds)
+        else:
+            rows = day_of_posts(server, rest, options.interval)
+        show("Live fixes (simulated)", ["Measure", "Value"], rows)
+
+
+if __name__ == "__main__":
+    main()
