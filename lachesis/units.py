@@ -1,6 +1,6 @@
 """Quantities as people write them. A name's suffix gives its unit, as in `roaming_m`."""
 
-SYMBOLS = {"m": "m", "s": "s", "mps": "m/s", "deg": "°"}
+SYMBOLS = {"m": "m", "s": "s", "mps": "m/s", "mps2": "m/s²", "kmh": "km/h", "deg": "°"}
 # Each one's symbol, its size, and the least value for which it is used.
 _LARGER_UNITS: dict[str | None, list[tuple[str, int, int]]] = {
     "s": [("days", 86_400, 172_800), ("h", 3_600, 3_600), ("min", 60, 60)],
