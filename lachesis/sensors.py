@@ -34,6 +34,7 @@ SAMPLES = pl.Schema(
 
 # Where two devices of one subject recorded at once, each stretch this long is one device's alone.
 TURN_US = 5_000_000
+_SLICE_ROWS = 200_000
 
 
 def complete(samples: pl.DataFrame) -> pl.DataFrame:
@@ -52,23 +53,27 @@ def arrange_samples(samples: pl.DataFrame) -> pl.DataFrame:
     """
     if samples.is_empty():
         return SAMPLES.to_frame()
-    if "device" in samples and not _are_one_each(samples):
-        device, turn = pl.col("device"), pl.col("time").to_physical() // TURN_US
-        samples = samples.filter(device == device.min().over("subject", turn))
+    # Slice by slice, or the checks would take more memory than the samples.
+    slices = [samples[at : at + _SLICE_ROWS + 1] for at in range(0, len(samples), _SLICE_ROWS)]
+    if "device" in samples:
+        pairs = pl.concat(each["subject", "device"].unique() for each in slices).unique()
+        if pairs["subject"].is_duplicated().any():
+            device, turn = pl.col("device"), pl.col("time").to_physical() // TURN_US
+            return _sorted(samples.filter(device == device.min().over("subject", turn)))
+    return complete(samples) if all(map(_is_in_order, slices)) else _sorted(samples)
+
+
+def _is_in_order(samples: pl.DataFrame) -> bool:
     starts = bounds(samples)
-    names = samples["subject"].gather(starts[:-1]).cast(pl.String)
     stalls = np.diff(samples["time"].to_physical().to_numpy()) <= 0
     stalls[starts[1:-1] - 1] = False
-    if stalls.any() or not (names.is_sorted() and names.is_unique().all()):
-        keys = samples.select("subject", "time").with_row_index()
-        keys = keys.sort("subject", "time", maintain_order=True)
-        again = pl.all_horizontal(
-            pl.col(name) == pl.col(name).shift() for name in ("subject", "time")
-        )
-        samples = samples[keys.filter(~again.fill_null(False))["index"]]
-    return complete(samples)
+    return not stalls.any() and samples["subject"].gather(starts[:-1]).cast(pl.String).is_sorted()
 
 
-def _are_one_each(samples: pl.DataFrame) -> bool:
-    devices = samples.group_by("subject").agg(pl.col("device").n_unique())["device"]
-    return devices.max() == 1
+def _sorted(samples: pl.DataFrame) -> pl.DataFrame:
+    keys = samples.select("subject", "time").with_row_index()
+    keys = keys.sort("subject", "time", maintain_order=True)
+    is_new = pl.any_horizontal(
+        pl.col(name).ne_missing(pl.col(name).shift()) for name in ("subject", "time")
+    )
+    return complete(samples[keys.filter(is_new)["index"]])

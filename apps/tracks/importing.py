@@ -19,6 +19,7 @@ from apps.tracks.namesakes import place_unnamed
 from apps.tracks.recount import recount, subjects_of, total_fixes
 from apps.tracks.roster import Roster
 from lachesis.errors import InputError
+from lachesis.fixes import REQUIRED
 from lachesis.guesses import likely_kind, likely_timezone
 from lachesis.io import Answers, Reading, Report, Source
 from lachesis.io.questions import NOT_REMEMBERED
@@ -124,7 +125,8 @@ def _store(upload: Upload, fixes: pl.DataFrame, roster: Roster) -> None:
 
 def _settle_defaults(project: Project, fixes: pl.DataFrame | None, report: Report) -> None:
     projects = Project.objects.filter(pk=project.pk)
-    if fixes is not None and not project.kind:
-        projects.filter(kind="").update(kind=likely_kind(fixes, report))
+    if report.kept and not project.kind:
+        kind = likely_kind(REQUIRED.to_frame() if fixes is None else fixes, report)
+        projects.filter(kind="").update(kind=kind)
     if fixes is not None and not project.timezone:
         projects.filter(timezone="").update(timezone=likely_timezone(fixes))

@@ -26,6 +26,8 @@ from lachesis.wording import counted
 
 BATCH_ROWS = 500_000
 BATCH_BYTES = 64 * 1024**2
+# A recording is worked on this many rows at a time, which keeps its temporaries small.
+SAMPLE_ROWS = 100_000
 PREVIEW_POINTS = 500
 NAMED_FILES = 5
 
@@ -135,11 +137,13 @@ class Reading:
             self.report.note(f"{table.name} lists {counted(len(found), 'deployment')}.")
             return
         reader: Recording | Interpreter
+        chunks = chain([first], chunks)
         if sensed := recognising.recognise(table, first, layout, answers):
             reader = Recording(table, sensed, layout, answers, bool(self._take_samples))
+            chunks = (rows for chunk in chunks for rows in chunk.iter_slices(SAMPLE_ROWS))
         else:
             reader = Interpreter(table, first, layout, _without_sensors(answers))
-        for chunk in chain([first], chunks):
+        for chunk in chunks:
             read = reader.read(chunk, self._extras)
             yield _Piece(*read) if isinstance(read, tuple) else _Piece(read)
             self._at(file)

@@ -54,6 +54,7 @@ def read(file: File) -> Iterator[Table]:
             raise damaged(error) from error
         name = "GeoParquet" if geometry else "Parquet"
         yield Table(file.name, name, file.stem, lambda: one_ahead(chunks()), crs=crs, unit="row")
+    pa.default_memory_pool().release_unused()  # over 100 MB, which nothing else would use again
 
 
 def _geometry(file: File, metadata: dict[bytes, Any]) -> tuple[str, str | None]:

@@ -21,13 +21,17 @@ def doubts(
     others = attributes.unused(chunk, found.roles)
 
     def names_recordings(name: str) -> bool:
-        return not answered and 1 < chunk[name].drop_nulls().n_unique() <= len(chunk) / LEAST_ROWS
+        names = {*chunk[name].unique(), *found.sample.get_column(name, default=[])[:1]} - {None}
+        return not answered and 1 < len(names) <= len(chunk) / LEAST_ROWS
 
-    if not found.timing.has_date and (at := _restart(rows)):
-        changing = (name for name in reversed(others) if chunk[name][at] != chunk[name][at - 1])
-        if not (suspect := next(filter(names_recordings, changing), None)):
+    if not found.timing.has_date and len(at := _restarts(rows)):
+        changing = (
+            name for name in others if chunk[name][at].ne_missing(chunk[name][at - 1]).all()
+        )
+        suspects = filter(names_recordings, changing)
+        if not (suspect := min(suspects, key=lambda name: chunk[name].n_unique(), default=None)):
             raise InputError(
-                f"{table.place(chunk[LINE][at])}: the time goes back, and has no date. "
+                f"{table.place(chunk[LINE][at[0]])}: the time goes back, and has no date. "
                 "If a new recording starts here, give each in a file of its own."
             )
     elif {"subject", "device"} & found.roles.keys():
@@ -40,8 +44,8 @@ def doubts(
     return [asking.which_columns(text, chunk, roles)]
 
 
-def _restart(rows: pl.DataFrame) -> int | None:
-    """The first row at which a clock runs against its own direction."""
+def _restarts(rows: pl.DataFrame) -> pl.Series:
+    """The rows at which a clock runs against its own direction."""
     step = pl.col("time").to_physical().forward_fill().diff().over("subject", "device")
     back = step * step.sign().sum().sign() < -SECOND_US
-    return rows.select(back.arg_true().first()).item()
+    return rows.select(back.arg_true()).to_series()
