@@ -15,9 +15,8 @@ from lachesis.forecast.regions import LEAST_TO_CALIBRATE, Calibration
 from lachesis.forecast.scales import LEAD_SLACK, Scales, evenly
 from lachesis.forecast.scoring import MOST_TRIALS, Trials
 from lachesis.forecast.tables import MethodName
-from lachesis.forecast.timeline import Rows, Timeline, usable
+from lachesis.forecast.timeline import Rows, Timeline, in_random_order, usable
 from lachesis.learning.supervision import report, stage
-from lachesis.tracks import bounds
 
 # The latest fixes are not trained on. They choose the method, and size its regions.
 HELD_OUT_SHARE = 0.1
@@ -42,7 +41,7 @@ class Lesson:
 
     @classmethod
     def of(cls, tracks: pl.DataFrame, horizon_s: float | None) -> Self:
-        timeline = Timeline.of(_in_random_order(usable(tracks)))
+        timeline = Timeline.of(in_random_order(usable(tracks)))
         scales = Scales.of(timeline, horizon_s)
         slots = timeline.clock_ms // max(round(LEAST_SPACING * scales.horizon_s * 1000), 1)
         rows = np.flatnonzero(np.diff(slots, prepend=-1))
@@ -117,8 +116,14 @@ def fit(
     if len(choice) > 1 and len(trials):
         best = min(choice, key=lambda method: trials.scores(method)["mean_error_m"])
     first_s = timeline.unix_ms[lesson.held_out].min() / 1000 if len(timeline) else None
+    seen_ms = [timeline.unix_ms.min(), timeline.unix_ms.max()] if len(timeline) else [0, -1]
+    card = {
+        "training_fixes": len(lesson.rows),
+        "training_subjects": lesson.subjects,
+        "seen_ms": list(map(int, seen_ms)),
+    }
     return Fitted(
-        Forecaster(best, _calibrated(best, timeline, evenly(judging, MOST_TRIALS))),
+        Forecaster(best, _calibrated(best, timeline, evenly(judging, MOST_TRIALS)), card),
         methods,
         lesson,
         None if first_s is None else datetime.fromtimestamp(first_s, UTC),
@@ -131,13 +136,3 @@ def _calibrated(method: Method, timeline: Timeline, rows: Rows) -> Calibration:
     for batch in batches(np.arange(len(rows))):
         misses[batch] = method.predict(timeline, rows[batch], leads_s[batch]).misses(real[batch])
     return Calibration.of(misses, known, method.scales.main_lead)
-
-
-def _in_random_order(tracks: pl.DataFrame) -> pl.DataFrame:
-    """Shuffle whole subjects, by a seed that their names have no part in."""
-    if len(starts := bounds(tracks)) <= 2:
-        return tracks
-    firsts = tracks.select("time", "lon", "lat")[starts[:-1]].with_columns(size=np.diff(starts))
-    order = firsts.select(pl.arg_sort_by(firsts.columns)).to_series().to_numpy()
-    order = np.random.default_rng(0).permutation(order)
-    return tracks[np.concatenate([np.arange(starts[at], starts[at + 1]) for at in order])]

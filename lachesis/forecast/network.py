@@ -17,7 +17,7 @@ CELL_DROPOUT = 0.3
 # The most that noise adds to the cells' vectors, which then hold only what many visits agree on.
 CELL_NOISE = 1.0
 # How much the region counts in the loss, beside the distance.
-REGION_WEIGHT = 0.05
+REGION_WEIGHT = 0.03
 # Of Student's t, which the misses are taken to follow. Calibration makes up the difference.
 DEGREES_OF_FREEDOM = 4
 
@@ -32,7 +32,7 @@ class Network(nn.Module):
         self, step_width: int, context_width: int, subjects: int, leads: int, cells: int | None
     ) -> None:
         super().__init__()
-        hidden, width, blocks = (64, 128, 0) if cells is None else (32, 384, 2)
+        hidden, width, blocks = (64, 128, 0) if cells is None else (32, 256, 5)
         self.lstm = nn.LSTM(step_width, hidden, batch_first=True)
         # From zero, so that a subject with no examples is the same as an unknown one.
         self.subjects = nn.Embedding(subjects + 1, SUBJECT_WIDTH, padding_idx=UNKNOWN_SUBJECT)

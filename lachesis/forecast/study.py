@@ -17,7 +17,7 @@ from lachesis.forecast.model import Forecaster, Method
 from lachesis.forecast.predicting import apply
 from lachesis.forecast.scoring import Trials
 from lachesis.forecast.tables import LEARNING_CURVE, SCORECARD, SUMMARY, MethodName
-from lachesis.forecast.timeline import Timeline, usable
+from lachesis.forecast.timeline import Timeline, in_random_order, usable
 from lachesis.learning.supervision import report, stage
 from lachesis.wording import counted
 
@@ -44,9 +44,7 @@ def train_and_test(
     note = _why_in_use(fitted, wanted)
 
     report(0.83, "Scoring")
-    timeline = Timeline.of(tracks)
-    later = np.flatnonzero(tracks["time"] >= test_from) if test_from else np.arange(0)
-    trials = Trials.among(timeline, later, model.scales)
+    trials = _trials(model, tracks, test_from)
     if not len(trials) and fitted.held_out_from:
         trials = Trials.among(lesson.timeline, lesson.held_out, model.scales)
         note += " There was nothing later to test on"
@@ -56,15 +54,7 @@ def train_and_test(
         curve = _learning_curve(trials, fitted, scorecard, epochs)
 
     report(0.93, "Learning what is ordinary")
-    card = {
-        "training_fixes": len(lesson.rows),
-        "training_subjects": lesson.subjects,
-        "seen_ms": past["time"].dt.epoch("ms").sort()[[0, -1]].to_list()
-        if past.height
-        else [0, -1],
-        "note": note,
-        "scorecard": scorecard,
-    }
+    card = model.card | {"note": note, "scorecard": scorecard}
     model = replace(model, card=card, alerts=calibrate(model, past, fitted.held_out_from))
     with stage(0.95, 1):
         return _tables(model, tracks, alerting, test_from, note, scorecard, curve)
@@ -82,9 +72,7 @@ def reuse(
         advice = "Leave the horizon empty, or train another model."
         raise ParamError({"horizon_s": f"This model looks {own_s:g} s ahead. {advice}"})
     tracks = usable(tracks)
-    is_new = ~tracks["time"].dt.epoch("ms").is_between(*model.card["seen_ms"])
-    rows = np.flatnonzero(is_new & (tracks["time"] >= test_from) if test_from else is_new)
-    trials = Trials.among(Timeline.of(tracks), rows, model.scales)
+    trials = _trials(model, tracks, test_from)
     scorecard = _scorecard(trials, model, [Baseline(name, model.scales) for name in BASELINES])
     note = "This model was trained earlier. " + (
         "It is scored only on fixes from outside the time that it was trained on."
@@ -123,6 +111,14 @@ def _tables(
         "learning_curve": pl.DataFrame(curve, LEARNING_CURVE),
         "look_ahead_model": model.to_table(),
     }
+
+
+def _trials(model: Forecaster, tracks: pl.DataFrame, test_from: datetime | None) -> Trials:
+    """Among the test's fixes, less any from the time that the model was fitted on."""
+    tracks = in_random_order(tracks)
+    is_new = ~tracks["time"].dt.epoch("ms").is_between(*model.card["seen_ms"])
+    rows = np.flatnonzero(is_new & (tracks["time"] >= test_from) if test_from else is_new)
+    return Trials.among(Timeline.of(tracks), rows, model.scales)
 
 
 def _scorecard(trials: Trials, model: Forecaster, methods: list[Method]) -> Records:

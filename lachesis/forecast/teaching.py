@@ -21,7 +21,7 @@ MOST_SEEN = {MethodName.ROAD_LSTM: 18_000_000, MethodName.PLAIN_LSTM: 3_000_000}
 MOST_EPOCHS = 10
 WATCHED_EXAMPLES = 10_000
 # How much each lead other than the horizon counts, for each horizon's worth of distance.
-OTHER_LEADS_WEIGHT = 0.25
+OTHER_LEADS_WEIGHT = 0.2
 # One example in this many lacks its sensors, one most of its history, and one its subject.
 HANDICAP_EVERY = 32
 

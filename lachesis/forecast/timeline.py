@@ -32,6 +32,16 @@ def usable(tracks: pl.DataFrame) -> pl.DataFrame:
     return tracks.filter(pl.col("flag").is_null() | vouched)
 
 
+def in_random_order(tracks: pl.DataFrame) -> pl.DataFrame:
+    """Shuffle whole subjects, by a seed that their names have no part in."""
+    if len(starts := bounds(tracks)) <= 2:
+        return tracks
+    firsts = tracks.select("time", "lon", "lat")[starts[:-1]].with_columns(size=np.diff(starts))
+    order = firsts.select(pl.arg_sort_by(firsts.columns)).to_series().to_numpy()
+    order = np.random.default_rng(0).permutation(order)
+    return tracks[np.concatenate([np.arange(starts[at], starts[at + 1]) for at in order])]
+
+
 @dataclass(frozen=True)
 class Timeline:
     subjects: list[str]

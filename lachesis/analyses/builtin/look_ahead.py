@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from lachesis.alerts.tables import ALERTS, AlertParams
 from lachesis.analyses.declaration import (
+    MODEL,
     RECORDED,
     RESOLVED,
     Analysis,
@@ -17,7 +18,6 @@ from lachesis.analyses.declaration import (
     Scope,
     Tables,
 )
-from lachesis.analyses.inputs import MODEL
 from lachesis.errors import ParamError
 from lachesis.forecast import tables as columns
 from lachesis.forecast.tables import MethodName
