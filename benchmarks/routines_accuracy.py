@@ -17,7 +17,7 @@ from benchmarks.harness import arguments, show
 from lachesis.analyses.builtin.next_place import NEXT_PLACE, NextPlaceParams
 from lachesis.analyses.builtin.routine import ROUTINE, RoutineParams
 from lachesis.analyses.declaration import Tables
-from lachesis.routines.calendar import Calendar, Floats, Integers
+from lachesis.routines.calendar import Calendar, Integers
 from lachesis.routines.history import History, local_pieces, slots_of
 from lachesis.routines.model import Routine, fit
 from lachesis.routines.next_place.itinerary import LATER_SHARE
@@ -60,7 +60,7 @@ def hits(routine: Routine, later: History) -> Integers:
     return (named == pl.Series(later.destination)).fill_null(False).to_numpy()
 
 
-def interval(gains: Floats, sizes: Floats) -> str:
+def interval(gains: np.ndarray, sizes: np.ndarray) -> str:
     """95% of the mean gain, from resampling whole blocks."""
     drawn = np.random.default_rng(0).integers(len(gains), size=(RESAMPLES, len(gains)))
     low, high = np.percentile(gains[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [2.5, 97.5])

@@ -27,7 +27,7 @@ from lachesis.io.export import formats_for
 from lachesis.routines.questions import MAX_TRACKED_WEEKS, FittedRoutine
 
 MAX_WEEKS, MAX_SAVED_SUBJECTS, MAX_STAYS = 1000, 20, 20_000
-ROWS = {200: OpenApiTypes.OBJECT, **FILE}
+ROWS: dict[Any, Any] = {200: OpenApiTypes.OBJECT, **FILE}
 
 
 def _format(kind: Kind) -> serializers.ChoiceField:

@@ -129,7 +129,7 @@ def routine_of(result: Mapping[str, pl.DataFrame], subject: str | None = None) -
     return FittedRoutine(
         subject,
         Routine.from_table(model.select("file")),
-        *(model[name].item() for name in ("timezone", "own_zones", "next_week")),
+        **model.select("timezone", "own_zones", "next_week").row(0, named=True),
         routes=routes if subject is None else routes.filter(mine),
     )
 

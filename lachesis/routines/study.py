@@ -76,7 +76,7 @@ class Study:
         card |= scored.select(pl.mean("log_likelihood", "markovian_log_likelihood")).to_dicts()[0]
         card |= {"weeks": scored["monday"].n_unique(), "places": len(routine.places)}
         if weeks.is_empty():
-            card["note"] = "Weeks are scored against each other, which takes a second one."
+            card["note"] = "Each week is scored against the others, which must hold 24 hours."
         model = {
             "timezone": zone,
             "own_zones": self.own_zones,

@@ -7,7 +7,7 @@ import { address, constants, loader, setAddress } from "../kit/project.js";
 import { subjectPicker } from "../kit/subjects.js";
 import { comparePanel } from "./compare.js";
 import { nextPanel } from "./next.js";
-import { Missing, routineView, viewOf } from "./view.js";
+import { Missing, paramsOf, routineView, viewOf } from "./view.js";
 import { synthesisPanel } from "./synthesis.js";
 import { timePanel } from "./time.js";
 import { weeksPanel } from "./weeks.js";
@@ -21,6 +21,7 @@ const MAKERS = {
   synthesis: synthesisPanel,
   next: nextPanel,
 };
+const ANALYSES = { routine: "routine", next: "next-place" };
 const names = Object.keys(MAKERS);
 const [panels, runs, views] = [{}, {}, {}];
 let tab = names.includes(address("tab")) ? address("tab") : names[0];
@@ -41,6 +42,7 @@ const show = loader(async (signal) => {
     if (!isOpen) panels[each]?.leave?.();
   }
   for (const each of ["routine", "next"]) byId(`run-${each}`).hidden = each !== kind || !who.value;
+  byId("shared").hidden = !run || !paramsOf(run, ANALYSES[kind]).as_group;
   if (run === undefined && who.value) return showOnly(null, h("p.loading", null, "Loading…"));
   try {
     if (!who.value) throw new Missing("No tracks yet", "Routines are learned from tracks.");
@@ -51,7 +53,7 @@ const show = loader(async (signal) => {
         "Beside real subjects, simulated ones have no models. Compare scores them under a real one.",
       );
     if (views[kind]?.run !== run || views[kind].subject !== who.value) {
-      const view = await (kind === "next" ? viewOf : routineView)(run, who.value);
+      const view = await (kind === "next" ? viewOf : routineView)(run, who.value, ANALYSES[kind]);
       signal.throwIfAborted();
       views[kind] = view;
     }

@@ -19,8 +19,10 @@ export class Missing extends Error {
   }
 }
 
-export async function viewOf(run, subject) {
-  const { params } = run.steps.find(({ analysis }) => ["routine", "next-place"].includes(analysis));
+export const paramsOf = (run, name) => run.steps.find(({ analysis }) => analysis === name).params;
+
+export async function viewOf(run, subject, analysis) {
+  const params = paramsOf(run, analysis);
   const kept = new Map();
   const table = (name, whose = subject.id) => {
     const forget = (error) => Promise.reject(error, kept.delete(name));
@@ -35,9 +37,9 @@ export async function viewOf(run, subject) {
   return { run, subject, params, table, places: createPlaces(destinations, visitors) };
 }
 
-export async function routineView(run, subject) {
+export async function routineView(run, subject, analysis) {
   const [view, [card]] = await Promise.all([
-    viewOf(run, subject),
+    viewOf(run, subject, analysis),
     output(run, "routines", { subject: subject.id }),
   ]);
   const whose = { run: run.id, subject: subject.id };

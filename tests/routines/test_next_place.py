@@ -60,6 +60,16 @@ def test_a_stay_that_outlasts_all_others_ends_at_the_usual_time_of_day():
     assert f"{first['leaves_at']:%a %H}" == "Wed 07"
 
 
+def test_a_subject_that_keeps_no_hours_leaves_after_its_usual_stay():
+    random = np.random.default_rng(0)
+    hours = np.cumsum(random.exponential(3, 401))
+    rows = [(1 + nth % 4, start, end - 0.01) for nth, (start, end) in enumerate(pairwise(hours))]
+    [outlook] = next_places(visits_of([row for row in rows if row[1] < row[2]]))[
+        "outlooks"
+    ].to_dicts()
+    assert outlook["leaving_error_s"] == outlook["plain_leaving_error_s"]
+
+
 def test_every_method_is_scored_on_later_moves_and_the_blend_beats_markov():
     found = next_places(until(168, weeks=16), try_lstm=True)
     top = dict(found["next_place_scores"].select("method", "top_1").rows())

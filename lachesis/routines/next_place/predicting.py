@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,7 @@ from lachesis.routines.calendar import DAY_S, Floats
 from lachesis.routines.next_place import choosing, habits
 from lachesis.routines.next_place.evidence import Evidence
 from lachesis.routines.next_place.itinerary import Itinerary, merged_visits
-from lachesis.routines.next_place.leaving import leaving_errors_s, stay_s
+from lachesis.routines.next_place.leaving import keeps_time, later_error_s, stay_s
 from lachesis.routines.routes import Ways, routes_of
 from lachesis.routines.tables import about, stacked
 from lachesis.wording import counted
@@ -42,18 +43,21 @@ class Case:
     ways: Ways
     now_s: float
     has_left: bool
+    timed: bool  # whether the clock tells when it leaves
     leaves_s: Floats  # early, expected and late
 
     @classmethod
-    def of(cls, itinerary: Itinerary, trips: pl.DataFrame, routes: pl.DataFrame) -> "Case":
+    def of(cls, itinerary: Itinerary, trips: pl.DataFrame, routes: pl.DataFrame) -> Self:
         arrived_s, seen_s = itinerary.arrived_s[-1], itinerary.left_s[-1]
         since = trips.filter(pl.col("start").dt.epoch("us") / 1e6 >= seen_s)
         now_s = since.select(pl.max("end").dt.epoch("us") / 1e6).item() or seen_s
         has_left = since["distance_m"].sum() > GONE_M
-        lengths_s = stay_s(itinerary, itinerary.moves, seen_s - arrived_s)
+        timed = keeps_time(itinerary)
+        lengths_s = stay_s(itinerary, itinerary.moves, seen_s - arrived_s, timed=timed)
         leaves_s = np.full(3, seen_s) if has_left else arrived_s + lengths_s
         as_expected = replace(itinerary, left_s=np.append(itinerary.left_s[:-1], leaves_s[1]))
-        return cls(as_expected, Evidence.of(as_expected), Ways(routes), now_s, has_left, leaves_s)
+        evidence = Evidence.of(as_expected)
+        return cls(as_expected, evidence, Ways(routes), now_s, has_left, timed, leaves_s)
 
 
 def predict(
@@ -130,14 +134,13 @@ def _answers(
     combined, used = choosing.combine(held_out, answer)
     new_share = ((answer[:-1] < 0).sum() + 0.5) / len(answer)
     predictions = _predictions(case, (1 - new_share) * combined[-1], destinations)
-    ours_s, plain_s = leaving_errors_s(itinerary)
     outlook = {
         "moves": itinerary.moves,
         "moves_needed": 0,
         "new_place_share": new_share,
-        "leaving_error_s": ours_s,
-        "plain_leaving_error_s": plain_s,
-        "note": f"Ranked by {' and '.join(used)}.",
+        "leaving_error_s": later_error_s(itinerary, timed=case.timed),
+        "plain_leaving_error_s": later_error_s(itinerary, timed=False),
+        "note": f"Ranked by {' + '.join(used)}.",
     }
     found = {
         "predictions": predictions,
