@@ -9,6 +9,7 @@ import { TITLES } from "./names.js";
 
 export function detectorCard({ train }) {
   const trainer = button("", "Train on the marks", train, { hidden: !constants.canEdit });
+  const bar = h("progress", { hidden: true, ariaLabel: "Finding events" });
   let run;
 
   const countMarks = loader(async (signal) => {
@@ -33,13 +34,18 @@ export function detectorCard({ train }) {
     fill(
       byId("training"),
       trainer,
+      bar,
       card?.in_use && model && h("a.button", { href: model }, "Download the model"),
     );
   });
 
   return {
     countMarks,
-    setBusy: (isBusy) => (trainer.inert = isBusy),
+    /** The run's own progress bar is a screen away. */
+    showProgress(job) {
+      Object.assign(bar, { hidden: !job, value: job?.progress ?? 0 });
+      trainer.hidden = Boolean(job) || !constants.canEdit;
+    },
     show(latest) {
       run = latest;
       load();

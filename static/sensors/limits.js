@@ -62,6 +62,7 @@ export function limitsCard({ onChange }) {
       };
     }
     form.reset();
+    byId("about-roads").open = false;
     list();
     onChange();
   }
@@ -84,7 +85,7 @@ export function limitsCard({ onChange }) {
   list();
 
   return {
-    params: () => ({ speed_limit_kmh: limit.value ? Number(limit.value) : null }),
+    params: () => ({ "driving.speed_limit_kmh": limit.value ? Number(limit.value) : null }),
     show(run) {
       limit.value =
         run?.steps.find(({ analysis }) => analysis === "driving").params.speed_limit_kmh ?? "";

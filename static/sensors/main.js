@@ -100,5 +100,5 @@ const control = analysisControl(byId("run"), {
     if (run) showRun();
     else byId("results").hidden = true;
   },
-  onProgress: (job) => detector.setBusy(Boolean(job)),
+  onProgress: detector.showProgress,
 });

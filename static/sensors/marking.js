@@ -33,8 +33,12 @@ export function withMarks(found, marks) {
   const shared = (one, other) => Math.min(one.end, other.end) - Math.max(one.start, other.start);
   const covers = (mark, event) =>
     shared(mark, event) >= Math.min(mark.end - mark.start, event.end - event.start) / 2;
+  const measured = (mark) => {
+    const seen = found.find((each) => each.event === mark.event && covers(mark, each));
+    return { ...mark, peak: seen?.peak };
+  };
   const kept = [];
-  for (const event of [...marks, ...found.filter(({ source }) => source !== "label")])
+  for (const event of [...marks.map(measured), ...found.filter(({ source }) => source !== "label")])
     if (!kept.some((mark) => mark.id && covers(mark, event))) kept.push(event);
   return kept.sort((one, other) => one.start - other.start);
 }
