@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 import lachesis
 from benchmarks.driving import met, real_events
 from lachesis.labels import LABELS
+from lachesis.learning.files import ModelFile
 from lachesis.simulate.drives import EVENTS, START, Phone, Style, simulate_drive
 from lachesis.telematics.driving import learning
 from tests.shared_data import real_file
@@ -94,6 +95,11 @@ def test_a_model_is_used_where_it_beats_the_rules_and_can_be_used_again(monkeypa
     assert set(brakes["source"]) == {"model"}
     assert met(truth, brakes, same_kind=True).mean() > 0.8
     assert brakes.height <= truth.height + 1
+
+
+def test_a_model_for_something_else_is_refused():
+    with pytest.raises(lachesis.InputError, match="model for look-ahead"):
+        analysed(model=ModelFile({"analysis": "look-ahead"}, {}).to_table())
 
 
 def test_real_events_are_found_with_no_more_strays_than_a_threshold():
