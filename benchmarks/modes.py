@@ -74,7 +74,9 @@ def with_boundaries(segments: pl.DataFrame, labels: pl.DataFrame, tables: Tables
 
 def with_own_legs(segments: pl.DataFrame, labels: pl.DataFrame, tables: Tables) -> np.ndarray:
     """The mode of most of each segment's fixes. Lying in no leg counts as a mode, and is wrong."""
-    legs = FIND_MODES.run(ModeParams(), {**tables, "stated_modes": labels})["legs"]
+    stretches = tables["stretches"].join(segments, "subject", how="semi", maintain_order="left")
+    given = {**tables, "stretches": stretches, "stated_modes": labels}
+    legs = FIND_MODES.run(ModeParams(), given)["legs"]
     legs, fixes = legs.filter(pl.col("mode").is_in(MODES)), tables[RECORDED]
     of_fix = np.full(fixes.height, len(MODES))
     rows, leg = members(*rows_within(legs, fixes))
@@ -145,34 +147,38 @@ def scores(segments: pl.DataFrame, answers: np.ndarray) -> list[str]:
     return [f"{score:.3f}" for score in (each.mean(), unseen, slow)] + [f"{f1:.2f}" for f1 in each]
 
 
+def report(title: str, segments: pl.DataFrame, answers: dict[str, np.ndarray]) -> None:
+    show(
+        f"GeoLife, {segments.height:,} labelled segments: {title}",
+        ["Method", "Macro-F1", "Kept aside", "Motor or not", *SCORED],
+        [[method, *scores(segments, given)] for method, given in answers.items()],
+    )
+
+
 def main() -> None:
     options = arguments(__doc__)
     fixes = lachesis.read(options.data / "geolife.zip")
     segments = labelled_segments(options.data / "geolife.zip", fixes)
-    found = {"Random forest, boundaries given": forest(segments, fixes)}
-    if options.peers:
-        found["trackintel, boundaries given"] = speed_rule(segments, fixes, options.peers)
     dense, sparse = prepared(fixes), prepared(each_minute(fixes))
     for title, method, tables in (
-        ("Boundaries given", with_boundaries, dense),
-        ("Own legs", with_own_legs, dense),
-        ("A fix a minute, boundaries given", with_boundaries, sparse),
+        ("boundaries given", with_boundaries, dense),
+        ("own legs", with_own_legs, dense),
+        ("a fix a minute, boundaries given", with_boundaries, sparse),
     ):
-        labels = tables["stated_modes"]
-        found[f"{title}, no labels"] = method(segments, labels.clear(), tables)
-        found[title] = answers = segments["value"].to_numpy().copy()
+        labels, learned = tables["stated_modes"], segments["value"].to_numpy().copy()
         for group, own in groups(segments):
-            answers[own] = method(segments.filter(own), labels.filter(group != GROUP), tables)
-    show(
-        f"GeoLife: {segments.height:,} labelled segments",
-        ["Method", "Macro-F1", "Kept aside", "Motor or not", *SCORED],
-        [[title, *scores(segments, answers)] for title, answers in found.items()],
-    )
+            learned[own] = method(segments.filter(own), labels.filter(group != GROUP), tables)
+        untaught = method(segments, labels.clear(), tables)
+        report(title, segments, {"Others' labels": learned, "No labels": untaught})
     show(
         "Macro-F1 on the segments that were not corrected",
         ["Corrections each", "Before", "After"],
         [after_corrections(segments, dense, count) for count in (3, 15)],
     )
+    rivals = {"Random forest": forest(segments, fixes)}
+    if options.peers:
+        rivals["trackintel"] = speed_rule(segments, fixes, options.peers)
+    report("baselines, boundaries given", segments, rivals)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Literal
 
-import polars as pl
 from pydantic import Field
 
 from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
@@ -37,7 +36,7 @@ def compute_stretches(params: StretchParams, tables: Tables) -> Tables:
         "waypoints": waypoints,
         "shakes": shakes,
         "stretches": find_stretches(Steps(waypoints), shakes, tables["stays"], tables["moves"]),
-        "stated_modes": pl.concat(stated_modes(tables[name]) for name in (SENSORS, "fixes")),
+        "stated_modes": stated_modes(tables["fixes"], tables[SENSORS]),
     }
 
 

@@ -39,7 +39,7 @@ def route_odds(own: Routes, labelled: np.ndarray, modes: np.ndarray) -> np.ndarr
     """What it adds that a subject labelled a ride over nearly all the same ground."""
     tally = own.tally(labelled, modes)
     shares = tally / np.maximum(tally.sum(axis=1, keepdims=True), 1)
-    same = np.column_stack([own.mean(each) for each in shares.T])
-    added = np.zeros_like(same)
-    added[:, VEHICLES] = PULL_OF_ROUTE * np.clip(2.5 * (same[:, VEHICLES] - 0.4), 0, 1)
+    same = np.column_stack([own.mean(shares[own.cell, mode]) for mode in VEHICLES])
+    added = np.zeros((own.spans, len(MODES)))
+    added[:, VEHICLES] = PULL_OF_ROUTE * np.clip(2.5 * (same - 0.4), 0, 1)
     return added

@@ -67,9 +67,10 @@ def judge(
     odds, model = TRUST_IN_RULES * rules, testing.too_few(modes[examples])
     if not model:
         routes, unlabelled = Routes.of(recorded.steps, spans), order[(is_open & is_tracked)[order]]
-        learner = Learner(spans["subject"], modes, features, odds, routes, unlabelled)
+        learner = Learner(spans["subject"], modes, features, odds, unlabelled)
+        speeds = features["mean_mps"].to_numpy()
         with stage(0, 0.4):
-            model, learned = testing.learn(learner, examples, odds, features["mean_mps"].to_numpy())
+            model, learned = testing.learn(learner, routes, examples, odds, speeds)
         odds = np.where(is_tracked[:, None], learned, odds)
     with stage(0.4, 1):
         sensor_model, odds = learn_from_sensors(

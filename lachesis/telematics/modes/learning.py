@@ -11,9 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.special import log_softmax, softmax
 
-from lachesis.analyses.models import left_out
 from lachesis.labels import MODES
-from lachesis.telematics.modes.routes import Routes
 from lachesis.telematics.modes.tables import WEIGHTS
 
 FEATURES_VERSION = 1
@@ -42,33 +40,13 @@ class Learner:
         modes: np.ndarray,
         features: pl.DataFrame,
         odds: np.ndarray,
-        routes: Routes,
         unlabelled: np.ndarray,
     ) -> None:
-        self.subjects, self.names, self.routes = subjects, features.columns, routes
+        self.subjects, self.names = subjects, features.columns
         self.modes = modes
         self.odds = np.maximum(log_softmax(odds, axis=1), -7)
         self.terms = _terms(features)
         self.anchors = unlabelled[:: len(unlabelled) // MAX_ANCHORS + 1]
-
-    def rails(self, examples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """How much of each span ran where these examples were trains, and not anything else.
-
-        Then the same for the examples themselves, each as judged by other people's alone.
-        """
-        folds = [examples[mask.to_numpy()] for mask in left_out(self.subjects.gather(examples))]
-        tallies = [np.log1p(self.routes.tally(fold, self.modes[fold])) for fold in folds]
-        votes = [np.array([tally[:, _TRAIN], tally.sum(axis=1)]) for tally in tallies]
-        total = np.sum(votes, axis=0)
-
-        def along(trains: np.ndarray, rides: np.ndarray) -> np.ndarray:
-            return self.routes.mean(trains / (rides + 0.5))
-
-        seen = along(*total)
-        unseen = seen.copy()
-        for fold, own in zip(folds, votes, strict=True):
-            unseen[fold] = along(*(total - own))[fold]
-        return seen, unseen
 
     def fit(self, examples: np.ndarray, rails: np.ndarray, boldness: Boldness) -> np.ndarray:
         from scipy.optimize import minimize

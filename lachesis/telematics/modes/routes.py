@@ -1,5 +1,6 @@
 """Where spans went, as the small cells that they crossed at more than a walking pace."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -47,7 +48,30 @@ class Routes:
         slots = (self.cell * len(MODES) + mode)[mode >= 0]
         return np.bincount(slots, minlength=self.cells * len(MODES)).reshape(-1, len(MODES))
 
-    def mean(self, of_cells: np.ndarray) -> np.ndarray:
+    def mean(self, of_pairs: np.ndarray) -> np.ndarray:
         """Along each span's route. A very short route gets less than the mean."""
         lengths = np.bincount(self.span, minlength=self.spans)
-        return np.bincount(self.span, of_cells[self.cell], self.spans) / (lengths + 1)
+        return np.bincount(self.span, of_pairs, self.spans) / (lengths + 1)
+
+
+class Rails:
+    """How much of each span ran where labelled legs were trains, and not anything else.
+
+    Labelled spans come in folds, and no fold vouches for its own spans.
+    """
+
+    def __init__(self, routes: Routes, folds: Sequence[np.ndarray], modes: np.ndarray) -> None:
+        self.routes, self.fold_of = routes, np.full(routes.spans, -1)
+        # For each fold, its votes for trains and for all modes in each cell.
+        self.votes = np.empty((len(folds), 2, routes.cells), np.float32)
+        for number, fold in enumerate(folds):
+            tally = np.log1p(routes.tally(fold, modes[fold]), dtype=np.float32)
+            self.votes[number] = tally[:, MODES.index("train")], tally.sum(axis=1)
+            self.fold_of[fold] = number
+
+    def without(self, left_out: int | None = None) -> np.ndarray:
+        votes, fold, cell = self.votes.copy(), self.fold_of[self.routes.span], self.routes.cell
+        if left_out is not None:
+            votes[left_out] = 0
+        trains, rides = votes.sum(axis=0)[:, cell] - (fold >= 0) * votes[fold, :, cell].T
+        return self.routes.mean(trains / (rides + 0.5))

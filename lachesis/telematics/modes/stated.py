@@ -3,6 +3,7 @@
 import polars as pl
 
 from lachesis.labels import LABELS
+from lachesis.telematics.modes.spans import join_up, overlay
 
 # A mode carries on through this long without a fix, as on an underground line.
 MAX_SILENCE = pl.duration(minutes=20)
@@ -27,9 +28,13 @@ def as_mode(words: pl.Expr) -> pl.Expr:
     return letters.replace_strict(_MODE_OF, default=None, return_dtype=pl.String)
 
 
-def stated_modes(fixes: pl.DataFrame) -> pl.DataFrame:
-    """A label for each run of fixes that have the same `mode`."""
-    if "mode" not in fixes.columns:
+def stated_modes(fixes: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame:
+    """A label for each run of fixes, or of sensors' samples, that have the same `mode`."""
+    return join_up(overlay(pl.concat([_runs(samples), _runs(fixes)])), "value")
+
+
+def _runs(fixes: pl.DataFrame) -> pl.DataFrame:
+    if "mode" not in fixes.columns or fixes["mode"].null_count() == fixes.height:
         return LABELS.to_frame()
     subject, time, word = pl.col("subject"), pl.col("time"), pl.col("mode")
     breaks = (subject != subject.shift()) | (time.diff() > MAX_SILENCE)

@@ -10,10 +10,12 @@ from lachesis.labels import MODES
 from lachesis.learning.supervision import report
 from lachesis.telematics.modes.habits import habit_odds
 from lachesis.telematics.modes.learning import BOLD, CAUTIOUS, FEATURES_VERSION, Learner
+from lachesis.telematics.modes.routes import Rails, Routes
 from lachesis.telematics.modes.tables import WEIGHTS
 from lachesis.wording import counted
 
 MIN_EXAMPLES = 10
+MAX_SHARE_LEFT_OUT = 0.9
 LEARNED, RULES, SPEED_ALONE = "Learned from labels", "Rules, with no labels", "Speed alone"
 
 
@@ -54,32 +56,39 @@ def beats(truth: np.ndarray, answers: np.ndarray, rival: np.ndarray, by: float) 
 
 
 def learn(
-    learner: Learner, examples: np.ndarray, rules: np.ndarray, speeds: np.ndarray
+    learner: Learner, routes: Routes, examples: np.ndarray, rules: np.ndarray, speeds: np.ndarray
 ) -> tuple[Model, np.ndarray]:
     """The model, and every span's odds: the model's if it is in use, or else the rules'."""
     subjects, truth = learner.subjects.gather(examples), learner.modes[examples]
-    held_out = {each: np.empty((len(examples), len(MODES))) for each in (CAUTIOUS, BOLD)}
+    # Someone who gave nearly all the labels cannot be left out, for nothing would be learned.
+    by_people = subjects.unique_counts().to_numpy().max() <= MAX_SHARE_LEFT_OUT * len(subjects)
+    folds = [mask.to_numpy() for mask in left_out(subjects if by_people else subjects.is_null())]
+    rails = Rails(routes, [examples[fold] for fold in folds], learner.modes)
+    # What suits one or two people closely may not suit the project's others.
+    may_be_bold = subjects.n_unique() >= min(3, learner.subjects.n_unique()) and (
+        by_people or learner.subjects.n_unique() == 1
+    )
+    choices = (CAUTIOUS, BOLD) if may_be_bold else (CAUTIOUS,)
+    held_out = {each: np.empty((len(examples), len(MODES))) for each in choices}
     by_speed = np.empty_like(truth)
-    folds = [mask.to_numpy() for mask in left_out(subjects)]
     for number, fold in enumerate(folds):
         report(number / len(folds), "Testing what the labels teach")
-        taught, tested = examples[~fold], examples[fold]
-        seen, unseen = learner.rails(taught)
+        taught, tested, on_rails = examples[~fold], examples[fold], rails.without(number)
         for boldness, odds in held_out.items():
-            odds[fold] = learner.apply(learner.fit(taught, unseen, boldness), tested, seen)
+            odds[fold] = learner.apply(learner.fit(taught, on_rails, boldness), tested, on_rails)
         by_speed[fold] = _nearest_speed(speeds[taught], truth[~fold], speeds[tested])
 
     def answers(odds: np.ndarray) -> np.ndarray:
         return np.argmax(odds + habit_odds(odds, subjects), axis=1)
 
-    is_bold = beats(truth, answers(held_out[BOLD]), answers(held_out[CAUTIOUS]), by=2)
+    is_bold = may_be_bold and beats(truth, answers(held_out[BOLD]), answers(held_out[CAUTIOUS]), 2)
     boldness = BOLD if is_bold else CAUTIOUS
     given = {
         LEARNED: answers(held_out[boldness]),
         RULES: answers(rules[examples]),
         SPEED_ALONE: by_speed,
     }
-    left = "people" if subjects.n_unique() > 1 else "stretches of time"
+    left = "people" if by_people else "stretches of time"
     note = f"Learned from {counted(len(examples), 'labelled leg')}, and tested on {left} left out."
     card = scorecard(named(truth), {method: named(each) for method, each in given.items()})
     model = replace(no_model(note), scorecard=card, trained_on=trained_on(subjects))
@@ -87,9 +96,9 @@ def learn(
         return replace(
             model, note=f"{note} It is not used: it did not clearly beat the rules."
         ), rules
-    seen, unseen = learner.rails(examples)
-    weights = learner.fit(examples, unseen, boldness)
-    odds = learner.apply(weights, np.arange(len(rules)), seen)
+    on_rails = rails.without()
+    weights = learner.fit(examples, on_rails, boldness)
+    odds = learner.apply(weights, np.arange(len(rules)), on_rails)
     return replace(model, in_use=True, weights=learner.as_table(weights)), odds
 
 
