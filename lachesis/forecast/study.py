@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -137,7 +138,7 @@ def _learning_curve(
     if not (largest := [row for row in scorecard if row["method"] not in BASELINES]):
         return []
     lessons, scores = list(whole.smaller()), []
-    shares = np.cumsum([0, *(len(lesson.rows) for lesson in lessons)])
+    shares = list(accumulate((len(lesson.rows) for lesson in lessons), initial=0))
     for lesson, start, end in zip(lessons, shares, shares[1:], strict=False):
         with stage(start / shares[-1], end / shares[-1]):
             lstms = lesson.lstms(epochs, f" on {counted(len(lesson.rows), 'fix')}")
