@@ -69,7 +69,7 @@ def peak_mb(work: Callable[[], object]) -> float:
 
 def main() -> None:
     repeats = arguments(__doc__).repeats
-    long, many = lives(1, 5 * 365, 1250), lives(20, 182, 50)
+    long, many = lives(1, 5 * 365, 1300), lives(20, 182, 50)
     routine = routine_of(ROUTINE.run(RoutineParams(), long))
     jobs: dict[str, Callable[[], object]] = {
         f"Fit five years, {len(routine.model.places):,} regular places": partial(fit_tables, long),

@@ -42,8 +42,8 @@ class Commuter:
 
 
 COMMUTERS = (
-    Commuter(home=-4 + 7j, work=OFFICE, shop=MARKET, leaves_at_h=7.7, speed_mps=9, away=HOLIDAY),
-    Commuter(home=-6 + 2j, work=STUDIO, shop=MARKET, leaves_at_h=8.8, speed_mps=8),
+    Commuter(home=-4 + 7j, work=OFFICE, shop=MARKET, leaves_at_h=7.7, speed_mps=11, away=HOLIDAY),
+    Commuter(home=-6 + 2j, work=STUDIO, shop=MARKET, leaves_at_h=8.8, speed_mps=10.5),
     Commuter(home=0 + 9j, work=OFFICE, shop=2 + 8j, leaves_at_h=8.2, speed_mps=5),
     Commuter(home=-5 + 5j, work=CLINIC, shop=-4 + 1j, leaves_at_h=6.5, speed_mps=10),
 )
