@@ -4,7 +4,13 @@ import json
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import polars as pl
+
 from tests.services import wait_for
+
+
+class Refused(Exception):
+    pass
 
 
 class RestClient:
@@ -24,7 +30,8 @@ class RestClient:
         response = connection.getresponse()
         content = response.read()
         connection.close()
-        assert response.status < 300, content
+        if response.status >= 300:
+            raise Refused(response.status, content)
         return (
             json.loads(content)
             if response.getheader("Content-Type") == "application/json"
@@ -38,6 +45,9 @@ class RestClient:
 
     def run(self, analysis, **params):
         return self.call("POST", self.root + "runs/", {"analysis": analysis, "params": params})
+
+    def table(self, url, schema):
+        return pl.read_csv(self.call("GET", url + "?format=csv"), schema=schema)
 
     def once(self, job, condition):
         return wait_for(lambda: condition(now := self.call("GET", job["url"])) and now, 300)

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from contextlib import closing, nullcontext
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError, connections, transaction
+from django.db import connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
 from apps.jobs.locks import turn_if_free
 from apps.jobs.models import Job, Lane, State
+from apps.jobs.outages import OUTAGES
 from apps.jobs.signals import job_done
 from apps.jobs.tasks import wake
 from apps.jobs.text import storable
@@ -71,7 +72,7 @@ def _attempt(job: Job) -> None:
         job.move([State.RUNNING], State.NEEDS_INPUT, request=request, note=str(question))
     except InputError as refusal:
         job.move([State.RUNNING], State.FAILED, error=str(refusal), note="")
-    except (OperationalError, InterfaceError):
+    except OUTAGES:
         raise  # The database went away. The sweeper will have the job tried again.
     except Exception as crash:
         logger.exception("Job %s crashed", job.pk)

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from rest_framework import exceptions, views
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import LimitOffsetPagination
@@ -13,6 +12,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.jobs.outages import OUTAGES
 from apps.jobs.text import storable
 from lachesis.errors import InputError, ParamError
 
@@ -50,7 +50,7 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         error = exceptions.ValidationError(error.problems)
     elif isinstance(error, InputError):
         error = exceptions.ParseError(str(error))
-    elif isinstance(error, OperationalError | InterfaceError):
+    elif isinstance(error, OUTAGES):
         logger.error("The database failed: %s", type(error.__cause__ or error).__name__)
         error = Unavailable()
     elif isinstance(error, OSError) and error.errno == errno.ENOSPC:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.core.files.base import ContentFile
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import transaction
 
+from apps.jobs.outages import OUTAGES
 from apps.runs.models import Checkpoint, Run
 from lachesis.errors import InputError
 from lachesis.learning.supervision import Loss, Supervisor, supervised
@@ -35,7 +36,7 @@ def supervising(run: Run, key: str, progress: Progress) -> Iterator[None]:
     try:
         with supervised(Supervisor(progress, on_loss, _Checkpoints(run, key))):
             yield
-    except (OperationalError, InterfaceError):
+    except OUTAGES:
         raise
     except Exception:
         run.checkpoints.all().delete()

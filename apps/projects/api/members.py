@@ -89,15 +89,15 @@ class Invitations(
         return InvitationSerializer if self.action == "create" else ListedInvitationSerializer
 
 
-class KeySerializer(serializers.Serializer[Any]):
+class JoiningSerializer(serializers.Serializer[Any]):
     key = serializers.CharField(help_text="The last part of the invitation's link.")
 
 
 class Joining(APIView):
-    @extend_schema(request=KeySerializer, responses=ProjectSerializer)
+    @extend_schema(request=JoiningSerializer, responses=ProjectSerializer)
     def post(self, request: Request) -> Response:
         """Accept an invitation."""
-        given = KeySerializer(data=request.data)
+        given = JoiningSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         project = accept(invitation_with(given.validated_data["key"]), cast(User, request.user))
         return Response(ProjectSerializer(project).data)
