@@ -90,7 +90,7 @@ class Judge:
         sums = stream.add_up(paces.with_columns(evidence=self.normal.evidence(paces)), threshold)
         over = sums.filter(pl.col("sum") > threshold, pl.col("evidence") > 0)
         over = over.with_columns(start="sum_start", raised=_NOW, end=_NOW)
-        return _signs(over, Cause.OFF_ROUTE, "Strayed from its expected movement for {}.")
+        return _signs(over, Cause.OFF_ROUTE, "Strayed from its expected movement.")
 
     def _long_stops(self, steps: pl.DataFrame) -> pl.DataFrame:
         wait_s = self._wait_s(Cause.LONG_STOP, self.params.long_stop_s)

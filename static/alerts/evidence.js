@@ -25,7 +25,13 @@ export function evidenceMap(map) {
       circles: usual_roads.map((cell) => ({ ...cell, radius_m: 55, colour: USUAL, opacity: 0.5 })),
     });
     movement.draw({
-      circles: ahead.map((step) => ({ ...step, radius_m: step.major_m, colour: EXPECTED, opacity: 0.02 })),
+      circles: ahead.slice(-1).map((step) => ({
+        ...step,
+        radius_m: step.major_m,
+        colour: EXPECTED,
+        opacity: 0.06,
+        words: `Expected within here ${duration(step.lead_s)} after ${clock(step.time)}`,
+      })),
       lines: [
         { path: before.map(position), colour: INK },
         { path: since.map(position), colour: ALERT, width: 4 },

@@ -8,7 +8,7 @@ from apps.live.models import Key
 from apps.projects.rest import ProjectView
 
 
-class KeySerializer(serializers.ModelSerializer[Key]):
+class DeviceKeySerializer(serializers.ModelSerializer[Key]):
     key = serializers.CharField(read_only=True, help_text="Given once, when it is made.")
     author = serializers.StringRelatedField[Any](allow_null=True)
 
@@ -42,7 +42,7 @@ class Keys(
     """Device keys, which can add live fixes and do nothing else. Deleting one revokes it."""
 
     queryset = Key.objects.select_related("author")
-    serializer_class = KeySerializer
+    serializer_class = DeviceKeySerializer
 
     def perform_create(self, serializer: serializers.BaseSerializer[Any]) -> None:
         serializer.save(project=self.project, author=self.user)

@@ -80,6 +80,7 @@ class KeyView(APIView):
 
 class Batches(KeyView):
     @extend_schema(
+        operation_id="live_create_with_key",
         request=protocols.LiveBatch,
         responses=ReceiptSerializer,
         auth=[{"knoxApiToken": []}],  # type: ignore[list-item]
