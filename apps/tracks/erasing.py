@@ -25,7 +25,7 @@ def erase_subject(subject: Subject) -> None:
         losing_fixes.send(Subject, project=project, subjects=[subject.pk])
         devices = {*subject.series.values_list("device", flat=True)}
         devices.update(subject.deployments.values_list("device", flat=True))
-        uploads = {*subject.deployments.values_list("upload", flat=True)}
+        uploads: set[UUID | None] = {*subject.deployments.values_list("upload", flat=True)}
         deployments = deployments_of(project)
         with losing(project, devices):
             for series in list(Series.objects.filter(device__in=devices).select_related("device")):
@@ -41,10 +41,10 @@ def erase_subject(subject: Subject) -> None:
 
 def _erase_from(series: Series, subject: UUID, windows: pl.DataFrame) -> set[UUID | None]:
     """Take the subject's rows out of a series, and return the uploads that they came in."""
-    chunks, files = series.chunks.only("upload"), series.sample_files.all()
+    stored: list[Chunk | SampleFile] = [*series.chunks.only("upload"), *series.sample_files.all()]
     is_own = series.subject_id == subject
     if windows.is_empty():  # Then its own go with it, and others are none of its business.
-        return {row.upload_id for row in (*chunks, *files)} if is_own else set()
+        return {row.upload_id for row in stored} if is_own else set()
     heir = series
     if is_own:  # Deployments gave some of it to others, who will find it under no name.
         heir, _ = Series.objects.get_or_create(device=series.device, name="")
@@ -59,7 +59,7 @@ def _erase_from(series: Series, subject: UUID, windows: pl.DataFrame) -> set[UUI
         return rows.filter(whose.ne_missing(str(subject)))
 
     uploads: set[UUID | None] = set()
-    for row in [*chunks, *files]:
+    for row in stored:
         rows = _contents(row)
         if len(kept := others(rows)) == len(rows):
             type(row).objects.filter(pk=row.pk).update(series=heir)

@@ -10,14 +10,13 @@ from lachesis.io.tables import cells
 
 G = 9.80665
 
-# The roles of each vector's axes.
-ACCELERATION = ("ax", "ay", "az")
-GRAVITY = ("gravity_x", "gravity_y", "gravity_z")
-ROTATION = ("gx", "gy", "gz")
+# The roles of a vector's axes.
+Vector = tuple[str, ...]
+ACCELERATION: Vector = ("ax", "ay", "az")
+GRAVITY: Vector = ("gravity_x", "gravity_y", "gravity_z")
+ROTATION: Vector = ("gx", "gy", "gz")
 CAR = ("car_longitudinal", "car_lateral")
 ROLES = (*ACCELERATION, *GRAVITY, *ROTATION, *CAR)
-
-Vector = tuple[str, ...]
 
 # Earlier ones win, so those that include gravity come first. gF is Physics Toolbox's.
 STEMS = {

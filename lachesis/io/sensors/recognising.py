@@ -42,7 +42,7 @@ def recognise(table: Table, first: pl.DataFrame, layout: str, answers: Answers) 
     sensed = {role: name for role, name in sensed.items() if name}
     if not ({"ax", "gx"} & sensed.keys() or table.starts_at_zero):
         return None
-    roles = _other_roles(first.drop(set(sensed.values())), chosen, answers) | sensed
+    roles = _other_roles(first.drop(set(sensed.values())), chosen) | sensed
     if "ax" not in roles and not columns.has_position(roles):
         raise NotATrack(
             f"{table.name} has a gyroscope's samples, but no accelerometer's with them."
@@ -93,16 +93,25 @@ def _sensor_columns(table: Table, first: pl.DataFrame) -> columns.Roles:
     )
 
 
-def _other_roles(rows: pl.DataFrame, chosen: columns.Roles, answers: Answers) -> columns.Roles:
+def _other_roles(rows: pl.DataFrame, chosen: columns.Roles) -> columns.Roles:
     chosen = {role: name for role, name in chosen.items() if role not in channels.ROLES}
     roles = columns.recognise(rows, chosen)
-    # Beside sensors, a bare x and y are mostly metres from the start, which are on no map.
-    is_bare = cells.spelling(roles.get("lon", "")) == "x" and not (answers.crs or "lon" in chosen)
-    if is_bare or ("lon" in roles) != ("lat" in roles):
+    placed = [roles[role] for role in ("lon", "lat") if role in roles]
+    if len(placed) == 1 or (placed and "lon" not in chosen and _count_from_the_start(rows[placed])):
         roles = {role: name for role, name in roles.items() if role not in ("lon", "lat")}
     if not columns.has_time(roles) and (name := stopwatch_column(columns_of(rows))):
         roles = {role: each for role, each in roles.items() if each != name} | {"time": name}
     return roles
+
+
+def _count_from_the_start(positions: pl.DataFrame) -> bool:
+    """Whether a bare x and y begin at zero. Such metres are on no map."""
+    if cells.spelling(positions.columns[0]) != "x":
+        return False
+    first = pl.Series(
+        [value for axis in positions for value in cells.filled(axis, 1)], dtype=pl.String
+    )
+    return bool((cells.numbers(first).abs() < 1).all())
 
 
 def _sampled_rows(table: Table, first: pl.DataFrame, name: str) -> pl.DataFrame | None:

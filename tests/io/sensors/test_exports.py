@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 
 from lachesis.errors import InputError
 from lachesis.io import text
@@ -117,6 +118,17 @@ def test_phyphox_is_dated_across_its_pauses(tmp_path, options):
     resumed = pl.col("time") + pl.duration(seconds=(elapsed() >= 4) * 60)
     assert_samples(loaded, CLEAN.with_columns(resumed))
     assert loaded.tracks["time"].equals(FIXES.select(resumed)["time"])
+
+
+def test_a_phyphox_workbook_reads_as_its_zip_does(tmp_path):
+    files = phyphox() | {"meta/device.csv": "property,value\nversion,1.1\n"}
+    titles = {"meta/time.csv": "Metadata Time", "meta/device.csv": "Metadata Device"}
+    with xlsxwriter.Workbook(tmp_path / "ride.xlsx") as book:
+        for name, content in files.items():
+            pl.read_csv(content.encode()).write_excel(book, titles.get(name, name[:-4]))
+    from_book, from_zip = load(tmp_path / "ride.xlsx"), load(zipped(tmp_path / "ride.zip", files))
+    assert_samples(from_book, from_zip.samples)
+    assert from_book.tracks["time"].equals(from_zip.tracks["time"])
 
 
 def test_phyphox_with_no_log_asks_once_for_its_start(tmp_path):

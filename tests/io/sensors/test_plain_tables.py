@@ -128,6 +128,14 @@ def test_a_speed_and_a_mode_with_no_positions_stay_with_the_samples(save, positi
     assert set(loaded.samples["speed_mps", "mode"].rows()) == {(13.5, "bus")}
 
 
+def test_a_bare_x_and_y_are_positions_unless_they_count_from_the_start(save):
+    metres = {"x": elapsed().floor() * 13, "y": pl.lit(0)}
+    assert load(save(BARE.with_columns(**metres))).tracks.is_empty()
+    on_a_grid = BARE.with_columns(**metres).with_columns(pl.col("x") + 4e5, pl.col("y") + 5.8e6)
+    assert list(asked(save(on_a_grid))) == ["crs"]
+    assert load(save(on_a_grid), crs="EPSG:32633").tracks.height == 8
+
+
 def test_sensors_that_take_turns_are_brought_together(save):
     turns = BARE.with_columns(
         pl.when(ROW % 2 == 1).then(pl.col(A)), pl.when(ROW % 2 == 0).then(pl.col(W))
