@@ -3,6 +3,7 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+import apps.jobs.text
 import apps.sensors.models
 
 
@@ -10,6 +11,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("jobs", "0003_job_lane"),
         ("tracks", "0003_live_chunks_and_samples"),
     ]
 
@@ -47,5 +49,27 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="RoadLayer",
+            fields=[
+                (
+                    "job_ptr",
+                    models.OneToOneField(
+                        auto_created=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        parent_link=True,
+                        primary_key=True,
+                        serialize=False,
+                        to="jobs.job",
+                    ),
+                ),
+                ("file", models.FileField(upload_to=apps.sensors.models._layer_path)),
+                ("answers", models.JSONField(default=dict, encoder=apps.jobs.text.StorableJSON)),
+                ("table", models.FileField(blank=True, upload_to=apps.sensors.models._layer_path)),
+                ("roads", models.PositiveIntegerField(null=True)),
+                ("with_limit", models.PositiveIntegerField(null=True)),
+            ],
+            bases=("jobs.job",),
         ),
     ]
