@@ -115,7 +115,7 @@ class _Reporter:
         with self.connection.cursor() as cursor:
             cursor.execute(
                 "UPDATE jobs_job SET progress = %s, note = %s WHERE id = %s AND state = %s",
-                [share, storable(note), self.job.pk, State.RUNNING],
+                [float(share), storable(note), self.job.pk, State.RUNNING],
             )
             if not cursor.rowcount:
                 raise Cancelled

@@ -1,7 +1,7 @@
 """The base of every REST endpoint under a project."""
 
 import re
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import Any, cast
 
 from django.db import transaction
@@ -34,7 +34,7 @@ class GuardsEdits(GenericAPIView[Any]):
     """
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        with ExitStack() as self.editing:
+        with transaction.atomic() if request.method == "PATCH" else nullcontext():
             return super().dispatch(request, *args, **kwargs)
 
     def find_object(self) -> Any:
@@ -43,7 +43,6 @@ class GuardsEdits(GenericAPIView[Any]):
     def get_object(self) -> Any:
         if self.request.method != "PATCH":
             return self.find_object()
-        self.editing.enter_context(transaction.atomic())
         wait_for_lock("edit", self.request.path)
         row = self.find_object()
         was = self.request.data.get("was") if isinstance(self.request.data, dict) else None

@@ -18,17 +18,14 @@ from lachesis.analyses.declaration import MODEL
 from lachesis.analyses.plan import Step
 from lachesis.errors import InputError
 from lachesis.learning.supervision import Supervisor, supervised
-from lachesis.progress import Progress, portion
-
-# A training takes about this many times as long as another step.
-TRAINING_WEIGHT = 10
+from lachesis.progress import Progress
 
 
 def compute_run(run: Run, progress: Progress) -> Lane | None:
     tables: dict[str, pl.DataFrame] = {}
     with _holding(run):
         parts = _begin(run)
-        each, shares = _shares(parts, progress)
+        each, shares = parts.plan.shares_of(progress)
         complete_with_help(parts, each)
         lesson = _go_on(parts, tables, shares)
     while lesson:
@@ -76,7 +73,7 @@ def _go_on(
     run, lesson = parts.run, None
     for step in filter(parts.missing, parts.plan.project_wide):
         shares[step.name](0, step.analysis.question)
-        if step in _lessons(parts):
+        if _trains(parts, step):
             lesson = step
             if run.lane == Lane.TRAINING:
                 parts.gather(step, parts.pooled, tables)
@@ -89,19 +86,6 @@ def _go_on(
     return lesson
 
 
-def _lessons(parts: Parts) -> list[Step]:
-    """The steps that train."""
-    steps, reuser = parts.plan.project_wide, parts.plan.reuser_of(parts.inputs.read(MODEL))
-    return [step for step in steps if step.analysis.trains(step.params) and step is not reuser]
-
-
-def _shares(parts: Parts, progress: Progress) -> tuple[Progress, dict[str, Progress]]:
-    """Reporters for the subjects' own steps together, and for each project-wide step."""
-    plan, lessons = parts.plan, _lessons(parts)
-    weights = [TRAINING_WEIGHT if step in lessons else 1 for step in plan.project_wide]
-    done = len(plan.per_subject)
-    total, shares = done + sum(weights), {}
-    for step, weight in zip(plan.project_wide, weights, strict=True):
-        shares[step.name] = portion(progress, done / total, (done + weight) / total)
-        done += weight
-    return portion(progress, 0, len(plan.per_subject) / total), shares
+def _trains(parts: Parts, step: Step) -> bool:
+    reuser = parts.plan.reuser_of(parts.inputs.read(MODEL))
+    return step.analysis.trains(step.params) and step is not reuser

@@ -13,35 +13,62 @@ from apps.runs.history import STANDARD_TARGETS
 from apps.runs.starting import start_run
 from apps.tracks.models import Upload
 from lachesis.simulate.demo import TIMEZONE, demo_fixes
+from lachesis.simulate.drive_demo import with_drives
+from lachesis.simulate.fleet import delivery_fleet
+from lachesis.simulate.journeys import demo_traveller
 from lachesis.simulate.wildlife import demo_wildlife
 
-COMMUTERS, BEARS = "Demo: simulated commuters", "Demo: simulated bears"
+COMMUTERS = "Demo: simulated commuters"
+BEARS = "Demo: simulated bears"
+FLEET = "Demo: simulated delivery fleet"
 
 
 @transaction.atomic
 def make_demos(user: User) -> Project:
     """Make whichever demos the user lacks, and return the one to open first."""
     made = {project.name: project for project in Project.objects.visible_to(user)}
-    if COMMUTERS not in made:
-        made[COMMUTERS] = _project(user, COMMUTERS, Project.Kind.PEOPLE, demo_fixes(seed=0))
-        start_run(made[COMMUTERS], user, STANDARD_TARGETS, {}, automatic=True)
-    if BEARS not in made:
-        fixes, pois = demo_wildlife()
-        bears = _project(user, BEARS, Project.Kind.WILDLIFE, fixes)
-        layer = pois.select("name", "category", pl.col("geometry").bin.encode("hex")).write_csv()
-        file = ContentFile(layer.encode(), "simulated-pois.csv")
-        PoiImport.objects.create(
-            project=bears, author=user, title=str(file.name), file=file, answers={}
-        )
-        start_run(bears, user, [*STANDARD_TARGETS, "activities", "sites"], {}, automatic=True)
+    for name, kind, fill in (
+        (COMMUTERS, Project.Kind.PEOPLE, _commuters),
+        (BEARS, Project.Kind.WILDLIFE, _bears),
+        (FLEET, Project.Kind.FLEET, _fleet),
+    ):
+        if name not in made:
+            made[name] = create_project(user, name=name, kind=kind, timezone=TIMEZONE)
+            fill(made[name], user)
     return made[COMMUTERS]
 
 
-def _project(user: User, name: str, kind: Project.Kind, fixes: pl.DataFrame) -> Project:
-    project = create_project(user, name=name, kind=kind, timezone=TIMEZONE)
+def _commuters(project: Project, user: User) -> None:
+    fixes, samples = with_drives(demo_fixes(seed=0))
+    _upload(project, user, "tracks", pl.concat([fixes, demo_traveller()], how="diagonal_relaxed"))
+    _upload(project, user, "phone-sensors", samples)
+    # The quick analyses first, so that the map is not empty while the others run.
+    start_run(project, user, STANDARD_TARGETS, {}, automatic=True)
+    start_run(project, user, [*STANDARD_TARGETS, "routine", "driving-profile"], {}, automatic=True)
+    start_run(project, user, ["next-place"], {})
+
+
+def _bears(project: Project, user: User) -> None:
+    fixes, pois = demo_wildlife()
+    _upload(project, user, "tracks", fixes)
+    layer = pois.select("name", "category", pl.col("geometry").bin.encode("hex")).write_csv()
+    file = ContentFile(layer.encode(), "simulated-pois.csv")
+    PoiImport.objects.create(
+        project=project, author=user, title=str(file.name), file=file, answers={}
+    )
+    start_run(project, user, [*STANDARD_TARGETS, "activities", "sites"], {}, automatic=True)
+
+
+def _fleet(project: Project, user: User) -> None:
+    _upload(project, user, "tracks", delivery_fleet().fixes)
+    start_run(project, user, STANDARD_TARGETS, {}, automatic=True)
+    start_run(project, user, ["look-ahead"], {})
+
+
+def _upload(project: Project, user: User, name: str, table: pl.DataFrame) -> None:
     parquet = BytesIO()
-    fixes.write_parquet(parquet)
-    file = ContentFile(parquet.getvalue(), "simulated-tracks.parquet")
+    table.write_parquet(parquet)
+    file = ContentFile(parquet.getvalue(), f"simulated-{name}.parquet")
     Upload.objects.create(
         project=project,
         author=user,
@@ -50,4 +77,3 @@ def _project(user: User, name: str, kind: Project.Kind, fixes: pl.DataFrame) -> 
         size=file.size,
         simulated=True,
     )
-    return project

@@ -11,8 +11,8 @@ from lachesis.analyses.declaration import MODEL, RECORDED, RESOLVED, Tables
 from lachesis.analyses.inputs import INPUTS, rows_about
 from lachesis.analyses.methods import methods_paragraph
 from lachesis.analyses.plan import Plan, Step
-from lachesis.learning.supervision import Supervisor, stage, supervised
-from lachesis.progress import Progress, portion, silent
+from lachesis.learning.supervision import Supervisor, supervised
+from lachesis.progress import Progress, silent
 from lachesis.sensors import SENSORS
 from lachesis.tracks import bounds
 
@@ -43,9 +43,8 @@ def run_steps(steps: Sequence[Step], tables: Tables) -> Computed:
     """Run steps in order, each on the given tables and on what the earlier ones gave."""
     available = dict(tables)
     computed: Computed = {}
-    for number, step in enumerate(steps):
-        with stage(number / len(steps), (number + 1) / len(steps)):
-            computed[step.name] = step.analysis.run(step.params, available)
+    for step in steps:
+        computed[step.name] = step.analysis.run(step.params, available)
         available |= computed[step.name]
     return computed
 
@@ -73,16 +72,17 @@ def run_plan(
         }
 
     batches = _batches(tracks, entered)
+    own, later = plan.shares_of(progress)
     pieces: list[Computed] = []
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         for piece in (pool.map if len(batches) > 1 else map)(run_batch, batches):
             pieces.append(piece)
-            progress(len(pieces) / (len(batches) + len(later_steps)), "Analysing tracks")
+            own(len(pieces) / len(batches), "Analysing tracks")
 
     computed = _joined(pieces)
-    rest = portion(progress, len(batches) / (len(batches) + len(later_steps)), 1)
-    with supervised(Supervisor(rest)):
-        computed |= run_steps(later_steps, entered | {RECORDED: tracks} | _by_table(computed))
+    for step in later_steps:
+        with supervised(Supervisor(later[step.name])):
+            computed |= run_steps([step], entered | {RECORDED: tracks} | _by_table(computed))
     progress(1.0, "Analysed")
     return Result(
         plan,

@@ -12,6 +12,10 @@ from lachesis.analyses.declaration import MODEL, RECORDED, Analysis, Output, P, 
 from lachesis.analyses.inputs import INPUTS
 from lachesis.errors import InputError, ParamError
 from lachesis.learning.files import maker_of
+from lachesis.progress import Progress, portion
+
+# A step that trains takes about this many times as long as another.
+TRAINING_WEIGHT = 10
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,20 @@ class Plan:
             if step.name == maker and MODEL in step.takes:
                 return step
         raise InputError(f"This is a model for {maker}, which is no step of this analysis.")
+
+    def shares_of(self, progress: Progress) -> tuple[Progress, dict[str, Progress]]:
+        """Reporters for the subjects' own steps together, and for each project-wide step."""
+        weights = {
+            step.name: TRAINING_WEIGHT if step.analysis.trains(step.params) else 1
+            for step in self.project_wide
+        }
+        done = len(self.per_subject)
+        total = done + sum(weights.values())
+        own, later = portion(progress, 0, done / total), {}
+        for name, weight in weights.items():
+            later[name] = portion(progress, done / total, (done + weight) / total)
+            done += weight
+        return own, later
 
     def params_of(self, kind: type[P]) -> P:
         """The parameters of the step that has this kind of them, or else their defaults."""

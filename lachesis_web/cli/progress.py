@@ -30,12 +30,12 @@ def showing_progress() -> Iterator[Progress]:
 
 
 def _lines() -> Progress:
-    due = time.monotonic() + LINE_EVERY_S
+    due, last = time.monotonic() + LINE_EVERY_S, ""
 
     def report(share: float, note: str) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            print(f"{share:4.0%} {note}", file=sys.stderr)
-            due = time.monotonic() + LINE_EVERY_S
+        nonlocal due, last
+        if time.monotonic() >= due and (line := f"{share:4.0%} {note}") != last:
+            print(line, file=sys.stderr)
+            due, last = time.monotonic() + LINE_EVERY_S, line
 
     return report

@@ -86,13 +86,13 @@ def _attribute(column: pl.Series) -> Attribute:
     )
 
 
-def _filled(attributes: pl.DataFrame) -> list[str]:
+def filled_columns(attributes: pl.DataFrame) -> list[str]:
     return [name for name in columns_of(attributes) if attributes[name].count()]
 
 
 def _suggested_category(attributes: pl.DataFrame) -> str | None:
     """By its name, or else the one whose values are most often in a starter set."""
-    names = _filled(attributes)
+    names = filled_columns(attributes)
     if named := spelled(names, CATEGORY):
         return named[0]
     known = pl.concat(map(starter, STARTERS))["category"].implode()
@@ -108,12 +108,12 @@ def _suggested_category(attributes: pl.DataFrame) -> str | None:
 
 
 def _suggested_name(attributes: pl.DataFrame) -> str | None:
-    names = _filled(attributes)
+    names = filled_columns(attributes)
     alike = (name for name in names if {"name", "nome", "nom"} & set(cells.words(name)))
     return next(iter(spelled(names, NAME)), None) or next(alike, None)
 
 
-def _column(layer: Layer, name: str) -> str | None:
+def column_called(layer: Layer, name: str) -> str | None:
     names = columns_of(layer.attributes)
     return name if name in names else next((n for n in names if n.lower() == name.lower()), None)
 
@@ -128,13 +128,15 @@ def _chosen(file: str, layers: list[Layer], choice: LayerChoice) -> list[Layer]:
     for key, name in wanted + [("filters", name) for name in choice.filters]:
         if not name:
             continue
-        names = ", ".join(dict.fromkeys(n for each in layers for n in _filled(each.attributes)))
-        if not (layers := [each for each in layers if _column(each, name)]):
+        names = ", ".join(
+            dict.fromkeys(n for each in layers for n in filled_columns(each.attributes))
+        )
+        if not (layers := [each for each in layers if column_called(each, name)]):
             raise ParamError({key: f"{file} has no attribute {name!r}. It has: {names or 'none'}."})
     return layers
 
 
-def _crs(file: str, layer: Layer, answer: str | None) -> str:
+def crs_of(file: str, layer: Layer, answer: str | None) -> str:
     if layer.crs not in (None, WGS84):
         return str(layer.crs)
     if shapes.are_degrees(layer.shapes):
@@ -155,7 +157,7 @@ def _read(
 ) -> pl.DataFrame:
     kept = np.ones(len(layer.shapes), bool)
     for key, values in choice.filters.items():
-        column = layer.attributes[str(_column(layer, key))].fill_null("").str.to_lowercase()
+        column = layer.attributes[str(column_called(layer, key))].fill_null("").str.to_lowercase()
         kept &= column.is_in([value.strip().lower() for value in values]).to_numpy()
     rows = layer.attributes.filter(kept)
 
@@ -166,7 +168,7 @@ def _read(
         return values_of(next(iter(spelled(columns_of(rows), spellings)), None))
 
     names = values_of(
-        _column(layer, choice.name) if choice.name else _suggested_name(layer.attributes)
+        column_called(layer, choice.name) if choice.name else _suggested_name(layer.attributes)
     )
 
     def notes(reasons: dict[int, str]) -> list[Note]:
@@ -179,10 +181,10 @@ def _read(
             for row, reason in reasons.items()
         ]
 
-    in_degrees = shapes.in_degrees(layer.shapes[kept], _crs(file, layer, choice.crs))
+    in_degrees = shapes.in_degrees(layer.shapes[kept], crs_of(file, layer, choice.crs))
     geometry, repairs, faults = shapes.checked(in_degrees)
     attribute = (
-        _column(layer, choice.category)
+        column_called(layer, choice.category)
         if choice.category
         else _suggested_category(layer.attributes)
     )

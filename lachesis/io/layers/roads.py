@@ -14,7 +14,7 @@ from lachesis.errors import InputError, ParamError
 from lachesis.io.files import Source
 from lachesis.io.layers import shapes
 from lachesis.io.layers.features import Layer, from_table, layers_in
-from lachesis.io.layers.pois import _column, _crs, _filled
+from lachesis.io.layers.pois import column_called, crs_of, filled_columns
 from lachesis.io.layers.sheets import spelled
 from lachesis.io.tables import cells
 from lachesis.io.tables.table import LINE
@@ -52,7 +52,9 @@ def speed_limits(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
         raise InputError(f"{name} has no roads. They must be lines.")
     columns = [_limit_column(layer, answers.get("limit_column")) for layer in layers]
     if not any(columns):
-        names = ", ".join(dict.fromkeys(n for each in layers for n in _filled(each.attributes)))
+        names = ", ".join(
+            dict.fromkeys(n for each in layers for n in filled_columns(each.attributes))
+        )
         problem = f"Which attribute of {name} is the speed limit? It has: {names or 'none'}."
         raise ParamError({"limit_column": problem})
     roads = pl.concat(
@@ -74,7 +76,7 @@ def _are_roads(layer: Layer) -> np.ndarray:
 
 def _limit_column(layer: Layer, answer: str | None) -> str | None:
     if answer:
-        return _column(layer, answer)
+        return column_called(layer, answer)
     return next(iter(spelled(layer.attributes.columns, _SPELLINGS)), None)
 
 
@@ -88,7 +90,7 @@ def _read(file: str, layer: Layer, column: str, answers: Mapping[str, Any]) -> p
     if (numbers.is_not_null() & units.is_null()).any():
         units = units.fill_null(_unit(file, column, answers.get("limit_unit")))
     limits = numbers * units.replace_strict(MPS, default=None, return_dtype=pl.Float64)
-    crs = _crs(file, layer, answers.get("crs"))
+    crs = crs_of(file, layer, answers.get("crs"))
     lines, _, faults = shapes.checked(shapes.in_degrees(layer.shapes[kept], crs))
     # Some layers write 255 or 999 for an unknown limit.
     known = limits.set((limits > _FASTEST_MPS).fill_null(False), None)
