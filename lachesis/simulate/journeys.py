@@ -52,7 +52,7 @@ def journey(
     """Simulated fixes, each with its true `mode`."""
     random = np.random.default_rng(seed)
     path = _path(itinerary, random)[::every_s]
-    modes = np.repeat(*zip(*itinerary, strict=True))[::every_s]
+    modes = [mode for mode, seconds in itinerary for _ in range(seconds)][::every_s]
     seen = path + gps_error(random, error_m, len(path))
     fixes = to_fixes(subject, start_s + every_s * np.arange(len(path)), seen, ORIGIN)
     return fixes.with_columns(mode=pl.Series(modes, dtype=pl.Categorical))

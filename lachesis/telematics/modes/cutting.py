@@ -162,7 +162,7 @@ def cheapest_path(costs: np.ndarray, opens: np.ndarray, changes: np.ndarray) -> 
         for state in range(states):
             total[state] -= least
     path = np.empty(rows, np.int64)
-    state = total.argmin()
+    state = int(total.argmin())
     for row in range(rows - 1, -1, -1):
         path[row] = state
         state = came_from[row, state]

@@ -59,7 +59,7 @@ def find_legs(
     labelled = labels.with_columns(mode="value", confidence=1.0, source=pl.lit("label"))
     # A file may call every stay "still", but stays are no legs.
     is_stay = (pl.col("mode") == "idle") & (pl.col("reason") == reasons.STATED)
-    labelled = labelled.filter(~is_stay | (covering(labelled, stretches) >= 0))
+    labelled = labelled.filter(~is_stay | pl.lit(covering(labelled, stretches) >= 0))
     legs = _drawn(_under_labels(inferred, labelled.select(_SAID)), recorded.steps.waypoints)
     return {
         "legs": legs,

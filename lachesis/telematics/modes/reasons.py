@@ -43,7 +43,7 @@ def _movement(leg: Mapping[str, Any]) -> str:
     said = f"It averaged {_kmh(leg['mean_mps'])} km/h"
     if leg["mode"] in _NOUNS:
         return f"{said}."
-    said += f" and cruised at {_kmh(max(leg['top_mps'], leg['mean_mps']))}"
+    said += f" and cruised at {_kmh(max(leg['cruise_mps'], leg['mean_mps']))}"
     if leg["tunnels"] > 0.3:
         return f"{said}, with no fixes for {leg['tunnels']:.0%} of the way, as in a tunnel."
     if not math.isnan(halts := leg["halts_per_km"]) and halts * leg["distance_m"] > 2000:

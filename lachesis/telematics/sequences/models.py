@@ -94,10 +94,10 @@ def held_out(
     fold_of, answers = deal(recordings, folds), {}
     count = fold_of.max() + 1
     for fold in range(count):
-        others = [recordings[at] for at in np.flatnonzero(fold_of != fold)]
+        others = [recordings[at] for at in np.flatnonzero(fold_of != fold).tolist()]
         with stage(fold / count, (fold + 1) / count):
             model = fit(others, task, method, seed, f", test {fold + 1} of {count}")
-        for at in np.flatnonzero(fold_of == fold):
+        for at in np.flatnonzero(fold_of == fold).tolist():
             answers[at] = model.predict(recordings[at].signals)
     return [answers[at] for at in sorted(answers)]
 

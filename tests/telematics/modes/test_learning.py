@@ -117,3 +117,17 @@ def test_labelled_sensor_legs_teach_a_vehicles_hum(network):
     ]
     methods = set(result["sensor_mode_scorecard"]["method"])
     assert ("LSTM on window statistics" in methods) == (network == "statistics")
+
+
+def test_one_correction_of_someone_else_does_not_switch_a_lone_persons_model_off():
+    fixes = town({"bus": "tram"}).filter(pl.col("subject").is_in(["a", "d"]))
+    legs = lachesis.analyze("modes", fixes)["legs"].filter(subject="d", mode="walk")
+    result = lachesis.analyze("modes", fixes, inputs=corrections(legs.head(1), "walk"))
+    assert "stretches of time" in result["mode_model"]["note"].item()
+
+
+def test_a_mode_stated_on_samples_and_on_fixes_makes_one_leg():
+    fixes = journey("a", [("bus", 300)], MONDAY.timestamp() + 2)
+    samples = phone("a", [(310, 5, 0.3)]).with_columns(mode=pl.lit("Bus", pl.Categorical))
+    legs = lachesis.analyze("modes", fixes, inputs={"sensors": samples})["legs"]
+    assert legs.select("mode", "source", "duration_s").rows() == [("bus", "label", 309.98)]
