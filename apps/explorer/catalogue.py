@@ -20,23 +20,35 @@ from lachesis.analyses.plan import ParamError, Plan
 # The name of the URL of the page that an analysis has to itself.
 PAGES = {
     **dict.fromkeys(["routine", "next-place"], "routines"),
-    **dict.fromkeys(["driving", "car-signals"], "driving"),
+    **dict.fromkeys(["driving", "driving-profile", "car-signals"], "driving"),
     "look-ahead": "forecast",
 }
 # Steps that people would not look for by themselves are set in the form of the one that they feed.
-FOLDED = {"driving": ["events", "drives", "motion"], "driver": ["fingerprints"]}
+FOLDED = {
+    "driving": ["events", "drives", "motion"],
+    "driving-profile": ["driving", "events", "drives", "motion"],
+    "driver": ["fingerprints"],
+}
 # What each kind of project is offered next after its stops, places and trips.
 SUITED: dict[str, list[str]] = {
-    Project.Kind.PEOPLE: ["activities", "routine", "next-place", "modes", "driver", "driving"],
+    Project.Kind.PEOPLE: [
+        "activities",
+        "routine",
+        "next-place",
+        "modes",
+        "driver",
+        "driving",
+        "driving-profile",
+    ],
     Project.Kind.WILDLIFE: ["activities", "sites", "detectors", "routine"],
-    Project.Kind.FLEET: ["look-ahead", "driving", "routine", "next-place"],
+    Project.Kind.FLEET: ["look-ahead", "driving", "driving-profile", "routine", "next-place"],
 }
 
 
 def catalogue(project: Project) -> list[dict[str, Any]]:
     standard = plan_for(project, STANDARD_TARGETS, {})
     tables, steps = list(standard.outputs), {step.name for step in standard.steps}
-    suited, folded = SUITED.get(project.kind, []), set().union(*FOLDED.values())
+    suited, folded = SUITED.get(project.kind, []), set().union(*FOLDED.values()) - set(FOLDED)
 
     def place(analysis: Analysis[Any]) -> tuple[int, bool, int]:
         table = analysis.gives[0].name
@@ -71,15 +83,24 @@ def entry(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
         "question": analysis.question,
         "method": " ".join(step.method for step in reversed(steps)),
         "gives": [output.name for step in steps for output in step.gives],
-        "controls": [
-            asdict(control) | {"step": step.name, "key": f"{step.name}.{control.name}"}
-            for step in steps
-            for control in controls(step, defaults.get(step.name))
-        ],
+        "controls": _controls(steps, defaults),
         "previews": previewed.title if previewed else None,
         "needs": _needs(project, analysis),
         "page": _page(project, analysis),
     }
+
+
+def _controls(steps: list[Analysis[Any]], defaults: dict[str, Any]) -> list[dict[str, Any]]:
+    """A parameter that several steps have is shown once, under a key that reaches them all."""
+    found: dict[str, dict[str, Any]] = {}
+    for step in steps:
+        for control in controls(step, defaults.get(step.name)):
+            if control.name in found:
+                found[control.name]["key"] = control.name
+            else:
+                key = f"{step.name}.{control.name}"
+                found[control.name] = asdict(control) | {"step": step.name, "key": key}
+    return list(found.values())
 
 
 def _page(project: Project, analysis: Analysis[Any]) -> dict[str, str] | None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from apps.explorer.catalogue import entry
+from apps.explorer.catalogue import FOLDED, entry
 from apps.jobs.models import State
 from apps.projects.models import Project
 from apps.runs.history import latest_of
@@ -17,7 +17,8 @@ def standing(project: Project, analysis: Analysis[Any]) -> dict[str, Any]:
     latest, active = latest_of(project, analysis.name), attempts.active().first()
     last = attempts.first()
     described = entry(project, analysis)
-    own_steps = {analysis.name, *(control["step"] for control in described["controls"])}
+    own_steps = {analysis.name, *FOLDED.get(analysis.name, [])}
+    own_steps.update(control["step"] for control in described["controls"])
     return described | {
         "revision": project.revision,
         "latest": latest and latest.pk,

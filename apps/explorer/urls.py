@@ -20,8 +20,6 @@ data = [
     path("tables/<str:name>/charts/", rows.Charts.as_view()),
     path("budgets/", rows.Budgets.as_view()),
     path("analyses/<str:analysis>/", runs.Standing.as_view()),
-    path("split/", rows.Split.as_view()),
-    path("roles/", rows.Roles.as_view()),
     path("comparison/", runs.Comparison.as_view()),
     path("previews/<str:analysis>/", runs.PreviewLayer.as_view()),
     path("previews/<str:analysis>/<str:parameter>/", runs.Sweep.as_view()),

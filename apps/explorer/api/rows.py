@@ -96,9 +96,19 @@ class Row(WorkspaceView):
         )
 
 
+class ChartsQuery(ChoiceQuery):
+    plotted = serializers.CharField(default="", help_text="The subject whose car trips to plot.")
+
+
 class Charts(WorkspaceView):
+    query_class = ChartsQuery
+
     def get(self, request: Request, name: str, **_: Any) -> HttpResponse:
         run, output = self.output(name)
+        if name in ("legs", "mode_split"):
+            return answer({"split": travel.split(run, self.choice)})
+        if name == "roles":
+            return answer({"roles": travel.roles(run, self.choice, self.query["plotted"])})
         rows = chosen_rows(run, name, self.choice)
         return answer({"charts": charts(output, rows, self.project.timezone or "UTC")})
 
@@ -107,21 +117,3 @@ class Budgets(WorkspaceView):
     def get(self, request: Request, **_: Any) -> HttpResponse:
         run, _output = self.output("activities")
         return answer(activities.summary(run, self.choice))
-
-
-class Split(WorkspaceView):
-    def get(self, request: Request, **_: Any) -> HttpResponse:
-        run, _output = self.output("legs")
-        return answer(travel.split(run, self.choice))
-
-
-class RolesQuery(ChoiceQuery):
-    plotted = serializers.CharField(default="", help_text="The subject whose trips to list.")
-
-
-class Roles(WorkspaceView):
-    query_class = RolesQuery
-
-    def get(self, request: Request, **_: Any) -> HttpResponse:
-        run, _output = self.output("roles")
-        return answer(travel.roles(run, self.choice, self.query["plotted"]))

@@ -115,7 +115,7 @@ function explainEmptyMap() {
   const { url: href } = project.analyses.find(({ name }) => name === "driving")?.page ?? {};
   notice("unplaced", {
     text: "These are sensor recordings with no GPS, so the map is empty",
-    detail: "Their modes and events go on the timeline and in the table.",
+    detail: "Their legs go on the timeline, and their driving events in the table.",
     actions: [href && h("a.button", { href }, "See the signals")],
     closable: true,
   });

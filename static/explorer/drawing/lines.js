@@ -16,8 +16,11 @@ export function drawLines(context, marks, frame, { name, kind, output, data: { v
   Object.assign(context, { lineCap: "round", lineJoin: "round", globalAlpha: isTrips ? 0.3 : 0.7 });
   const starts = line.mark.flatMap((mark, at) => (mark === line.mark[at - 1] ? [] : [at]));
   const ranges = starts.map((from, at) => [from, starts[at + 1] ?? line.mark.length]);
-  // The heaviest end up on top. Labelled lines are equally wide, so there the short ones must.
-  for (const [from, to] of output ? ranges : ranges.toReversed()) {
+  // The heaviest end up on top, but of labelled lines the short, the dashed and the selected do.
+  const level = ([from]) => levelOf(marks[line.mark[from]]);
+  if (output) ranges.sort((one, other) => level(one) - level(other));
+  else ranges.reverse();
+  for (const [from, to] of ranges) {
     const { size, colour } = marks[line.mark[from]];
     context.lineWidth = isTrips ? (marks.length > CROWDED ? 1 : 2.5) : 1 + 5 * size ** 2;
     if (output) setLabelledPen(context, marks[line.mark[from]], marks.length > CROWDED);
@@ -26,6 +29,8 @@ export function drawLines(context, marks, frame, { name, kind, output, data: { v
   }
   return (x, y) => marks[line.mark[nearestStep(line, x, y, 3 + SLACK)]];
 }
+
+const levelOf = ({ key, value }) => (state.brushed?.has(key) ? 2 : Number(value in DASHES));
 
 /** For a leg or a car trip, whose colour is its point. Dashes say it again without colour. */
 function setLabelledPen(context, { key, value }, isCrowded) {

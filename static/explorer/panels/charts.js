@@ -31,9 +31,10 @@ async function chartsOf(name, signal) {
   if (!name) return [];
   const step = state.project.run.steps.find(({ gives }) => gives.includes(name));
   if (step?.analysis === "activities") return activityCharts(await get("budgets/", {}, signal));
-  if (name === "legs" || name === "mode_split") return splitCharts(await get("split/", {}, signal));
-  if (name === "roles") return roleCharts(await get("roles/", { plotted: state.plotted }, signal));
-  return (await get(`tables/${name}/charts/`, {}, signal)).charts.map(chart);
+  const query = { plotted: state.plotted };
+  const { split, roles, charts } = await get(`tables/${name}/charts/`, query, signal);
+  if (split) return splitCharts(split);
+  return roles ? roleCharts(roles) : charts.map(chart);
 }
 
 function chart({ title, type, bounds, counts }) {

@@ -61,7 +61,9 @@ async function step(direction) {
       "extent/",
       direction > 0 ? { start: end, end: null } : { start: null, end: start },
     );
-    return extent && showDay(direction > 0 ? extent.start : extent.end - 1);
+    // Sensors may have recorded beyond the last fix.
+    const [from, to] = extent ? [extent.start, extent.end] : [end, start];
+    return showDay(direction > 0 ? from : to - 1);
   }
   if (!isMidnight(start) || !isMidnight(end))
     return setRange(start + direction * (end - start), end + direction * (end - start));

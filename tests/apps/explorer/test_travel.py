@@ -37,7 +37,7 @@ def test_legs_and_roles_reach_the_map_the_timeline_and_the_details(ann, owner, f
     assert fetch("layers/legs/", **DAY)["marks"]["label"] == ["car", "car"]
     lane = fetch("lanes/roles/", bins=48, **DAY)[ann]["driver"]
     assert lane["bin"] == [16, 20, 21]  # 08:00 to 08:20, and 10:20 to 10:40
-    split = fetch("split/")["overall"]
+    split = fetch("tables/legs/charts/")["split"]["overall"]
     assert dict(zip(split["mode"], split["legs"], strict=True)) == {"car": 2, "train": 6}
 
     # The hour holds more of a stop than of the trip.
@@ -63,7 +63,13 @@ def test_a_subject_with_sensors_alone_has_a_timeline(owner, fetch):
     assert survey["extent"] is None
     assert start < end
     paths = ["tracks/", "layers/legs/", "layers/events/", "activity/", "lanes/", "lanes/legs/"]
-    for path in (*paths, "frames/", "split/", "tables/motion/charts/", "previews/stays/"):
+    for path in (
+        *paths,
+        "frames/",
+        "tables/legs/charts/",
+        "tables/motion/charts/",
+        "previews/stays/",
+    ):
         fetch(path, subject=subject, start=start, end=end, bins=10)
 
 
@@ -103,3 +109,9 @@ def test_a_run_from_another_page_shares_the_maps_stops_and_leaves_it_whole(owner
     overview = fetch("")
     assert (overview["run"]["id"], overview["overtaken"]) == (shown["id"], own["id"])
     assert {"legs", "weeks", "trips"} <= set(owner.refresh()["outputs"])
+
+
+def test_a_setting_that_two_steps_share_is_offered_once_for_both(fetch):
+    keys = [control["key"] for control in fetch("analyses/driving-profile/")["controls"]]
+    assert [key for key in keys if key.endswith("min_rest_s")] == ["min_rest_s"]
+    assert "events.braking_mps2" in keys
