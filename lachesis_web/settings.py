@@ -206,10 +206,14 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\}(?=/\w))?",
     "COMPONENT_SPLIT_REQUEST": True,
+    "COMPONENT_NO_READ_ONLY_REQUIRED": True,  # secrets are given only once
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "POSTPROCESSING_HOOKS": ["apps.runs.openapi.describe_analyses"],
+    "POSTPROCESSING_HOOKS": [
+        "apps.runs.openapi.describe_analyses",
+        "apps.projects.openapi.describe_conventions",
+    ],
 }
 
 # Jobs

@@ -42,7 +42,7 @@ from lachesis.analyses.methods import methods_paragraph
 from lachesis.io.export import formats_for
 from lachesis.selecting import within
 
-FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+FILE = {(200, each.media_type): OpenApiTypes.ANY for each in FORMATS.values()}
 
 
 class Analyses(APIView):

@@ -36,10 +36,12 @@ def test_no_request_gives_a_server_error_or_an_undeclared_answer(owner, project,
             for collection, name in re.findall(r"([\w-]+)/\{(\w+)\}", case.operation.path):
                 if real := {"projects": project.pk, **ids}.get(collection) or NAMES.get(name):
                     case.path_parameters[name] = str(real)
+            if "/channels/" in case.operation.path and isinstance(case.body, dict):
+                case.body["target"] = "http://127.0.0.1/"  # A made-up host would be looked up.
             case.call_and_validate(headers=headers, checks=CHECKS)
 
         try:
             call()
         except BaseException as failure:
-            failures.append(f"{operation.label}: {failure!r} {getattr(failure, 'exceptions', '')}")
+            failures.append(f"{operation.label}: {failure}")
     assert not failures, "\n".join(failures)

@@ -64,12 +64,6 @@ class InvitationSerializer(serializers.ModelSerializer[Invitation]):
         return invite(self.context["request"], self.context["view"].project, **validated_data)
 
 
-class ListedInvitationSerializer(InvitationSerializer):
-    class Meta:
-        model = Invitation
-        fields = ["id", "role", "email", "expires"]
-
-
 class Invitations(
     ProjectView,
     mixins.ListModelMixin,
@@ -80,13 +74,11 @@ class Invitations(
     """Links that each let one person join, with a new account if need be."""
 
     queryset = Invitation.objects.none()
+    serializer_class = InvitationSerializer
     write_role = Role.OWNER
 
     def get_queryset(self) -> QuerySet[Invitation]:
         return open_invitations().filter(project=self.project)
-
-    def get_serializer_class(self) -> type[InvitationSerializer]:
-        return InvitationSerializer if self.action == "create" else ListedInvitationSerializer
 
 
 class JoiningSerializer(serializers.Serializer[Any]):
