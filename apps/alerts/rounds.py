@@ -32,7 +32,8 @@ class Watcher:
         self.projects: dict[UUID, ProjectWatcher] = {}
         self.senders = ThreadPoolExecutor(SENDERS)
         self.sending: dict[UUID, Future[None]] = {}
-        self.last_round = self.silence_due = timezone.now() - GRACE
+        self.failed: set[UUID] = set()
+        self.last_round = self.awake_since = self.silence_due = timezone.now() - GRACE
 
     def run(self) -> NoReturn:
         while True:
@@ -52,7 +53,7 @@ class Watcher:
 
     def look(self, now: datetime) -> None:
         if now - self.last_round >= GRACE:
-            self.silence_due = now + GRACE
+            self.awake_since = now
         self.last_round, for_silence = now, now >= self.silence_due
         unread = Q(time__gt=F("bookmark__time")) | Q(bookmark=None, time__isnull=False)
         feeds = Feed.objects.all() if for_silence else Feed.objects.filter(unread)
@@ -60,14 +61,17 @@ class Watcher:
         if for_silence:
             self.silence_due = now + SILENCE_EVERY
             self.projects = {pk: each for pk, each in self.projects.items() if pk in wanted}
-        for project_id in wanted:
+            self.failed.clear()
+        heard_since = self.awake_since if now - self.awake_since < GRACE else None
+        for project_id in wanted - self.failed:
             # Late, so that a server with no live fixes spends no memory on polars and numba.
             from apps.alerts.watching import ProjectWatcher
 
             watcher = self.projects.setdefault(project_id, ProjectWatcher(project_id))
             try:
-                watcher.look(now, for_silence=for_silence)
+                watcher.look(now, for_silence=for_silence, heard_since=heard_since)
             except Exception:
+                self.failed.add(project_id)  # until the next look for silence
                 logger.exception("Could not watch project %s. Trying again.", project_id)
 
     def send(self) -> None:

@@ -45,7 +45,10 @@ class ProjectWatcher:
         self.store: FixStore | None = None
         self.judged_by: object = None
 
-    def look(self, now: datetime, *, for_silence: bool = True) -> None:
+    def look(
+        self, now: datetime, *, for_silence: bool = True, heard_since: datetime | None = None
+    ) -> None:
+        """With `heard_since`, only those heard after it can be silent."""
         store, feeds = self._feeds()
         project, watch = store.project, Watch.of(store.project)
         run = current_run(project)
@@ -65,7 +68,7 @@ class ProjectWatcher:
             quiet_s = {
                 subject: (now - time).total_seconds()
                 for subject, time in heard
-                if subject in states and subject not in changed
+                if subject in states and subject not in changed and time >= (heard_since or time)
             }
             signs = pl.concat([signs, self.judge.silent(states, quiet_s)])
         signs = signs.filter(

@@ -21,6 +21,7 @@ from apps.tracks.recount import subjects_of
 from apps.tracks.roster import Roster
 from apps.tracks.store import FixStore
 from lachesis.errors import InputError
+from lachesis.guesses import likely_timezone
 
 SLICE_FIXES = 500_000
 SERIES_AT_ONCE = 500
@@ -78,6 +79,10 @@ def _file(project: Project, feeds: Collection[Feed]) -> None:
         fixes = rows.with_columns(
             series=pl.col("feed").replace_strict(by_feed, return_dtype=pl.Int64)
         ).drop("feed")
+        if fixes.height and not project.timezone:
+            Project.objects.filter(pk=project.pk, timezone="").update(
+                timezone=likely_timezone(fixes)
+            )
         # A few subjects at a time, as each brings a chunk of its own into memory.
         group = (pl.col("series").rank("dense") - 1) // SERIES_AT_ONCE
         for _, some in fixes.group_by(group):

@@ -48,7 +48,8 @@ def test_a_server_that_was_down_gives_devices_time_to_be_heard(owner, arrive):
 
 
 def test_dismissing_makes_a_place_known_but_hides_no_new_cause(owner, editor, arrive):
-    track = journey(("drive", 40), ("stand", 40), ("drive", 5), ("off", 60), ("back", 45), ("drive", 40), ("stand", 60))  # fmt: skip
+    first_visit = [("drive", 40), ("stand", 40), ("drive", 5), ("off", 60), ("back", 45)]
+    track = journey(*first_visit, ("drive", 40), ("stand", 60))
     (alert,) = arrive(track[:81])
     dismissed = editor.patch(f"alerts/{alert['id']}/", {"state": "dismissed", "lon": 0}).json()
     assert (dismissed["handled_by"], dismissed["lon"]) == ("editor", alert["lon"])
@@ -97,4 +98,6 @@ def test_a_runs_alerts_and_live_ones_share_the_inbox(owner, arrive):
         (each["id"], each["state"]) for each in alerts
     ]
     owner.delete(upload["url"])
-    assert [each["id"] for each in owner.rows("alerts/")] == [each["id"] for each in alerts if each["live"]]
+    assert [each["id"] for each in owner.rows("alerts/")] == [
+        each["id"] for each in alerts if each["live"]
+    ]

@@ -2,7 +2,10 @@ import base64
 import hashlib
 import hmac
 import json
+import shutil
 import socket
+import ssl
+import subprocess
 from ipaddress import ip_network
 
 import polars as pl
@@ -76,6 +79,22 @@ def test_a_redirect_is_not_followed_and_a_slow_answer_is_cut_off(
     monkeypatch.setattr(webhooks, "PATIENCE_S", 0.4)
     with serving(Dawdler) as slow, pytest.raises(webhooks.Undelivered, match="no proper answer"):
         webhooks.post(f"http://127.0.0.1:{slow.port}/", SECRET, "1", b"{}")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="makes its certificate with openssl")
+def test_the_certificate_must_be_trusted_and_for_the_name(loopback_allowed, tmp_path, monkeypatch):
+    request = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=localhost"
+    subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    with serving(Hook, tls) as hook:
+        with pytest.raises(webhooks.Undelivered, match="CERTIFICATE"):
+            webhooks.post(f"https://localhost:{hook.port}/", SECRET, "1", b"untrusted")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+        with pytest.raises(webhooks.Undelivered, match="CERTIFICATE"):
+            webhooks.post(f"https://127.0.0.1:{hook.port}/", SECRET, "1", b"misnamed")
+        webhooks.post(f"https://localhost:{hook.port}/", SECRET, "1", b"sound")
+    assert [body for *_, body in hook.got] == [b"sound"]
 
 
 def test_a_webhook_is_signed_and_retried_until_it_arrives(
