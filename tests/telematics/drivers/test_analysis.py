@@ -3,12 +3,14 @@
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from sklearn.metrics import precision_score, recall_score
 
 import lachesis
 from benchmarks import drivers as benchmark
@@ -156,6 +158,18 @@ def test_a_saved_network_tells_apart_drivers_that_it_never_saw(crowd):
     pairs, owners = np.triu_indices(80, 1), unseen["subject"].to_numpy()
     apart, same = np.linalg.norm(found[:, None] - found, axis=2), owners[:, None] == owners
     assert auc(apart[pairs][same[pairs]], apart[pairs][~same[pairs]]) > 0.65
+
+
+def test_lifts_are_found_among_simulated_drivers_that_no_model_saw(crowd):
+    scorer = benchmark.Scorer(fingerprints.fit(crowd[:160], "statistics"), crowd[160:])
+    called, planted = [], []
+    for own, foreign in permutations(range(8, 12), 2):
+        tests = [*((own, trip) for trip in range(15, 20)), (foreign, 0), (foreign, 1)]
+        case = drivers_data.Case(own, foreign, [(own, trip) for trip in range(15)], tests)
+        called += list(scorer.scores(case)["combination"] >= roles.THRESHOLD)
+        planted += list(case.planted)
+    assert precision_score(planted, called) > 0.6
+    assert recall_score(planted, called) > 0.5
 
 
 def test_names_and_order_do_not_shape_the_model(crowd):
