@@ -31,5 +31,5 @@ class Baseline:
             third = timeline.earlier(previous, 0, within_s)
             centre += (back + timeline.offsets(rows, third)[:, None]) / 3
         pace_m = self.scales.unit_m / 2 + np.abs(velocity) * horizon_s
-        radius = pace_m * np.sqrt(leads_s / horizon_s) + 0j
+        radius = (pace_m * np.sqrt(leads_s / horizon_s)).astype(np.complex128)
         return Regions(centre, radius, 1j * radius)

@@ -55,7 +55,7 @@ class Forecaster:
             "method": self.method.name,
             "scales": asdict(self.scales),
         }
-        groups = {"calibration": asdict(self.calibration), "alerts": self.alerts}
+        groups: dict[str, Arrays] = {"calibration": asdict(self.calibration), "alerts": self.alerts}
         if isinstance(self.method, Lstm):
             card["subjects"] = self.method.subjects
             groups |= {"network": self.method.weights, "roads": {"cells": self.method.cells}}
@@ -69,8 +69,9 @@ class Forecaster:
         file = ModelFile.from_table(table, ANALYSIS, FEATURES_VERSION)
 
         def group(name: str) -> Arrays:
-            parts = ((*key.split(".", 1), array) for key, array in file.arrays.items())
-            return {key: array for prefix, key, array in parts if prefix == name}
+            prefix = f"{name}."
+            own = (key for key in file.arrays if key.startswith(prefix))
+            return {key.removeprefix(prefix): file.arrays[key] for key in own}
 
         try:
             name, scales = MethodName(file.card["method"]), Scales(**file.card["scales"])

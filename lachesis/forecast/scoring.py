@@ -37,10 +37,9 @@ class Trials:
             leads_s = np.full(len(kept), scales.horizon_s)
             return cls(timeline, rows[kept], leads_s, timeline.offsets(rows[kept], later[kept]))
         rows = evenly(rows, MOST_TRIALS)
-        leads_s, real, known = (
-            each[:, scales.main_lead] for each in scales.outcomes(timeline, rows)
-        )
-        return cls(timeline, rows[known], leads_s[known], real[known])
+        leads_s, real, known = scales.outcomes(timeline, rows)
+        kept, lead = np.flatnonzero(known[:, scales.main_lead]), scales.main_lead
+        return cls(timeline, rows[kept], leads_s[kept, lead], real[kept, lead])
 
     def __len__(self) -> int:
         return len(self.rows)

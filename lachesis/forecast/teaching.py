@@ -67,9 +67,13 @@ def teach(
         arrays["cells"] = np.vstack([roads.look_up(cells, each).astype(np.int32) for each in keys])
 
     def build() -> Network:
-        widths = examples["steps"].shape[-1], examples["context"].shape[-1]
-        counts = len(lstm.subjects), len(scales.leads_s), len(cells) if knows_roads else None
-        return Network(*widths, *counts)
+        return Network(
+            step_width=examples["steps"].shape[-1],
+            context_width=examples["context"].shape[-1],
+            subjects=len(lstm.subjects),
+            leads=len(scales.leads_s),
+            cells=len(cells) if knows_roads else None,
+        )
 
     batch_size = int(np.clip(len(rows) // 200, 64, 1024))
     schedule = Schedule(
@@ -108,7 +112,8 @@ def _examples(lstm: Lstm, timeline: Timeline, rows: Rows, title: str | None) -> 
         inputs = lstm.inputs(timeline, recent, subjects)
         leads_s, real, known = scales.outcomes(timeline, batch)
         real = real * recent.facing.conj() / scales.unit_m
-        made = inputs | {
+        made: Arrays = {
+            **inputs,
             "steps": inputs["steps"].astype(np.float16),
             "context": inputs["context"].astype(np.float16),
             "real": np.stack([real.real, real.imag], axis=-1, dtype=np.float32),

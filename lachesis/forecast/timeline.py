@@ -39,7 +39,7 @@ def in_random_order(tracks: pl.DataFrame) -> pl.DataFrame:
     firsts = tracks.select("time", "lon", "lat")[starts[:-1]].with_columns(size=np.diff(starts))
     order = firsts.select(pl.arg_sort_by(firsts.columns)).to_series().to_numpy()
     order = np.random.default_rng(0).permutation(order)
-    return tracks[np.concatenate([np.arange(starts[at], starts[at + 1]) for at in order])]
+    return tracks[np.concatenate([np.arange(starts[at], starts[at + 1]) for at in order.tolist()])]
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,12 @@ class Timeline:
 
     def offsets(self, start: Rows, end: Rows) -> Offsets:
         east = _wrapped(self.lon[end] - self.lon[start]) * _shrinkage(self.lat[start])
-        return (east + 1j * (self.lat[end] - self.lat[start])) * METRES_PER_DEGREE
+        return _in_metres(east, self.lat[end] - self.lat[start])
 
     def positions(self, rows: Rows, lon: float, lat: float) -> Offsets:
         """Fixes on one flat map, about a place."""
         east = _wrapped(self.lon[rows] - lon) * _shrinkage(np.array(lat))
-        return (east + 1j * (self.lat[rows] - lat)) * METRES_PER_DEGREE
+        return _in_metres(east, self.lat[rows] - lat)
 
     def moved(self, start: Rows, offsets: Offsets) -> tuple[Floats, Floats]:
         """The longitudes and latitudes at these offsets from fixes."""
@@ -121,6 +121,10 @@ class Timeline:
 
     def speeds_mps(self, start: Rows, end: Rows) -> Floats:
         return np.abs(self.offsets(start, end)) / np.maximum(self.seconds(start, end), 1e-3)
+
+
+def _in_metres(east_deg: Floats, north_deg: Floats) -> Offsets:
+    return np.asarray((east_deg + 1j * north_deg) * METRES_PER_DEGREE)
 
 
 def _wrapped(degrees: Floats) -> Floats:

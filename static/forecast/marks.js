@@ -45,9 +45,18 @@ export function pathMarks(path, real, horizon_s) {
     `In ${duration(lead_s)}: nine times in ten, within ${distance(major_m)} of here`;
   return {
     lines: [
-      ...marked.map((step) => ({ path: rim(step), colour: PATH_COLOUR, width: 1.25, opacity: 0.6 })),
+      ...marked.map((step) => ({
+        path: rim(step),
+        colour: PATH_COLOUR,
+        width: 1.25,
+        opacity: 0.6,
+      })),
       { path: followed, colour: INK, width: 2.5, dash: true },
-      { path: [[lon, lat], ...path.map((step) => [step.lon, step.lat])], colour: PATH_COLOUR, width: 4 },
+      {
+        path: [[lon, lat], ...path.map((step) => [step.lon, step.lat])],
+        colour: PATH_COLOUR,
+        width: 4,
+      },
     ],
     points: [
       ...marked.map((step) => ({
@@ -69,6 +78,9 @@ function rim({ lon, lat, major_m, minor_m, bearing_deg }) {
     const angle = (2 * Math.PI * at) / RIM_POINTS;
     const [along, across] = [major_m * Math.cos(angle), minor_m * Math.sin(angle)];
     const [east, north] = [along * sin + across * cos, along * cos - across * sin];
-    return [lon + east / METRES_PER_DEGREE / Math.cos(lat * radians), lat + north / METRES_PER_DEGREE];
+    return [
+      lon + east / METRES_PER_DEGREE / Math.cos(lat * radians),
+      lat + north / METRES_PER_DEGREE,
+    ];
   });
 }

@@ -11,7 +11,12 @@ export function showScorecard({ scorecard, note, method, horizon_s, test_from })
     h(
       row.in_use ? "tr.in-use" : "tr",
       null,
-      h("th", { scope: "row" }, row.method, row.in_use && h("span.visually-hidden", null, ", in use")),
+      h(
+        "th",
+        { scope: "row" },
+        row.method,
+        row.in_use && h("span.visually-hidden", null, ", in use"),
+      ),
       [distance(row.mean_error_m), distance(row.median_error_m), ratio(row.relative_error)].map(
         (text) => h("td.number", null, text),
       ),

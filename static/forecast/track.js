@@ -10,7 +10,7 @@ import { address, get, loader, setAddress } from "../kit/project.js";
 import { subjectPicker } from "../kit/subjects.js";
 import { PATH_COLOUR, pathMarks, predictionMarks } from "./marks.js";
 
-const STRETCH_FIXES = 200;
+const STRETCH_FIXES = 80;
 const iso = (time) => new Date(time).toISOString();
 
 /** Resolves to `{ show(model), hasSubjects }`. */
@@ -38,20 +38,28 @@ export async function trackView() {
   const showStretch = loader(async (signal) => {
     if (!who.value) return;
     const found = await ask("track", { since: address("since"), limit: STRETCH_FIXES }, signal);
-    rows = found.predictions.map((row) => ({ ...row, stamp: row.time, time: Date.parse(row.time) }));
+    rows = found.predictions.map((row) => ({
+      ...row,
+      stamp: row.time,
+      time: Date.parse(row.time),
+    }));
     for (const way of ["earlier", "later"])
       Object.assign(byId(way), { disabled: !found[way], onclick: () => turnTo(found[way]) });
     if (rows.length) sinceInput.value = iso(toWall(rows[0].time)).slice(0, 16);
 
     const errors = rows.flatMap(({ error_m }) => error_m ?? []).sort((a, b) => a - b);
-    const worst_m = Number(Math.max(errors[Math.floor(errors.length * 0.95)] ?? 0, 10).toPrecision(1));
+    const worst_m = Number(
+      Math.max(errors[Math.floor(errors.length * 0.95)] ?? 0, 10).toPrecision(1),
+    );
     ahead.draw({});
     along.draw(rows.length ? predictionMarks(rows, worst_m, pick) : {});
-    map.legend(errors.length ? { ramp: VIRIDIS, ends: ["Error 0", `${distance(worst_m)}+`] } : null);
+    map.legend(
+      errors.length ? { ramp: VIRIDIS, ends: ["Error 0", `${distance(worst_m)}+`] } : null,
+    );
     map.fit(along);
     byId("track-note").textContent = explanation(model, rows);
     Object.assign(slider, { max: rows.length - 1, disabled: !rows.length });
-    pick(liveliest(rows));
+    pick(lively(rows));
   });
 
   const showPath = loader(async (signal) => {
@@ -94,12 +102,10 @@ export async function trackView() {
   return { show: (chosen) => showStretch((model = chosen)), hasSubjects: who.all.length > 0 };
 }
 
-/** Where to start: a parked subject has no path to show. */
-function liveliest(rows) {
-  const scored = (row) =>
-    row.error_m == null ? 0 : Math.hypot(row.lon - row.from_lon, row.lat - row.from_lat);
-  const sizes = rows.map(scored);
-  return sizes.indexOf(Math.max(...sizes));
+/** Where to start: a fix that is on the move, since a parked subject has no path to show. */
+function lively(rows) {
+  const sizes = rows.map((row) => Math.hypot(row.lon - row.from_lon, row.lat - row.from_lat));
+  return sizes.indexOf(sizes.toSorted((a, b) => a - b)[Math.floor(rows.length * 0.8)]);
 }
 
 function explanation({ horizon_s, reach_s, trained_until }, rows) {
