@@ -145,16 +145,21 @@ def next_place(found: Tables, settings: str) -> None:
         for person in own["next_place_scores"]["subject"].unique(maintain_order=True)
         for right in [list(online_markov(merged.filter(subject=person)["destination"].to_list()))]
     )
-    scores = pl.concat(
-        [
-            baseline,
-            own["next_place_scores"].drop("in_use"),
-            group["next_place_scores"]
-            .drop("in_use")
-            .filter(method="combined")
-            .with_columns(method=pl.lit("combined, one model for all")),
-        ]
-    ).join(baseline.select("subject", markov="top_1"), "subject", maintain_order="left")
+    shared = group["next_place_scores"].filter(method="combined")
+    ours = pl.concat([own["next_place_scores"], shared.with_columns(method=pl.lit("as a group"))])
+    asked = (
+        ours.select(
+            "subject",
+            pl.col("method") + f", {moment}",
+            "moves",
+            top_1=f"top_1{suffix}",
+            top_5=f"top_5{suffix}",
+        )
+        for moment, suffix in (("on arrival", ""), ("on leaving", "_on_leaving"))
+    )
+    scores = pl.concat([baseline, *asked]).join(
+        baseline.select("subject", markov="top_1"), "subject", maintain_order="left"
+    )
     show(
         f"Next place, {settings}",
         [

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Cycle = Literal["week", "weekday-weekend", "day"]
+Clock = Literal["local", "fixed"]
 
 HOUR_S, DAY_S, WEEK_S = 3600, 86_400, 604_800
 # Slot 0 begins on the Monday before 1970, so that a slot's week is a plain division.

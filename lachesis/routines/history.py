@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lachesis.fixes import TIME
 from lachesis.io.tables.zones import offset_of
 from lachesis.places.clock import on_local_clock, zones_at
-from lachesis.routines.calendar import Calendar, Integers, counting_up
+from lachesis.routines.calendar import Calendar, Clock, Integers, counting_up
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,17 @@ def with_own_zones(places: pl.DataFrame) -> pl.DataFrame:
     return places.with_columns(
         timezone=zones_at(places["lon"].to_numpy(), places["lat"].to_numpy())
     )
+
+
+def on_clock(destinations: pl.DataFrame, clock: Clock | None) -> tuple[pl.DataFrame, Clock]:
+    """Destinations, each with the `timezone` whose hours count there, and the clock that gave it.
+
+    A project's zone is at first only where its tracks began, so subjects may travel out of it. One
+    in which no destination lies, such as UTC, was chosen on purpose and is kept.
+    """
+    local = with_own_zones(destinations)
+    clock = clock or ("local" if (local["timezone"] == destinations["timezone"]).any() else "fixed")
+    return local if clock == "local" else destinations, clock
 
 
 def local_pieces(visits: pl.DataFrame, destinations: pl.DataFrame) -> pl.DataFrame:

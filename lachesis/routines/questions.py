@@ -6,8 +6,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from lachesis.fixes import TIME
 from lachesis.frames import as_polars
 from lachesis.places.clock import on_local_clock
 from lachesis.routines import listing, synthesis
-from lachesis.routines.calendar import DAY_S, HOUR_S, WEEKDAYS
+from lachesis.routines.calendar import DAY_S, HOUR_S, WEEKDAYS, Clock
 from lachesis.routines.history import History, slots_of, with_own_zones
 from lachesis.routines.model import Routine
 from lachesis.routines.presence import ELSEWHERE
@@ -26,8 +27,11 @@ from lachesis.routines.routes import Ways
 from lachesis.routines.tables import SYNTHESIZED, about
 
 MAX_WEEKS, MAX_TRACKED_WEEKS = 10_000, 104
+MAX_SEED = 2**32
 MAX_SLOTS = 10_000_000
 MAX_YEARS = 200
+# The forward algorithm visits each place in each slot of a week, observed or not.
+MAX_STEPS = 2 * 10**9
 LIKELIHOODS = pl.Schema(
     {
         "subject": pl.String(),
@@ -43,11 +47,11 @@ _WHEN = re.compile(r"([a-z]{2,9})\W*(?:at\s+)?(\d\d?)(?:[:.h]([0-5]\d))?\s*([ap]
 @dataclass(frozen=True)
 class FittedRoutine:
     subject: str | None  # None for a group
-    model: Routine
+    model: Routine = field(repr=False)
     timezone: str  # the one in which it spent the most time
-    own_zones: bool
+    clock: Clock
     next_week: int
-    routes: pl.DataFrame
+    routes: pl.DataFrame = field(repr=False)
 
     def where(self, when: str | None = None) -> pl.DataFrame:
         """Places by probability at a local time such as "Tuesday 15:00", or through the week.
@@ -74,9 +78,10 @@ class FittedRoutine:
             began="start",
             timezone=pl.lit(self.timezone),
         )
-        pieces = on_local_clock(with_own_zones(stays) if self.own_zones else stays)
+        pieces = on_local_clock(with_own_zones(stays) if self.clock == "local" else stays)
         if (slots := slots_of(pieces, self.model.calendar)).is_empty():
             return LIKELIHOODS.to_frame()
+        _refuse_too_many_weeks(slots, self.model)
         history = History.of(slots)
         return (
             slots.select(
@@ -93,7 +98,8 @@ class FittedRoutine:
 
     def synthesize(self, weeks: int = 1, seed: int = 0, *, markovian: bool = True) -> pl.DataFrame:
         """Made-up visits, for the weeks that follow the last real one."""
-        _within(weeks, MAX_WEEKS)
+        _whole("weeks", weeks, 1, MAX_WEEKS)
+        _whole("seed", seed, 0, MAX_SEED)
         visits = synthesis.synthesize(
             self.model, self.next_week, self.timezone, weeks, seed, markovian=markovian
         )
@@ -101,7 +107,8 @@ class FittedRoutine:
 
     def waypoints(self, weeks: int = 1, seed: int = 0, *, markovian: bool = True) -> pl.DataFrame:
         """The same weeks along real paths: the `time`, `lon` and `lat` of each turn."""
-        visits = self.synthesize(_within(weeks, MAX_TRACKED_WEEKS), seed, markovian=markovian)
+        _whole("weeks", weeks, 1, MAX_TRACKED_WEEKS)
+        visits = self.synthesize(weeks, seed, markovian=markovian)
         return synthesis.waypoints(visits, Ways(self.routes), self.model.calendar.slot_s, seed)
 
     def track(
@@ -116,20 +123,23 @@ def routine_of(result: Mapping[str, pl.DataFrame], subject: str | None = None) -
     if "routine_models" not in result:
         raise InputError("This is not a result of the analysis called routine.")
     cards, routes = result["routines"], result["routes"]
+    if cards.is_empty():
+        raise InputError("No routine was fitted, as no stops were found.")
     if cards["subject"].has_nulls():
         subject = None
     elif subject is None and cards.height != 1:
         raise ParamError({"subject": f"Choose one of the {cards.height} subjects."})
     elif subject is None:
         subject = cards["subject"].item()
-    mine = pl.col("subject").eq_missing(subject)
+    mine = pl.col("subject").eq_missing(subject if subject is None else str(subject))
     if (model := result["routine_models"].filter(mine)).is_empty():
         why = cards.filter(mine)["note"].first() or "No routine was fitted to this subject."
         raise ParamError({"subject": str(why)})
     return FittedRoutine(
         subject,
         Routine.from_table(model.select("file")),
-        **model.select("timezone", "own_zones", "next_week").row(0, named=True),
+        **cards.filter(mine).select("timezone", "clock").row(0, named=True),
+        next_week=model["next_week"].item(),
         routes=routes if subject is None else routes.filter(mine),
     )
 
@@ -145,15 +155,18 @@ def second_of_week(when: str) -> int:
     raise ParamError({"when": "Give a weekday and a time, such as Tuesday 15:00."})
 
 
-def _within(weeks: int, most: int) -> int:
-    if not 1 <= weeks <= most:
-        raise ParamError({"weeks": f"Choose from 1 to {most:,}."})
-    return weeks
+def _whole(name: str, value: float, least: int, most: int) -> None:
+    if not (isinstance(value, Integral) and least <= value <= most):
+        raise ParamError({name: f"Choose a whole number from {least} to {most:,}."})
 
 
 def _checked(stays: pl.DataFrame) -> pl.DataFrame:
     if missing := [name for name in ("start", "end", "lon", "lat") if name not in stays.columns]:
         raise InputError(f"A history needs a column called {missing[0]}.")
+    written = (edge for edge in ("start", "end") if stays.schema[edge] == pl.String)
+    stays = stays.with_columns(
+        pl.col(edge).str.to_datetime("%+", time_zone="UTC", strict=False) for edge in written
+    )
     if not all(getattr(stays.schema[edge], "time_zone", None) for edge in ("start", "end")):
         raise InputError("A history's start and end must be times with a time zone.")
     subject = pl.col("subject") if "subject" in stays.columns else pl.lit(None)
@@ -168,7 +181,10 @@ def _checked(stays: pl.DataFrame) -> pl.DataFrame:
         & (pl.col("lat").abs() <= 90)
     )
     if len(wrong := np.flatnonzero(~stays.select(usable.fill_null(False)).to_series())):
-        raise InputError(f"Stay {wrong[0] + 1} needs a position, and an end after its start.")
+        raise InputError(
+            f"Stay {wrong[0] + 1} needs a position, and an end after its start. "
+            "Times are written like 2025-01-07T15:00:00Z."
+        )
     return stays
 
 
@@ -186,3 +202,12 @@ def _refuse_too_long(stays: pl.DataFrame, slot_s: int) -> None:
     ).row(0)
     if slots > MAX_SLOTS or years > MAX_YEARS:
         raise InputError(f"Score at most {MAX_SLOTS:,} slots within {MAX_YEARS} years at a time.")
+
+
+def _refuse_too_many_weeks(slots: pl.DataFrame, model: Routine) -> None:
+    weeks = slots.select("subject", pl.col("slot") // model.calendar.per_week).n_unique()
+    if weeks > (most := MAX_STEPS // model.pi.size):
+        raise InputError(
+            f"This routine scores {most:,} weeks at a time, and these are {weeks:,}. "
+            "Choose fewer subjects or dates."
+        )

@@ -8,8 +8,8 @@ import polars as pl
 from lachesis.learning.supervision import report
 from lachesis.routines import listing, scorecard, tables
 from lachesis.routines.budgets import time_spent
-from lachesis.routines.calendar import HOUR_S, Calendar
-from lachesis.routines.history import History, local_pieces, slots_of, with_own_zones
+from lachesis.routines.calendar import HOUR_S, Calendar, Clock
+from lachesis.routines.history import History, local_pieces, slots_of
 from lachesis.routines.model import fit
 from lachesis.routines.sites import Sites
 from lachesis.routines.synthesis import synthesize
@@ -34,7 +34,7 @@ PER_MODEL = {
 class Study:
     sites: Sites
     calendar: Calendar
-    own_zones: bool
+    clock: Clock
     half_life_s: float
     synthesized_weeks: int
     markovian: bool
@@ -43,9 +43,7 @@ class Study:
     def of_all(
         self, visits: pl.DataFrame, destinations: pl.DataFrame, *, group: bool
     ) -> dict[str, pl.DataFrame]:
-        pieces = local_pieces(
-            visits, with_own_zones(destinations) if self.own_zones else destinations
-        )
+        pieces = local_pieces(visits, destinations)
         slots = slots_of(pieces, self.calendar)
         if group:
             found = [self.of_one(None, _in_order(slots))]
@@ -75,14 +73,10 @@ class Study:
         next_week = int(history.slot.max()) // calendar.per_week + 1
         card |= scored.select(pl.mean("log_likelihood", "markovian_log_likelihood")).to_dicts()[0]
         card |= {"weeks": scored["monday"].n_unique(), "places": len(routine.places)}
+        card |= {"clock": self.clock, "timezone": zone}
         if weeks.is_empty():
             card["note"] = "Each week is scored against the others, which must hold 24 hours."
-        model = {
-            "timezone": zone,
-            "own_zones": self.own_zones,
-            "next_week": next_week,
-            "file": routine.to_bytes(),
-        }
+        model = {"next_week": next_week, "file": routine.to_bytes()}
         own = {
             "routines": pl.DataFrame([card]),
             "routine_models": pl.DataFrame([model]),

@@ -2,10 +2,12 @@
 
 from functools import cache
 from itertools import pairwise
+from random import Random
 
 import numpy as np
 import polars as pl
 
+from lachesis.errors import ParamError
 from lachesis.fixes import REQUIRED, TIME
 from lachesis.geodesy import METRES_PER_DEGREE
 from lachesis.places.geometry import in_space
@@ -21,6 +23,7 @@ MOVING_INTERVAL_S, RESTING_INTERVAL_S = 30, 600
 GPS_ERROR_M = 5
 # A trip takes no more than this share of the visit before it.
 LONGEST_TRIP = 0.7
+MAX_WAYPOINTS = 2_000_000
 
 
 def synthesize(
@@ -73,7 +76,7 @@ def waypoints(visits: pl.DataFrame, ways: Ways, slot_s: int, seed: int) -> pl.Da
 
     Each trip ends during the slot before its visit.
     """
-    random = np.random.default_rng(seed)
+    random = Random(int(seed))  # which draws one number far faster than numpy
     visits = visits.with_columns(pl.col("start", "end").dt.epoch("s"))
     stays = visits.filter(pl.col("destination").ne_missing(pl.col("destination").shift()))
     rows = stays.select("start", "destination", pl.concat_list("lon", "lat")).rows()
@@ -83,10 +86,12 @@ def waypoints(visits: pl.DataFrame, ways: Ways, slot_s: int, seed: int) -> pl.Da
         found = ways.between(ends[0], ends[1], start, end)
         return [(way, _paced(np.vstack([start, way.line, end]))) for way in found]
 
-    legs = [np.array([[rows[0][0], *rows[0][2]]])]
+    legs, points = [np.array([[rows[0][0], *rows[0][2]]])], 0
     for (since, origin, start), (due, destination, end) in pairwise(rows):
         options = choices(origin, destination, start=tuple(start), end=tuple(end))
-        way, paced = random.choice(np.array(options, object), p=[way.share for way, _ in options])
+        [(way, paced)] = random.choices(options, [way.share for way, _ in options])
+        if (points := points + len(paced)) > MAX_WAYPOINTS:
+            raise ParamError({"weeks": f"They take over {MAX_WAYPOINTS:,} turns. Choose fewer."})
         spare_s = LONGEST_TRIP * (due - since)
         duration_s = min(max(way.duration_s, MOVING_INTERVAL_S), spare_s)
         early_s = random.uniform(0.1, 0.9) * max(min(slot_s, spare_s) - duration_s, 0)

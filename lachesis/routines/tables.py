@@ -17,18 +17,12 @@ ROUTINES = pl.Schema(
         "places": _COUNT,
         "log_likelihood": _NUMBER,
         "markovian_log_likelihood": _NUMBER,
+        "clock": _TEXT,
+        "timezone": _TEXT,
         "note": _TEXT,
     }
 )
-MODELS = pl.Schema(
-    {
-        "subject": _TEXT,
-        "timezone": _TEXT,
-        "own_zones": pl.Boolean(),
-        "next_week": _COUNT,
-        "file": pl.Binary(),
-    }
-)
+MODELS = pl.Schema({"subject": _TEXT, "next_week": _COUNT, "file": pl.Binary()})
 WEEKS = pl.Schema(
     {
         "subject": _TEXT,
@@ -167,6 +161,8 @@ RANKING_SCORES = pl.Schema(
         "moves": _COUNT,
         "top_1": _NUMBER,
         "top_5": _NUMBER,
+        "top_1_on_leaving": _NUMBER,
+        "top_5_on_leaving": _NUMBER,
         "in_use": pl.Boolean(),
     }
 )

@@ -39,7 +39,7 @@ export function nextPanel() {
     layer.draw({ lines, points });
     map.fit();
     layer.draw({ lines, points: labelled(map, points, points.length) });
-    const share = outlook.new_place_share;
+    const share = ranked.reduce((rest, place) => rest - place.share, 1);
     const links = exportLinks(
       exportOf(view, "predictions"),
       exportOf(view, "likely_paths", "Paths", "geojson"),
@@ -53,7 +53,7 @@ export function nextPanel() {
         !first.has_left && `Likely window: ${span(first.leaves_from, first.leaves_until)}. `,
         `Last seen ${moment(first.time)}.`,
       ),
-      ranking("", [...ranked, { name: "Somewhere new", share, amount: percent(share) }]),
+      ranking("", [...ranked, { name: "Anywhere else", share, amount: percent(share) }]),
     );
     fill(byId("next-scores"), scorecard(outlook, scores));
   }
@@ -85,7 +85,7 @@ const line = ({ name, colour }, { geometry, probability, duration_s, recorded })
 });
 
 function scorecard({ leaving_error_s, plain_leaving_error_s }, scores) {
-  const row = ({ method, in_use, top_1, top_5 }) => [
+  const row = ({ method, in_use, top_1, top_5, top_1_on_leaving }) => [
     [
       sentence(method),
       " ",
@@ -93,21 +93,25 @@ function scorecard({ leaving_error_s, plain_leaving_error_s }, scores) {
     ],
     percent(top_1),
     percent(top_5),
+    percent(top_1_on_leaving),
   ];
   return [
     h("h2", null, "How well does it foresee?"),
     h(
       "p.muted",
       null,
-      `Scored on the latest ${count(scores[0].moves, "move")}, each as the subject set off. ` +
+      `Scored on the latest ${count(scores[0].moves, "move")}, each foreseen on arrival at the place ` +
+        "before. The last column waits until the subject sets off, and so knows the time. " +
         "Combined follows whichever methods had done best until then.",
     ),
-    scoreTable(["Method", "First guess", "In the first five"], scores.map(row)),
+    scoreTable(["Method", "First guess", "First five", "On leaving"], scores.map(row)),
     h(
       "p.muted",
       null,
-      `The time of leaving is typically ${duration(leaving_error_s)} out, ` +
-        `against ${duration(plain_leaving_error_s)} from each place’s usual stay.`,
+      `The time of leaving is typically ${duration(leaving_error_s)} out, `,
+      leaving_error_s === plain_leaving_error_s
+        ? "the same as each place’s usual stay gives."
+        : `against ${duration(plain_leaving_error_s)} from each place’s usual stay.`,
     ),
   ];
 }

@@ -40,7 +40,7 @@ export function wherePanel() {
       byId("where-grid"),
       grid.element,
       legendOf({ swatches: places.swatches(likeliest.map((each) => each.destination)) }),
-      h("p.hint", null, "The likeliest place at each time, paler where it is less sure."),
+      h("p.hint", null, "The likeliest place, paler where it is less sure. ", clockOf(view.card)),
     );
 
     function turnTo(slot) {
@@ -89,6 +89,9 @@ export function wherePanel() {
     },
   };
 }
+
+const clockOf = ({ clock, timezone }) =>
+  clock === "local" ? `Times are local, mainly ${timezone}.` : `Times are in ${timezone}.`;
 
 function scorecard(view, scores) {
   const { observed_s, weeks, places, subject } = view.card;

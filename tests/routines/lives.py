@@ -18,9 +18,9 @@ POSITIONS = {
     TOKYO_WORK: (139.75, 35.68),
 }
 DESTINATIONS = pl.DataFrame(
-    {"destination": place, "lon": lon, "lat": lat, "radius_m": 20.0, "visits": 9, "timezone": "UTC"}
+    {"destination": place, "lon": lon, "lat": lat, "radius_m": 20.0, "visits": 9}
     for place, (lon, lat) in POSITIONS.items()
-)
+).with_columns(timezone=pl.lit("Europe/Rome"))
 
 
 def visits_of(rows, subject="a", monday=date(2024, 1, 8), zone="Europe/Rome"):

@@ -86,15 +86,29 @@ def test_every_method_is_scored_on_later_moves_and_the_blend_beats_markov():
 def test_no_row_of_evidence_knows_its_future(seed):
     rows = wandering(seed)
     cut = next(nth for nth in range(40, 60) if rows[nth][0] != rows[nth - 1][0])
-    whole, start = (Evidence.of(itinerary_of(each)) for each in (rows, rows[:cut]))
+    whole, start = (
+        Evidence.of(each, each.left_s) for each in map(itinerary_of, (rows, rows[:cut]))
+    )
     known, possible = len(start.answer), start.possible
     assert (whole.candidates[:known] == start.candidates).all()
     assert (whole.features[:known][possible] == start.features[possible]).all()
 
 
+def test_the_score_on_arrival_is_not_told_when_the_subject_leaves():
+    # A coin decides between leaving early for work, and late for the gym.
+    rows = []
+    for day, late in enumerate(np.random.default_rng(0).integers(2, size=150).tolist()):
+        leaves = 24 * day + 8 + 6 * late
+        rows += [(HOME, 24 * day, leaves), ((WORK, GYM)[late], leaves + 0.5, 24 * day + 23.5)]
+    scores = next_places(visits_of(rows), try_lstm=True)["next_place_scores"]
+    learned = scores.filter(pl.col("method").is_in(["habits", "LSTM", "combined"]))
+    assert learned["top_1_on_leaving"].min() > 0.95
+    assert learned["top_1"].to_list() == pytest.approx([0.75] * 3, abs=0.1)
+
+
 def test_markov_follows_the_counted_moves_with_repeats_merged():
     itinerary = itinerary_of(wandering(0))
-    evidence, places = Evidence.of(itinerary), itinerary.place.tolist()
+    evidence, places = Evidence.of(itinerary, itinerary.left_s), itinerary.place.tolist()
     assert all(here != there for here, there in pairwise(places))
     moves = Counter(there for here, there in pairwise(places) if here == places[-1])
     chances = dict(zip(evidence.candidates[-1], habits.markov(evidence)[-1], strict=True))

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 import shapely
+from polars.testing import assert_frame_equal
 
 import lachesis
 from lachesis.errors import InputError
@@ -54,6 +55,8 @@ def test_histories_rank_by_how_like_the_routine_they_are(routine):
     day = [datetime(2024, 1, date, tzinfo=UTC) for date in (9, 10)]
     assert set(routine.likelihood(stays, *day)["observed_s"].gather([0, -1])) == {24 * 3600}
     assert routine.likelihood(stays.clear()).is_empty()
+    written = stays.with_columns(pl.col("start", "end").dt.strftime("%FT%T%.fZ"))
+    assert_frame_equal(routine.likelihood(written), scores)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +65,7 @@ def test_histories_rank_by_how_like_the_routine_they_are(routine):
         (lambda stays: stays.drop("lat"), "called lat"),
         (lambda stays: stays.with_columns(pl.col("end").dt.replace_time_zone(None)), "time zone"),
         (lambda stays: stays.with_columns(start="end", end="start"), "Stay 1 needs"),
+        (lambda stays: stays.with_columns(end=pl.lit("2024-01-08T05:00:00")), "written like"),
         (lambda stays: stays.with_columns(lon=np.nan), "Stay 1 needs"),
         (lambda stays: stays.with_columns(pl.col("end").dt.offset_by("900y")), "at most"),
     ],
@@ -69,6 +73,23 @@ def test_histories_rank_by_how_like_the_routine_they_are(routine):
 def test_a_bad_history_is_explained(routine, spoil, message):
     with pytest.raises(InputError, match=message):
         routine.likelihood(spoil(visits_of([(HOME, 0, 5)])))
+
+
+@pytest.mark.parametrize("asked", [{"weeks": 0}, {"weeks": 1.5}, {"seed": -1}])
+def test_weeks_and_seeds_are_whole_numbers(routine, asked):
+    with pytest.raises(InputError, match="whole number"):
+        routine.track(**asked)
+
+
+def test_too_much_work_is_refused(routine, monkeypatch):
+    monkeypatch.setattr("lachesis.routines.questions.MAX_STEPS", 2 * routine.model.pi.size)
+    monkeypatch.setattr("lachesis.routines.synthesis.MAX_WAYPOINTS", 100)
+    with pytest.raises(InputError, match="2 weeks at a time, and these are 3"):
+        routine.likelihood(visits_of(office_life(3)))
+    with pytest.raises(InputError, match="over 100 turns"):
+        routine.track(weeks=3)
+    assert routine.likelihood(visits_of(office_life(2))).height == 1
+    assert routine.waypoints(weeks=1).height < 100
 
 
 @pytest.mark.parametrize("markovian", [True, False])
@@ -99,6 +120,6 @@ def test_a_synthesized_track_keeps_to_real_paths_and_makes_its_visits():
 def test_a_track_across_the_date_line_takes_the_short_way():
     fixes = demo_fixes().filter(subject="commuter-2").head(2000)
     moved = fixes.with_columns(lon=(pl.col("lon") + 87.7 + 360) % 360 - 180)
-    lon = routine_of(lachesis.analyze("routine", moved, own_zones=False)).track()["lon"]
+    lon = routine_of(lachesis.analyze("routine", moved)).track()["lon"]
     assert lon.min() < 0 < lon.max()
     assert lon.abs().is_between(179.8, 180).all()

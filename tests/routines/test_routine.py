@@ -5,11 +5,13 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lachesis
+from lachesis.analyses.builtin.routine import ROUTINE, RoutineParams
 from lachesis.errors import ParamError
 from lachesis.routines.questions import routine_of
 from lachesis.simulate.demo import demo_fixes
 from tests.routines.lives import (
     CABIN,
+    DESTINATIONS,
     GYM,
     HOME,
     SHOP,
@@ -18,6 +20,7 @@ from tests.routines.lives import (
     WORK,
     office_life,
     routines,
+    tables_of,
     visits_of,
     without,
 )
@@ -60,7 +63,22 @@ def test_a_routine_moves_with_its_subject_to_another_time_zone(eastwards):
     assert at_work(slots) == set(range(9, 18))
     assert slots["time"].is_sorted()
     assert not slots.select("monday", "slot_of_week").is_duplicated().any()
-    assert len(at_work(routines(*visits, own_zones=False)["routine_slots"])) > 9
+    assert len(at_work(routines(*visits, clock="fixed")["routine_slots"])) > 9
+
+
+@pytest.mark.parametrize(
+    ("stated", "clock", "used", "starts_at"),
+    [("UTC", None, "fixed", 8), ("UTC", "local", "local", 9), ("Europe/Rome", None, "local", 9)],
+)
+def test_a_zone_in_which_no_place_lies_was_chosen_on_purpose(stated, clock, used, starts_at):
+    visits = visits_of(office_life(2))
+    tables = tables_of(visits) | {
+        "destinations": DESTINATIONS.with_columns(timezone=pl.lit(stated))
+    }
+    found = ROUTINE.run(RoutineParams(clock=clock), tables)
+    assert found["routines"]["clock"].item() == used
+    assert min(at_work(found["routine_slots"])) == starts_at
+    assert routine_of(found).likelihood(visits)["log_likelihood"].item() > -0.2
 
 
 @pytest.mark.parametrize("spent_at", [CABIN, HOME])

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from lachesis.analyses.builtin.routine import AsGroup, OwnZones, Seed
+from lachesis.analyses.builtin.routine import AsGroup, Seed, WhichClock, resolved
 from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.routines import tables as columns
 
@@ -14,18 +14,18 @@ class NextPlaceParams(Params):
         title="Try an LSTM",
         description="It is trained where there is enough history, and used where it helps.",
     )
-    own_zones: OwnZones = True
+    clock: WhichClock = None
     seed: Seed = 0
 
 
 def compute(params: NextPlaceParams, tables: Tables) -> Tables:
-    from lachesis.routines.history import with_own_zones
+    from lachesis.routines.history import on_clock
     from lachesis.routines.next_place.predicting import predict
 
-    destinations = tables["destinations"]
-    return predict(
+    destinations, clock = on_clock(tables["destinations"], params.clock)
+    return resolved(params, clock=clock) | predict(
         tables["visits"],
-        with_own_zones(destinations) if params.own_zones else destinations,
+        destinations,
         tables["trips"],
         group=params.as_group,
         lstm=params.try_lstm,
@@ -39,7 +39,7 @@ NEXT_PLACE = Analysis(
     method="Next destinations were ranked by visit counts, a first-order Markov chain, a "
     "conditional logit and an LSTM, averaged in whichever combination best foresaw each subject's "
     "later moves.",
-    version=1,
+    version=2,
     params=NextPlaceParams,
     scope=Scope.PROJECT,
     takes=("visits", "destinations", "trips"),

@@ -7,14 +7,15 @@ from pydantic import Field, field_validator
 
 from lachesis.analyses.declaration import RESOLVED, Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.routines import tables as columns
-from lachesis.routines.calendar import DAY_S, HOUR_S, WEEK_S, Calendar, Cycle
+from lachesis.routines.calendar import DAY_S, HOUR_S, WEEK_S, Calendar, Clock, Cycle
 
-OwnZones = Annotated[
-    bool,
+WhichClock = Annotated[
+    Clock | None,
     Field(
-        title="Follow the local clock",
-        description="Each place keeps the time of where it is, so a routine moves with its "
-        "subject. Switch this off to use the one time zone that destinations were given.",
+        title="Clock",
+        description="By the local clock, each place keeps the time of where it is, so a routine "
+        "moves with its subject. A fixed one keeps the stated time zone everywhere. Automatic is "
+        "local, unless no destination lies in the stated zone.",
     ),
 ]
 AsGroup = Annotated[
@@ -51,7 +52,7 @@ class RoutineParams(Params):
         title="Memory",
         description="A week counts half as much once this much more has been recorded.",
     )
-    own_zones: OwnZones = True
+    clock: WhichClock = None
     position_error_m: float | None = Field(
         None,
         gt=0,
@@ -78,16 +79,18 @@ class RoutineParams(Params):
 
 
 def compute(params: RoutineParams, tables: Tables) -> Tables:
+    from lachesis.routines.history import on_clock
     from lachesis.routines.routes import routes_of
     from lachesis.routines.sites import Sites, position_error_m
     from lachesis.routines.study import Study
 
-    visits, destinations = tables["visits"], tables["destinations"]
+    visits = tables["visits"]
+    destinations, clock = on_clock(tables["destinations"], params.clock)
     error_m = params.position_error_m or position_error_m(visits, destinations)
     study = Study(
         Sites.of(destinations, error_m),
         Calendar(params.slot_s, params.cycle),
-        params.own_zones,
+        clock,
         params.half_life_s,
         params.synthesized_weeks,
         params.synthesis == "markovian",
@@ -95,9 +98,13 @@ def compute(params: RoutineParams, tables: Tables) -> Tables:
     )
     found = study.of_all(visits, destinations, group=params.as_group)
     found["routes"] = routes_of(tables["trips"])
-    if params.position_error_m is None:
-        found[RESOLVED] = columns.about(None, pl.DataFrame({"position_error_m": error_m}))
-    return found
+    return found | resolved(params, position_error_m=error_m, clock=clock)
+
+
+def resolved(params: Params, **used: float | str) -> dict[str, pl.DataFrame]:
+    """The table of those values that were left to the data, if any were."""
+    chosen = {name: value for name, value in used.items() if getattr(params, name) is None}
+    return {RESOLVED: columns.about(None, pl.DataFrame(chosen))} if chosen else {}
 
 
 ROUTINE = Analysis(
@@ -106,7 +113,7 @@ ROUTINE = Analysis(
     method="Routines were modelled over recurring intervals of local time, after Hariharan and "
     "Toyama (2004), with counts shrunk towards those of like hours and weighted towards recent "
     "weeks, and each week was scored by a model that had not seen it.",
-    version=1,
+    version=2,
     params=RoutineParams,
     scope=Scope.PROJECT,
     takes=("visits", "destinations", "trips"),

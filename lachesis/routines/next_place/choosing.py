@@ -1,7 +1,9 @@
 """Compares the methods on a subject's later moves, and uses the combination that wins."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -42,16 +44,37 @@ def ranked(chances: Floats) -> Integers:
     return np.argsort(-chances, axis=-1, kind="stable")
 
 
-def scores(chances: Mapping[str, Floats], answer: Integers, used: tuple[str, ...]) -> pl.DataFrame:
-    """A move to a new place is a miss for every method. The last row has no answer yet."""
-    hits = {name: ranked(each[:-1]) == answer[:-1, None] for name, each in chances.items()}
+@dataclass(frozen=True)
+class Trial:
+    """The methods and their combination on the held-out rows. The last has no answer yet."""
+
+    chances: dict[str, Floats]
+    answer: Integers
+    used: tuple[str, ...]
+
+    @classmethod
+    def of(cls, chances: Mapping[str, Floats], answer: Integers) -> Self:
+        combined, used = combine(chances, answer)
+        return cls({**chances, COMBINED: combined}, answer, used)
+
+    @property
+    def new_place_share(self) -> float:
+        return float((self.answer[:-1] == NO_PLACE).sum() + 0.5) / len(self.answer)
+
+    def top(self, guesses: int) -> list[float]:
+        """How often each method's first guesses held the place. A new place is always a miss."""
+        named = (ranked(each[:-1])[:, :guesses] for each in self.chances.values())
+        return [(each == self.answer[:-1, None]).any(axis=1).mean() for each in named]
+
+
+def scores(on_arrival: Trial, on_leaving: Trial, used: tuple[str, ...]) -> pl.DataFrame:
     return pl.DataFrame(
         {
-            "method": name,
-            "moves": len(hit),
-            "top_1": hit[:, 0].mean(),
-            "top_5": hit[:, :5].any(axis=1).mean(),
-            "in_use": name in (*used, COMBINED),
+            "method": list(on_arrival.chances),
+            "moves": len(on_arrival.answer) - 1,
+            "top_1": on_arrival.top(1),
+            "top_5": on_arrival.top(5),
+            "top_1_on_leaving": on_leaving.top(1),
+            "top_5_on_leaving": on_leaving.top(5),
         }
-        for name, hit in hits.items()
-    )
+    ).with_columns(in_use=pl.col("method").is_in([*used, COMBINED]))

@@ -1,6 +1,7 @@
 """For each visit, the places that might come next, and what the past says for each.
 
-A row looks at nothing later than the moment at which that visit ends.
+Of that visit a row knows the place, the arrival and a time of leaving, which may be a guess. It
+knows nothing later.
 """
 
 import math
@@ -43,23 +44,25 @@ NIGHT_S = 6 * HOUR_S
 class Evidence:
     """Row t is about the move after visit t. The last row's is yet to come."""
 
+    leaves_s: Floats  # when each row takes its own visit to end
     candidates: Integers  # visits × CANDIDATES, padded with NO_PLACE
     features: np.ndarray  # visits × CANDIDATES × FEATURES
     answer: Integers  # the column of the place that came next, or NO_PLACE
 
     @classmethod
-    def of(cls, itinerary: Itinerary) -> Self:
+    def of(cls, itinerary: Itinerary, leaves_s: Floats) -> Self:
         place, rows = itinerary.place, len(itinerary.place)
         candidates = np.full((rows, CANDIDATES), NO_PLACE)
         counts, last = np.zeros((rows, CANDIDATES, COUNTS)), np.zeros((rows, CANDIDATES), np.int64)
-        times = itinerary.arrived_s, itinerary.left_s, itinerary.clock_s
+        times = itinerary.arrived_s, itinerary.left_s, itinerary.clock_s, leaves_s
         _count(place, *times, candidates, counts, last)
         ago = np.arange(rows)[:, None] - last
         away = itinerary.points[candidates] - itinerary.points[place, None]
         others = [-np.log1p(ago), -np.log1p(np.linalg.norm(away, axis=2) / 1000)]
         features = np.dstack([np.log1p(counts), *others]).astype(np.float32)
         came = candidates == np.append(place[1:], len(place))[:, None]
-        return cls(candidates, features, np.where(came.any(axis=1), came.argmax(axis=1), NO_PLACE))
+        answer = np.where(came.any(axis=1), came.argmax(axis=1), NO_PLACE)
+        return cls(leaves_s, candidates, features, answer)
 
     @property
     def possible(self) -> np.ndarray:
@@ -79,6 +82,7 @@ def _count(
     arrived_s: Floats,
     left_s: Floats,
     clock_s: Floats,
+    leaves_s: Floats,
     candidates: Integers,
     counts: Floats,
     last: Integers,
@@ -86,13 +90,13 @@ def _count(
     known = 0
     for now in range(len(place)):
         here, known = place[now], max(known, place[now] + 1)
-        leaving_s = clock_s[now] + left_s[now] - arrived_s[now]
+        leaving_s = clock_s[now] + leaves_s[now] - arrived_s[now]
         tally, latest = np.zeros((known, COUNTS)), np.zeros(known, np.int64)
         for then in range(now):
             row, latest[place[then]] = tally[place[then]], then
             alike = _alike(leaving_s + USUAL_TRIP_S, clock_s[then])
             row[VISITS] += 1
-            row[LATELY] += 0.5 ** ((left_s[now] - left_s[then]) / HALF_LIFE_S)
+            row[LATELY] += 0.5 ** ((leaves_s[now] - left_s[then]) / HALF_LIFE_S)
             row[AT_THIS_TIME] += alike
             row[HOURS_SPENT] += min(left_s[then] - arrived_s[then], LONG_STAY_S) / (2 * HOUR_S)
             row[FIRST_OF_A_DAY] += then == 0 or arrived_s[then] - left_s[then - 1] > NIGHT_S

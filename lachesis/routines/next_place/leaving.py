@@ -37,6 +37,14 @@ def keeps_time(itinerary: Itinerary) -> bool:
     return _error_s(itinerary, visits, timed=True) <= _error_s(itinerary, visits, timed=False)
 
 
+def foreseen_s(itinerary: Itinerary, *, timed: bool) -> Floats:
+    """When each visit ended, but for the held-out ones when it was expected to, on arrival."""
+    leaves_s = itinerary.left_s.copy()
+    for visit in range(itinerary.earlier, itinerary.moves):
+        leaves_s[visit] = itinerary.arrived_s[visit] + stay_s(itinerary, visit, timed=timed)[1]
+    return leaves_s
+
+
 def later_error_s(itinerary: Itinerary, *, timed: bool) -> float:
     return _error_s(itinerary, np.arange(itinerary.earlier, itinerary.moves), timed=timed)
 

@@ -39,21 +39,22 @@ class Network(nn.Module):
         return (candidates @ heed[..., None])[..., 0].masked_fill(~batch["possible"], RULED_OUT)
 
 
-def by_lstm(group: Sequence[tuple[Itinerary, Evidence]], seed: int) -> list[Floats]:
-    """Train one network on everyone's earlier moves, and give its chances for all their moves."""
-    examples = [_examples(*each) for each in group]
-    rows = [(each.lessons(route.earlier), each.lessons(route.moves)) for route, each in group]
-    earlier = _joined([all_[known] for all_, (known, _) in zip(examples, rows, strict=True)])
-    later = _joined(
-        [all_[ever[len(known) :]] for all_, (known, ever) in zip(examples, rows, strict=True)]
-    )
-    epochs = min(EPOCHS, MOST_STEPS * BATCH / len(earlier))
+def learn_network(group: Sequence[tuple[Itinerary, Evidence]], seed: int) -> Network:
+    """From everyone's earlier moves. The later ones only draw the curve of held-out loss."""
+    earlier, later = [], []
+    for itinerary, evidence in group:
+        examples, rows = _examples(itinerary, evidence), evidence.lessons(itinerary.moves)
+        earlier.append(examples[rows[rows < itinerary.earlier]])
+        later.append(examples[rows[rows >= itinerary.earlier]])
+    lessons = _joined(earlier)
+    epochs = min(EPOCHS, MOST_STEPS * BATCH / len(lessons))
     schedule = Schedule(epochs, BATCH, learning_rate=5e-3, seed=seed)
-    network = train("the next-place LSTM", Network, _loss, earlier, schedule, later)
-    return [
-        chances(outputs(network, Network.forward, each), evidence.possible)
-        for each, (_, evidence) in zip(examples, group, strict=True)
-    ]
+    return train("the next-place LSTM", Network, _loss, lessons, schedule, _joined(later))
+
+
+def by_lstm(network: Network, itinerary: Itinerary, evidence: Evidence) -> Floats:
+    scores = outputs(network, Network.forward, _examples(itinerary, evidence))
+    return chances(scores, evidence.possible)
 
 
 def _loss(network: Network, batch: Batch) -> Tensor:
@@ -70,23 +71,28 @@ def _examples(itinerary: Itinerary, evidence: Evidence) -> Arrays:
     rank = (-visits).argsort(kind="stable").argsort()
     name = np.where(visits > 1, rank.clip(max=NAMED_PLACES), NAMED_PLACES)
 
-    stayed_s = itinerary.left_s - itinerary.arrived_s
+    window = (np.arange(len(place))[:, None] + np.arange(1 - WINDOW, 1)).clip(0)
+    timing = _timing(itinerary, itinerary.left_s)[window]
+    timing[:, -1] = _timing(itinerary, evidence.leaves_s)
+    return Arrays(
+        visited=name[place[window]],
+        timing=timing,
+        candidates=name[evidence.candidates],
+        features=evidence.features,
+        possible=evidence.possible,
+        answer=evidence.answer,
+    )
+
+
+def _timing(itinerary: Itinerary, leaves_s: Floats) -> np.ndarray:
+    stayed_s = leaves_s - itinerary.arrived_s
     leaving_s = itinerary.clock_s + stayed_s
     turn = 2 * np.pi * leaving_s / DAY_S
     travelled_s = (itinerary.arrived_s[1:] - itinerary.left_s[:-1]).clip(0)
-    timing = np.column_stack(
+    return np.column_stack(
         [
             *(wave(turns * turn) for turns in (1, 2) for wave in (np.sin, np.cos)),
             leaving_s // DAY_S % 7 >= SATURDAY,
             *(np.log1p(each / HOUR_S) / 2 for each in (stayed_s, np.append(0, travelled_s))),
         ]
     ).astype(np.float32)
-    window = (np.arange(len(place))[:, None] + np.arange(1 - WINDOW, 1)).clip(0)
-    return Arrays(
-        visited=name[place[window]],
-        timing=timing[window],
-        candidates=name[evidence.candidates],
-        features=evidence.features,
-        possible=evidence.possible,
-        answer=evidence.answer,
-    )

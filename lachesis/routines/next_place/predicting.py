@@ -1,8 +1,9 @@
 """All that the `next-place` analysis gives."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from lachesis.routines.calendar import DAY_S, Floats
 from lachesis.routines.next_place import choosing, habits
 from lachesis.routines.next_place.evidence import Evidence
 from lachesis.routines.next_place.itinerary import Itinerary, merged_visits
-from lachesis.routines.next_place.leaving import keeps_time, later_error_s, stay_s
+from lachesis.routines.next_place.leaving import foreseen_s, keeps_time, later_error_s, stay_s
 from lachesis.routines.routes import Ways, routes_of
 from lachesis.routines.tables import about, stacked
 from lachesis.wording import counted
@@ -33,13 +34,16 @@ OUTPUTS = {
     "outlooks": tables.OUTLOOKS,
 }
 
+Method = Callable[[Itinerary, Evidence], Floats]
+
 
 @dataclass(frozen=True)
 class Case:
     """One subject, as things stand at the end of its fixes."""
 
     itinerary: Itinerary
-    evidence: Evidence
+    on_arrival: Evidence  # in which each held-out visit ends when it was expected to
+    on_leaving: Evidence  # and when it did
     ways: Ways
     now_s: float
     has_left: bool
@@ -56,8 +60,9 @@ class Case:
         lengths_s = stay_s(itinerary, itinerary.moves, seen_s - arrived_s, timed=timed)
         leaves_s = np.full(3, seen_s) if has_left else arrived_s + lengths_s
         as_expected = replace(itinerary, left_s=np.append(itinerary.left_s[:-1], leaves_s[1]))
-        evidence = Evidence.of(as_expected)
-        return cls(as_expected, evidence, Ways(routes), now_s, has_left, timed, leaves_s)
+        on_arrival = Evidence.of(as_expected, foreseen_s(as_expected, timed=timed))
+        on_leaving, ways = Evidence.of(as_expected, as_expected.left_s), Ways(routes)
+        return cls(as_expected, on_arrival, on_leaving, ways, now_s, has_left, timed, leaves_s)
 
 
 def predict(
@@ -92,8 +97,8 @@ def predict(
                 )
                 for each in members
             ]
-            methods = _chances(cases, lstm, seed)
-        found += [_answers(*each, destinations) for each in zip(cases, methods, strict=True)]
+            methods = _methods(cases, lstm, seed)
+        found += [_answers(case, methods, destinations) for case in cases]
     return {
         name: stacked(schema, [one[name] for one in found if name in one]).sort(
             "subject", maintain_order=True
@@ -102,52 +107,49 @@ def predict(
     }
 
 
-def _chances(cases: Sequence[Case], lstm: bool, seed: int) -> list[dict[str, Floats]]:
-    """Each method's chances for each case, having learned from the earlier moves of them all."""
-    lessons = [(case.evidence, case.itinerary.earlier) for case in cases]
+def _methods(cases: Sequence[Case], lstm: bool, seed: int) -> dict[str, Method]:
+    """Having learned from the earlier moves of all these."""
+    lessons = [(case.on_leaving, case.itinerary.earlier) for case in cases]
     weights = habits.learn_habits(lessons)
-    methods = [
-        {
-            choosing.MOST_VISITED: habits.most_visited(evidence),
-            choosing.MARKOV: habits.markov(evidence),
-            choosing.HABITS: habits.by_habit(evidence, weights),
-        }
-        for evidence, _ in lessons
-    ]
+    methods: dict[str, Method] = {
+        choosing.MOST_VISITED: lambda _, evidence: habits.most_visited(evidence),
+        choosing.MARKOV: lambda _, evidence: habits.markov(evidence),
+        choosing.HABITS: lambda _, evidence: habits.by_habit(evidence, weights),
+    }
     if lstm and sum(len(evidence.lessons(until)) for evidence, until in lessons) >= LSTM_LESSONS:
-        from lachesis.routines.next_place.network import by_lstm
+        from lachesis.routines.next_place.network import by_lstm, learn_network
 
-        learned = by_lstm([(case.itinerary, case.evidence) for case in cases], seed)
-        for each, chances in zip(methods, learned, strict=True):
-            each[choosing.LSTM] = chances
+        network = learn_network([(case.itinerary, case.on_leaving) for case in cases], seed)
+        methods[choosing.LSTM] = partial(by_lstm, network)
     return methods
 
 
 def _answers(
-    case: Case, methods: dict[str, Floats], destinations: pl.DataFrame
+    case: Case, methods: dict[str, Method], destinations: pl.DataFrame
 ) -> dict[str, pl.DataFrame]:
     itinerary, later = case.itinerary, slice(case.itinerary.earlier, None)
-    answer, held_out = (
-        case.evidence.answer[later],
-        {name: each[later] for name, each in methods.items()},
+    on_arrival, on_leaving = (
+        choosing.Trial.of(
+            {name: method(itinerary, evidence)[later] for name, method in methods.items()},
+            evidence.answer[later],
+        )
+        for evidence in (case.on_arrival, case.on_leaving)
     )
-    combined, used = choosing.combine(held_out, answer)
-    new_share = ((answer[:-1] < 0).sum() + 0.5) / len(answer)
-    predictions = _predictions(case, (1 - new_share) * combined[-1], destinations)
+    trial = on_leaving if case.has_left else on_arrival
+    chances = (1 - trial.new_place_share) * trial.chances[choosing.COMBINED][-1]
+    predictions = _predictions(case, chances, destinations)
     outlook = {
         "moves": itinerary.moves,
         "moves_needed": 0,
-        "new_place_share": new_share,
+        "new_place_share": trial.new_place_share,
         "leaving_error_s": later_error_s(itinerary, timed=case.timed),
         "plain_leaving_error_s": later_error_s(itinerary, timed=False),
-        "note": f"Ranked by {' + '.join(used)}.",
+        "note": f"Ranked by {' + '.join(trial.used)}.",
     }
     found = {
         "predictions": predictions,
         "likely_paths": _paths(predictions, case.ways, destinations),
-        "next_place_scores": choosing.scores(
-            held_out | {choosing.COMBINED: combined}, answer, used
-        ),
+        "next_place_scores": choosing.scores(on_arrival, on_leaving, trial.used),
         "outlooks": pl.DataFrame([outlook]),
     }
     return {name: about(itinerary.subject, table) for name, table in found.items()}
@@ -155,13 +157,13 @@ def _answers(
 
 def _predictions(case: Case, chances: Floats, destinations: pl.DataFrame) -> pl.DataFrame:
     itinerary = case.itinerary
-    best = choosing.ranked(chances)[: min(RANKED, case.evidence.possible[-1].sum())]
+    best = choosing.ranked(chances)[: min(RANKED, case.on_leaving.possible[-1].sum())]
     early, expected, late = map(_time, case.leaves_s)
     return (
         pl.DataFrame(
             {
                 "rank": np.arange(len(best)) + 1,
-                "destination": itinerary.destinations[case.evidence.candidates[-1, best]],
+                "destination": itinerary.destinations[case.on_leaving.candidates[-1, best]],
                 "probability": chances[best],
             }
         )
