@@ -130,7 +130,7 @@ def after_corrections(segments: pl.DataFrame, tables: Tables, count: int) -> lis
         answers = with_boundaries(own, labels.clear(), alone)
         rest = np.ones(own.height, bool)
         rest[np.flatnonzero(answers != own["value"].to_numpy())[:count]] = False
-        truth += own.filter(rest)["value"]
+        truth += own.filter(rest)["value"].to_list()
         before += list(answers[rest])
         after += list(with_boundaries(own, labels.filter(~rest), alone)[rest])
     return [
