@@ -11,6 +11,7 @@ from apps.jobs.runner import work_on
 from apps.projects.access import create_project
 from apps.projects.accounts import find_user
 from apps.projects.models import Role
+from tests.apps.rows import fill
 
 
 class Member(APIClient):
@@ -90,3 +91,8 @@ def viewer(project):
 def outsider(project):
     """The owner of another project, which is the one that their relative URLs lie under."""
     return Member("outsider", create_project(find_user("outsider", create=True), name="Other"))
+
+
+@pytest.fixture
+def ids(owner, viewer):
+    return fill(owner)

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
 from apps.projects.accounts import issue_token
-from tests.apps.projects.test_every_url import NAMES, ids  # noqa: F401 (a fixture)
+from tests.apps.rows import NAMES
 
 EXAMPLES = int(os.environ.get("LACHESIS_SCHEMA_EXAMPLES", "3"))
 CHECKS = [
@@ -19,7 +19,7 @@ CHECKS = [
 ]
 
 
-def test_no_request_gives_a_server_error_or_an_undeclared_answer(owner, project, ids):  # noqa: F811
+def test_no_request_gives_a_server_error_or_an_undeclared_answer(owner, project, ids):
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", get_wsgi_application())
     headers = {"Authorization": f"Bearer {issue_token(owner.user).token}"}
     operations = [each.ok() for each in schema.get_all_operations()]

@@ -2,21 +2,15 @@
 
 import re
 
-import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 from rest_framework.test import APIClient
 
-from tests.samples import as_csv, commute
+from tests.apps.rows import NAMES
 
 PUBLIC = {"healthz", "api-docs", "api-schema", "enter", "sign-in", "sign-out"}
 PUBLIC |= {"join", "forgotten", "password_reset_confirm"}
+PUBLIC |= {"likelihood"}  # Viewers may POST to it, so its own tests try each role.
 METHODS = ["get", "post", "put", "patch", "delete"]
-# Values for parameters that are not the id of a row. Any other is a tile's coordinate, or the like.
-NAMES = {"name": "stays", "output": "stays", "analysis": "stays", "parameter": "roaming_m"}
-
-
-NAMES |= {"collection": "stays"}
 
 
 def routes(patterns=None, prefix="/"):
@@ -28,7 +22,7 @@ def routes(patterns=None, prefix="/"):
 
 
 def filled(route, project, ids):
-    """The route's URL. An id is that of a row of the collection named before it."""
+    """The route's URL. An id is that of a row of the collection named before it, and others are 0."""
 
     def value(match):
         name = match["name"]
@@ -37,48 +31,6 @@ def filled(route, project, ids):
         return match["before"] + (ids.get(match["before"].strip("/")) or NAMES.get(name, "0"))
 
     return re.sub(r"(?P<before>[\w-]*/?)<(\w+:)?(?P<name>\w+)>", value, route)
-
-
-@pytest.fixture
-def ids(owner, viewer):
-    """One row of each collection."""
-    owner.upload(as_csv(commute()))
-    run = owner.refresh()
-    subject, time = owner.subjects()["a"]["id"], "2024-03-04T06:00Z"
-    destination = owner.rows(run["outputs"]["destinations"])[0]["destination"]
-    owner.post("places/", {"name": "Home", "run": run["id"], "destinations": [destination]})
-    owner.post("marks/", {"subject": subject, "start": time, "end": time, "verdict": "keep"})
-    owner.post("deployments/", {"device": "a", "subject": "a"})
-    owner.post("pois/", {"category": "den", "geometry": {"type": "Point", "coordinates": [1, 2]}})
-    owner.post("checks/", {"subject": subject, "time": time, "value": "kill"})
-    owner.post(
-        "labels/",
-        {"subject": subject, "kind": "event", "start": time, "end": time, "value": "none"},
-    )
-    for imports in ("poi-imports/", "check-imports/"):
-        owner.post(imports, {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
-    owner.post("speed-limits/", {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
-    owner.post("invitations/", {"role": "viewer"})
-    owner.post("device-keys/", {"name": "phone"})
-    owner.post("live/", {"fixes": [{"subject": "a", "time": time, "lon": 11, "lat": 46}]})
-    owner.project.channels.create(kind="email", target="desk@example.org")
-    episode = dict.fromkeys(["time", "start", "end"], time) | {"lon": 11, "lat": 46}
-    owner.project.alerts.create(subject_id=subject, live=True, **episode)
-    owner.refresh()
-    collections = [
-        "members",
-        "invitations",
-        "jobs",
-        "uploads",
-        "subjects",
-        "devices",
-        "deployments",
-        "marks",
-    ]
-    collections += ["places", "runs", "pois", "checks", "changes", "poi-imports", "check-imports"]
-    collections += ["labels", "device-keys", "feeds", "alerts", "channels"]
-    collections += ["speed-limits"]
-    return {name: owner.rows(f"{name}/")[0]["id"] for name in collections}
 
 
 def test_each_role_gets_what_it_may_and_no_more(project, ids, owner, editor, viewer, outsider):
