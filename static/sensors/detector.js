@@ -54,26 +54,33 @@ export function detectorCard({ train }) {
   };
 }
 
-/** For each kind of event, the rules come first, as the baseline. */
+/** A row for each kind of event. The rules have the first column, as the baseline. */
 function scorecard(scores) {
-  const lines = Object.values(Object.groupBy(scores, ({ label }) => label)).flatMap((rows) => {
+  const methods = [...new Set(scores.map(({ method }) => method))];
+  const line = (rows) => {
     const best = rows.reduce((one, other) => (other.f1 > one.f1 ? other : one));
-    return rows.map((row, at) =>
+    const cell = (row) =>
       h(
-        row === best && rows.length > 1 ? "tr.best" : "tr",
+        row === best && rows.length > 1 ? "td.number.best" : "td.number",
         null,
-        at === 0 &&
-          h(
-            "th",
-            { scope: "rowgroup", rowSpan: rows.length },
-            `${TITLES[row.label]} (${row.examples})`,
-          ),
-        h("td", null, row.method),
-        [percent(row.recall), percent(row.precision), row.f1.toFixed(2)].map((text) =>
-          h("td.number", null, text),
-        ),
-      ),
+        row?.f1.toFixed(2) ?? "–",
+        row && h("small", null, `${percent(row.recall)} · ${percent(row.precision)}`),
+      );
+    const { label, examples } = best;
+    return h(
+      "tr",
+      null,
+      h("th", { scope: "row" }, TITLES[label], h("small", null, count(examples, "mark"))),
+      methods.map((method) => cell(rows.find((row) => row.method === method))),
     );
-  });
-  return table(["Event (marks)", "Detector", "Found#", "Alarms right#", "F1#"], lines);
+  };
+  const lines = Object.values(Object.groupBy(scores, ({ label }) => label)).map(line);
+  return [
+    table(["Event", ...methods.map((method) => `${method}#`)], lines),
+    h(
+      "p.hint",
+      null,
+      "F1, above the share of marks found and the share of alarms that were right.",
+    ),
+  ];
 }
