@@ -39,7 +39,7 @@ from apps.tracks.signals import wanting_fixes
 from lachesis.analyses import registry
 from lachesis.analyses.declaration import Kind
 from lachesis.analyses.methods import methods_paragraph
-from lachesis.io.export import formats_for
+from lachesis.io.export import FORMATS, formats_for
 from lachesis.selecting import within
 
 FILE = {(200, each.media_type): OpenApiTypes.ANY for each in FORMATS.values()}

@@ -22,7 +22,7 @@ def routes(patterns=None, prefix="/"):
 
 
 def filled(route, project, ids):
-    """The route's URL. An id is that of a row of the collection named before it, and others are 0."""
+    """The route's URL. An id is that of a row of the collection named before it."""
 
     def value(match):
         name = match["name"]
