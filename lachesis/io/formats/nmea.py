@@ -65,8 +65,8 @@ def _fields(sentence: Any) -> Record:
     }
     if isinstance(sentence.timestamp, time):
         fields["clock"] = sentence.timestamp
-    if isinstance(day := getattr(sentence, "datestamp", None), date):
-        fields["day"] = day
+        if isinstance(day := getattr(sentence, "datestamp", None), date):
+            fields["day"] = day
     if sentence.sentence_type == "ZDA":
         return fields
     if not getattr(sentence, "is_valid", True) or not (sentence.lat and sentence.lon):

@@ -46,6 +46,7 @@ def read(file: File) -> Iterator[Table]:
         except (
             pa.ArrowException,
             OSError,
+            AttributeError,
             KeyError,
             TypeError,
             UnicodeError,

@@ -84,7 +84,8 @@ def _read(file: str, layer: Layer, column: str, answers: Mapping[str, Any]) -> p
     kept = _are_roads(layer)
     texts = layer.attributes[column].filter(kept).str.to_lowercase().str.replace(",", ".")
     # Of several limits, such as "50;70", the highest counts. Words, such as "none", give none.
-    numbers = texts.str.extract_all(r"-?\d+(\.\d+)?").list.eval(pl.element().cast(float)).list.max()
+    written = texts.str.extract_all(r"-?[0-9]+(\.[0-9]+)?")
+    numbers = written.list.eval(pl.element().cast(float)).list.max()
     numbers = numbers.set(~numbers.is_between(1, 400).fill_null(False), None)
     units = texts.str.extract(f"({'|'.join(_UNITS)})").replace(_UNITS)
     if (numbers.is_not_null() & units.is_null()).any():

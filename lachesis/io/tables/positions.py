@@ -134,7 +134,9 @@ def to_degrees(
         return _wrapped(x), y
     numbers = pl.repeat(None, len(x), dtype=pl.Int8, eager=True)
     if zones is not None:
-        numbers = zones.cast(pl.String).str.extract(r"^\s*(\d\d?)\s*[A-Za-z]?\s*$").cast(pl.Int8)
+        numbers = (
+            zones.cast(pl.String).str.extract(r"^\s*([0-9]{1,2})\s*[A-Za-z]?\s*$").cast(pl.Int8)
+        )
     lon, lat = x.clone(), y.clone()
     for number in numbers.unique():
         rows = (numbers.eq_missing(number) & ((x != 0) | (y != 0))).arg_true()
