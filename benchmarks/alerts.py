@@ -35,19 +35,26 @@ class Score(NamedTuple):
 
 
 def score(alerts: pl.DataFrame, diversions: pl.DataFrame, weeks: float) -> Score:
-    """`weeks` are all the vans' in the test. Days with a diversion do not count towards them."""
+    """`weeks` are all the vans' in the test. False alerts are counted on days with no diversion."""
     true = diversions.join(alerts.select("subject", "time"), "subject").filter(
         pl.col("time").is_between("start", "end")
     )
     delays = true.group_by("subject", "start").agg(delay=pl.min("time") - pl.first("start"))[
         "delay"
     ]
+    day = pl.col("start").dt.date()
+    false = alerts.join(
+        diversions,
+        left_on=["subject", pl.col("time").dt.date()],
+        right_on=["subject", day],
+        how="anti",
+    )
     return Score(
         (delays <= IN_TIME).sum() / diversions.height,
         len(delays) / diversions.height,
         float(np.median(delays.dt.total_seconds())) / 60,
         true.height / len(delays),
-        (alerts.height - true.height) / (weeks - diversions.height / 7),
+        false.height / (weeks - diversions.height / 7),
     )
 
 
@@ -72,15 +79,17 @@ def on_fleet(level: str, seed: int, learn: bool) -> Score:
     return score(find_alerts(model, fixes, since=test_from), diversions, VANS * TEST_DAYS / 7)
 
 
-def on_taxis(data: Path, model_file: Path | None) -> Iterator[tuple[object, ...]]:
+def on_taxis(data: Path, model_file: Path | None, learn: bool) -> Iterator[tuple[object, ...]]:
     """Every alert is counted as false. The model is the one that `look-ahead` makes by default."""
     fixes = lachesis.read(data / TAXIS, extras=False)
     test_from = _quantile(fixes, 0.8)
     past = fixes.filter(pl.col("time") < test_from)
-    model = Forecaster.from_table(read(model_file, {})) if model_file else fit(past).model
+    model = (
+        Forecaster.from_table(read(model_file, {})) if model_file else fit(past, learn=learn).model
+    )
     model = replace(model, alerts=calibrate(model, past, _quantile(past, 1 - HELD_OUT_SHARE)))
     weeks = subject_weeks(fixes.filter(pl.col("time") >= test_from))
-    for budget in (0.5, 1, 4):
+    for budget in (1, 4):
         causes = find_alerts(model, fixes, AlertParams(false_alerts_per_week=budget), test_from)[
             "cause"
         ]
@@ -98,12 +107,16 @@ def main() -> None:
     parser.add_argument("part", choices=["fleet", "taxis"])
     parser.add_argument("--levels", nargs="+", choices=LEVELS, default=list(LEVELS))
     parser.add_argument("--seeds", nargs="+", type=int, default=[11])
-    parser.add_argument("--baseline", action="store_true", help="train no LSTM on the fleet")
+    parser.add_argument("--baseline", action="store_true", help="train no LSTM")
     parser.add_argument("--model", type=Path, help="from `benchmarks.look_ahead --out`")
     options = parser.parse_args()
     if options.part == "taxis":
         header = ["Budget", "Taxi-weeks", *Cause, "÷ budget"]
-        show("Alerts on the Shanghai taxis", header, on_taxis(options.data, options.model))
+        show(
+            "Alerts on the Shanghai taxis",
+            header,
+            on_taxis(options.data, options.model, not options.baseline),
+        )
         return
     header = ["Fleet", "Seed", "In 10 min", "Ever", "Median min", "Alerts each", "False a week"]
     rows = (

@@ -29,18 +29,19 @@ Rows = Iterator[tuple[object, ...]]
 class Device:
     def __init__(self, rest: RestClient, **key: Any) -> None:
         self.key = rest.call("POST", rest.root + "device-keys/", key)["key"]
-        self.connection = HTTPConnection(rest.host)
+        self.host = rest.host
 
     def post(self, path: str, body: str) -> None:
-        self.connection.request("POST", path, body, {"Authorization": f"Bearer {self.key}"})
-        with self.connection.getresponse() as response:
+        with closing(HTTPConnection(self.host)) as connection:
+            connection.request("POST", path, body, {"Authorization": f"Bearer {self.key}"})
+            response = connection.getresponse()
             assert response.read() and response.status == 200, response.status
 
     def send(self, fixes: pl.DataFrame) -> None:
         self.post("/api/v1/live/", f'{{"fixes": {fixes.write_json()}}}')
 
 
-def stream(rest: RestClient, seconds: int) -> Rows:
+def stream(server: Server, rest: RestClient, seconds: int) -> Rows:
     """2,000 vehicles each send a fix a second, and are judged with a road-learning LSTM.
 
     Each second one more of them stops, and the time until its alert is taken.
@@ -65,6 +66,8 @@ def stream(rest: RestClient, seconds: int) -> Rows:
     gateway.send(fixes_at(0))
     wait_for(lambda: rest.call("GET", rest.root + "subjects/?limit=1")["count"] > VEHICLES)
     time.sleep(5)
+    watcher = server.main_process("watch")
+    cpu_s = sum(watcher.cpu_times()[:2])
     sent, posting_s, start = {}, 0.0, time.time()
     for second in range(1, seconds + 1):
         time.sleep(max(start + second - time.time(), 0))
@@ -73,7 +76,10 @@ def stream(rest: RestClient, seconds: int) -> Rows:
             gateway.send(batch)
             posting_s += time.time() - before
             sent.update({(name, second): before for name in batch["subject"]})
+    held_s = max(time.time() - start - 1, seconds)
     time.sleep(5)
+
+    cpu_s = sum(watcher.cpu_times()[:2]) - cpu_s
 
     lags = []
     for alert in rest.call("GET", rest.root + "alerts/?live=true&limit=10000")["results"]:
@@ -82,12 +88,13 @@ def stream(rest: RestClient, seconds: int) -> Rows:
         lags.append(created - sent[alert["subject_name"], second])
     before = time.time()
     exported = pl.read_parquet(BytesIO(rest.call("GET", rest.root + "fixes/?format=parquet")))
-    yield "Fixes a second, held for the run", len(sent) / (before - 5 - start - 1)
-    yield "Fixes a second while posting, on one connection", len(sent) / posting_s
+    yield "Fixes a second, held for the run", len(sent) / held_s
+    yield "Fixes a second while posting, one batch at a time", len(sent) / posting_s
     yield "Fixes lost", len(sent) + VEHICLES + history.height - exported.height
     yield "Alerts", len(lags)
     yield "Seconds from a fix to its alert: median", statistics.median(lags)
     yield "Seconds from a fix to its alert: most", max(lags)
+    yield "The watcher's CPU seconds for each second of fixes", cpu_s / seconds
     yield "Seconds to file and export them all", time.time() - before
 
 
@@ -129,7 +136,7 @@ def main() -> None:
     with TemporaryDirectory() as name, Server(Path(name, "home")) as server:
         rest = RestClient(server.start("--port", str(free_port())), "benchmark")
         if options.part == "stream":
-            rows = stream(rest, options.seconds)
+            rows = stream(server, rest, options.seconds)
         else:
             rows = day_of_posts(server, rest, options.interval)
         show("Live fixes (simulated)", ["Measure", "Value"], rows)
