@@ -33,7 +33,7 @@ def erase_subject(subject: Subject) -> None:
                 uploads |= _erase_from(series, subject.pk, windows)
             subject.marks.all().delete()
             subject.delete()
-        holders = Upload.objects.filter(pk__in=uploads - {None}).exclude(file="")
+        holders = Upload.objects.filter(pk__in=[*filter(None, uploads)]).exclude(file="")
         for name in holders.values_list("file", flat=True):
             transaction.on_commit(partial(default_storage.delete, name), robust=True)
         holders.update(file="")
