@@ -115,3 +115,16 @@ def test_a_setting_that_two_steps_share_is_offered_once_for_both(fetch):
     keys = [control["key"] for control in fetch("analyses/driving-profile/")["controls"]]
     assert [key for key in keys if key.endswith("min_rest_s")] == ["min_rest_s"]
     assert "events.braking_mps2" in keys
+
+
+def test_a_study_that_the_map_does_not_repeat_can_still_be_shown(owner, fetch):
+    owner.upload(as_csv(commute(days=1)))
+    study = owner.run("look-ahead")
+    owner.refresh()
+    overview = fetch("")
+    [entry] = (each for each in overview["analyses"] if each["name"] == "look-ahead")
+    assert "predictions" not in overview["run"]["outputs"]
+    assert (entry["latest"], entry["page"]["title"]) == (study["id"], "Look-ahead")
+    assert fetch("", run=study["id"])["run"]["outputs"]["predictions"]["rows"] > 0
+    [key, *_] = fetch("tables/predictions/", run=study["id"])["rows"]["_key"]
+    assert fetch("tables/predictions/row/", run=study["id"], key=key)["row"]["_placed"] == [True]
