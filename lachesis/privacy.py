@@ -1,18 +1,20 @@
 """Hides sensitive places, such as homes and dens, in tables that are to be handed on.
 
-A place is hidden by a circle. Its centre is that of the place's square on a fixed grid, and not the
-place itself, so the hole tells only the square, however many exports someone compares.
+A place is hidden by a circle about the centre of its cell on a fixed grid. Grids of different sizes
+nest, so exports that are compared tell no more than the one with the smallest radius.
 """
 
 import re
 from collections.abc import Collection
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 import shapely
 from scipy.spatial import KDTree
 
+from lachesis.errors import InputError
 from lachesis.fixes import REQUIRED
 from lachesis.geodesy import EARTH_RADIUS_M, METRES_PER_DEGREE
 
@@ -38,33 +40,45 @@ def sensitive_places(
     if pois is None:
         return places
     shapes = pois.filter(named | pl.col("category").str.contains(SENSITIVE_WORDS))["geometry"]
-    centres = shapely.get_coordinates(shapely.centroid(shapely.from_wkb(shapes.to_numpy())))
-    return pl.concat([places, pl.DataFrame(centres, places.schema, orient="row")])
+    spots = (_spots_on(shape) for shape in shapely.from_wkb(shapes.to_numpy()))
+    return pl.concat([places, *(pl.DataFrame(each, places.schema, orient="row") for each in spots)])
+
+
+def _spots_on(shape: shapely.Geometry) -> np.ndarray:
+    """Positions all over a shape, about 50 m apart unless it is very large."""
+    west, south, east, north = shape.bounds
+    step = max(5e-4, (east - west) / 500, (north - south) / 500)
+    lon, lat = np.meshgrid(np.arange(west, east, step), np.arange(south, north, step))
+    inside = np.stack([lon, lat], axis=-1)[shapely.contains_xy(shape, lon, lat)]
+    return np.vstack([shapely.get_coordinates(shapely.segmentize(shape, step)), inside])
 
 
 class Zones:
     """Circles that hide places. Each place lies over a quarter of the radius inside its own."""
 
     def __init__(self, places: pl.DataFrame, radius_m: float = DEFAULT_RADIUS_M) -> None:
-        step = radius_m / METRES_PER_DEGREE
+        step = DEFAULT_RADIUS_M * _power_of_two(radius_m / DEFAULT_RADIUS_M) / METRES_PER_DEGREE
         lat = np.clip((places["lat"].to_numpy() // step + 0.5) * step, -90, 90)
-        width = np.minimum(step / np.cos(np.radians(lat)), 360)
+        width = step * _power_of_two(np.minimum(1 / np.cos(np.radians(lat)), 360 / step))
         lon = ((places["lon"].to_numpy() // width + 0.5) * width + 180) % 360 - 180
         self.centres = np.unique(np.column_stack([lon, lat]), axis=0)
         self.radius_m, self.tree = radius_m, KDTree(_in_space(self.centres))
 
     def hide(self, table: pl.DataFrame, how: How) -> pl.DataFrame:
         """Move positions in a zone to its centre, or leave them out. Lines lose those vertices."""
-        if "geometry" in table.columns:
+        if "nearest_lon" in table.columns:
+            raise InputError("This table's distances from POIs would give the places away.")
+        is_fixes = REQUIRED.keys() <= set(table.columns)
+        if "geometry" in table.columns and table.schema["geometry"] == pl.Binary:
             table = self._hide_lines(table, how)
         touched = np.zeros(table.height, bool)
-        for lon, lat in _position_columns(table.columns):
-            inside, moved = self._blurred(table.select(pl.col(lon, lat).cast(float)).to_numpy())
+        # A user's own columns may be text.
+        for lon, lat in _position_columns(table.select(cs.float()).columns):
+            inside, moved = self._blurred(table.select(lon, lat).to_numpy())
             touched |= inside
             table = table.update(pl.DataFrame(moved, [lon, lat], orient="row").fill_nan(None))
         if how == "omit":
             return table.filter(~touched)
-        is_fixes = REQUIRED.keys() <= set(table.columns)
         telling = (
             name
             for name in table.columns
@@ -102,6 +116,10 @@ def _position_columns(names: Collection[str]) -> list[tuple[str, str]]:
     """Pairs such as `lon` and `lat`, or `expected_lon` and `expected_lat`."""
     pairs = ((name, re.sub(r"(^|_)lon($|_)", r"\1lat\2", name)) for name in names)
     return [(lon, lat) for lon, lat in pairs if lat != lon and lat in names]
+
+
+def _power_of_two(at_most: Any) -> Any:
+    return 2.0 ** np.floor(np.log2(at_most))
 
 
 def _in_space(positions: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from celery.schedules import crontab
 from csp.constants import NONE, SELF
 
 from lachesis import __version__
@@ -122,6 +123,10 @@ DATABASES = {
     "default": env.db_url_config(HOME.database_url, "django.contrib.gis.db.backends.postgis")
     | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 }
+# So that PostgreSQL frees the locks of a machine that has vanished, in half a minute and not hours.
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault(
+    "options", "-c tcp_keepalives_idle=15 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3"
+)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME.files
 STORAGES: dict[str, dict[str, Any]] = {
@@ -230,6 +235,7 @@ CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "apps.jobs.tasks.sweep", "schedule": 5, "options": {"expires": 5}},
     "file": {"task": "apps.live.tasks.file_due", "schedule": 30, "options": {"expires": 30}},
+    "tidy": {"task": "apps.projects.tasks.tidy", "schedule": crontab(minute=17, hour="*/6")},
     "places": {"task": "apps.alerts.tasks.learn_places", "schedule": 3_600},
 }
 

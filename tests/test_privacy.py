@@ -65,3 +65,23 @@ def test_where_most_time_goes_and_telling_names_are_sensitive():
     )
     home, *others = sensitive_places(result["destinations"], result["visitors"], pois).rows()
     assert (home, others) == (pytest.approx(HOME, abs=1e-3), [(0, 0), (1, 0)])
+
+
+def test_exports_with_other_radii_tell_nothing_more():
+    cell = Zones(points(HOME)).centres[0]
+    corners = [points((cell[0] + east * 2e-3, cell[1] + east * 2e-3)) for east in (-1, 1)]
+    for radius_m in [*range(500, 520), 1_000, 3_333, 50_000]:
+        one, other = (Zones(corner, radius_m).centres for corner in corners)
+        assert one.tolist() == other.tolist()
+
+
+def test_an_area_is_hidden_whole_and_text_columns_do_no_harm():
+    result = lachesis.analyze("destinations", commute())
+    pois = pl.DataFrame(
+        {"name": "Den", "category": "x", "geometry": [shapely.box(0, 0, 0.1, 0.1).wkb]}
+    )
+    zones = Zones(sensitive_places(result["destinations"], result["visitors"], pois))
+    inside = points(*np.random.default_rng(0).uniform(0, 0.1, (500, 2)).tolist())
+    assert zones.hide(
+        inside.with_columns(raw_lon=pl.lit("1°E"), raw_lat=pl.lit("?")), "omit"
+    ).is_empty()

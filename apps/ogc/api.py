@@ -18,7 +18,8 @@ from rest_framework.utils.urls import replace_query_param
 
 from apps.ogc.collections import COLLECTIONS, Collection
 from apps.ogc.paging import page
-from apps.projects.rest import ProjectView
+from apps.projects.rest import Conflict, ProjectView
+from apps.runs.models import Run
 from apps.runs.queries import BoxField
 from apps.tracks.signals import wanting_fixes
 from lachesis.errors import ParamError
@@ -59,6 +60,7 @@ class ItemsQuery(serializers.Serializer[Any]):
     bbox = BoxField(required=False, help_text="West,south,east,north.")
     datetime = SpanField(required=False, help_text="A time, or FROM/TO with .. for an open end.")
     subject = serializers.CharField(required=False, help_text="A subject's name.")
+    state = serializers.CharField(required=False, help_text="Given in the `next` link.")
     f = serializers.ChoiceField(["json", "geojson"], required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -143,17 +145,28 @@ class Items(OgcView):
             wanting_fixes.send(type(self.project), project=self.project)
             self.project.refresh_from_db()
 
+        # A feature's id holds only as long as this does.
+        latest = Run.objects.done().filter(project=self.project).first()
+        state = f"{self.project.revision}-{latest and latest.pk.hex[:8]}"
+        if query.get("state", state) != state:
+            raise Conflict("The project has changed since the first page. Read it again.")
+        subjects = None
+        if "subject" in query:
+            named = self.project.subjects.filter(name=query["subject"])
+            subjects = tuple(named.values_list("pk", flat=True))
+
         def narrow(rows: pl.DataFrame) -> pl.DataFrame:
-            if "subject" in query and "subject" in rows.columns:
-                rows = rows.filter(pl.col("subject").eq(query["subject"]).fill_null(True))
-            return within(rows, *query.get("datetime", [None, None]), box=query.get("bbox"))
+            since, until = query.get("datetime", [None, None])
+            return within(rows, since, until, query.get("bbox"))
 
         limit = min(query["limit"], MAX_LIMIT)
-        features, following = page(self.project, source, query["start"], limit, narrow)
+        features, following = page(self.project, source, subjects, query["start"], limit, narrow)
         here = request.build_absolute_uri()
         links = [{"rel": "self", "type": GEOJSON, "href": here}]
         if following is not None:
-            onward = replace_query_param(here, "start", following)
+            onward = replace_query_param(
+                replace_query_param(here, "start", following), "state", state
+            )
             links.append({"rel": "next", "type": GEOJSON, "href": onward})
         head = {"type": "FeatureCollection", "numberReturned": len(features), "links": links}
         text = f'{json.dumps(head)[:-1]},"features":[{",".join(features.values())}]}}'
@@ -163,7 +176,7 @@ class Items(OgcView):
 class Item(OgcView):
     @extend_schema(responses={(200, GEOJSON): OpenApiTypes.OBJECT})
     def get(self, request: Request, collection: str, feature: int, **_: Any) -> HttpResponse:
-        features, _next = page(self.project, self.collection(collection), feature, 1)
+        features, _next = page(self.project, self.collection(collection), None, feature, 1)
         if feature not in features:
             raise Http404("There is no such feature.")
         links = [

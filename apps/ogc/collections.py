@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 from uuid import UUID
 
 import polars as pl
@@ -12,65 +13,62 @@ from apps.projects.models import Project
 from apps.runs.downloads import flagged_fixes
 from apps.runs.history import latest_of, latest_with_stops
 from apps.runs.models import Run
-from apps.runs.results import subject_names, table_of, with_names
+from apps.runs.results import read_output, subject_names, table_of, with_names
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import Kind
+
+# The ids of the subjects that a client asked for, or None for all.
+Subjects = tuple[UUID, ...] | None
 
 
 @dataclass(frozen=True)
 class Collection:
     title: str
     kind: Kind
-    # Takes a project and the number of a piece. It gives None past the last.
-    piece: Callable[[Project, int], pl.DataFrame | None]
+    # Takes a project, subjects and the number of a piece. It gives None past the last.
+    piece: Callable[[Project, Subjects, int], pl.DataFrame | None]
 
 
-def _fixes(project: Project, number: int) -> pl.DataFrame | None:
-    batches = _batches(project, project.revision)
+def _fixes(project: Project, subjects: Subjects, number: int) -> pl.DataFrame | None:
+    batches = _batches(project, project.revision, subjects)
     if number >= len(batches):
         return None
-    return _flagged(project, project.revision, latest_with_stops(project), batches[number])
+    names = tuple(subject_names(project).values())
+    return _flagged(project, (project.revision, names), latest_with_stops(project), batches[number])
 
 
 @lru_cache(maxsize=8)
-def _batches(project: Project, _revision: int) -> list[tuple[UUID, ...]]:
-    subjects = list(project.subjects.filter(fixes__gt=0).values_list("pk", flat=True))
-    return [tuple(map(UUID, map(str, batch))) for batch in FixStore(project).batches(subjects)]
+def _batches(project: Project, _revision: int, subjects: Subjects) -> list[tuple[Any, ...]]:
+    if subjects is None:  # None among them stands for the undeployed fixes.
+        located = project.subjects.located().values_list("pk", flat=True)
+        return list(map(tuple, FixStore(project).batches([*located, None])))
+    return list(map(tuple, FixStore(project).batches(subjects)))
 
 
 # Kept while a client pages through it.
 @lru_cache(maxsize=1)
 def _flagged(
-    project: Project, _revision: int, run: Run | None, subjects: tuple[UUID, ...]
+    project: Project, _state: object, run: Run | None, subjects: tuple[Any, ...]
 ) -> pl.DataFrame:
     return pl.concat(flagged_fixes(project, run, subjects), how="diagonal_relaxed")
 
 
-def _output(
-    name: str, latest: Callable[[Project], Run | None]
-) -> Callable[[Project, int], pl.DataFrame | None]:
-    def piece(project: Project, number: int) -> pl.DataFrame | None:
-        if number or not ((run := latest(project)) and run.has_results):
-            return None
-        return with_names(table_of(run, name), subject_names(project))
+def _output(name: str, project: Project, subjects: Subjects, number: int) -> pl.DataFrame | None:
+    run = latest_with_stops(project) if name == "stays" else latest_of(project, name)
+    if number or not (run and run.has_results):
+        return None
+    table = table_of(run, name) if subjects is None else read_output(run, name, subjects)
+    return with_names(table, subject_names(project))
 
-    return piece
+
+def _pois(project: Project, subjects: Subjects, number: int) -> pl.DataFrame | None:
+    return None if number else poi_table(project)
 
 
 COLLECTIONS = {
     "fixes": Collection("Fixes, with flags and stops", Kind.FIXES, _fixes),
-    "stays": Collection("Stays", Kind.STAYS, _output("stays", latest_with_stops)),
-    "destinations": Collection(
-        "Destinations",
-        Kind.DESTINATIONS,
-        _output("destinations", lambda project: latest_of(project, "destinations")),
-    ),
-    "trips": Collection(
-        "Trips", Kind.TRIPS, _output("trips", lambda project: latest_of(project, "trips"))
-    ),
-    "pois": Collection(
-        "Points of interest",
-        Kind.LINES,
-        lambda project, number: None if number else poi_table(project),
-    ),
+    "stays": Collection("Stays", Kind.STAYS, partial(_output, "stays")),
+    "destinations": Collection("Destinations", Kind.DESTINATIONS, partial(_output, "destinations")),
+    "trips": Collection("Trips", Kind.TRIPS, partial(_output, "trips")),
+    "pois": Collection("Points of interest", Kind.LINES, _pois),
 }

@@ -5,7 +5,7 @@ from itertools import count
 
 import polars as pl
 
-from apps.ogc.collections import Collection
+from apps.ogc.collections import Collection, Subjects
 from apps.projects.models import Project
 from lachesis.io.export.columns import flatten
 from lachesis.io.export.geojson import features_of
@@ -20,13 +20,14 @@ _ID = "\0id"  # No column of a user's can have this name.
 def page(
     project: Project,
     collection: Collection,
+    subjects: Subjects,
     first: int,
     limit: int,
     narrow: Callable[[pl.DataFrame], pl.DataFrame] = lambda rows: rows,
 ) -> tuple[dict[int, str], int | None]:
     """Up to `limit` features from the id `first` on, as text by id, and the id of the next."""
     found: dict[int, str] = {}
-    for rows in _from(project, collection, first):
+    for rows in _from(project, collection, subjects, first):
         rows, room = narrow(rows), limit - len(found)
         if taken := rows.head(room).height:
             texts = features_of(flatten(rows.head(room).drop(_ID)), collection.kind)
@@ -37,9 +38,11 @@ def page(
     return found, None
 
 
-def _from(project: Project, collection: Collection, first: int) -> Iterator[pl.DataFrame]:
+def _from(
+    project: Project, collection: Collection, subjects: Subjects, first: int
+) -> Iterator[pl.DataFrame]:
     for number in count(first // PIECE):
-        if (piece := collection.piece(project, number)) is None:
+        if (piece := collection.piece(project, subjects, number)) is None:
             return
         for start in range(max(first - number * PIECE, 0), piece.height, SCAN_ROWS):
             ids = pl.int_range(pl.len(), dtype=pl.Int64) + (number * PIECE + start)

@@ -2,17 +2,23 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
-from django.db.models import FileField
+from django.db.models import FileField, Model
 from django.db.models.fields.files import FieldFile
+from django.utils import timezone
+
+# Until then, a file may belong to a job that has yet to commit.
+STRAY_AFTER = timedelta(days=2)
 
 
 @contextmanager
@@ -42,6 +48,28 @@ def names_under(folder: str) -> Iterator[str]:
     yield from (prefix + name for name in files)
     for name in folders:
         yield from names_under(prefix + name)
+
+
+def named_files(models: Iterable[type[Model]]) -> set[str]:
+    """The files that these models' rows name."""
+    return {
+        name
+        for model in models
+        for field in model._meta.local_concrete_fields
+        if isinstance(field, FileField)
+        for name in model._base_manager.values_list(field.name, flat=True)
+        if name
+    }
+
+
+def remove_strays() -> None:
+    """Remove files that a crash, or a deletion that failed, left with no row."""
+    named, long_ago = named_files(apps.get_models()), timezone.now() - STRAY_AFTER
+    # Only in known projects' folders, in case the storage is also another database's.
+    for project in apps.get_model("projects.Project").objects.values_list("pk", flat=True):
+        for name in set(names_under(str(project))) - named:
+            if default_storage.get_modified_time(name) < long_ago:
+                default_storage.delete(name)
 
 
 def remove_with_row(instance: Any, **_: Any) -> None:

@@ -10,8 +10,12 @@ from django.http import HttpRequest
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from apps.projects.models import User
+
 if TYPE_CHECKING:  # DRF imports this module while it defines APIView
     from rest_framework.views import APIView
+
+PASSWORD_TRIES_AN_HOUR = 20
 
 
 def over_limit(name: str, limit: int, window_s: int) -> bool:
@@ -22,6 +26,11 @@ def over_limit(name: str, limit: int, window_s: int) -> bool:
     except redis.RedisError:  # A broker that is down must not take the whole site with it.
         return False
     return count > limit
+
+
+def guesses_too_often(user: User) -> bool:
+    """Count a signed-in user's try at their own password."""
+    return over_limit(f"password {user.pk}", PASSWORD_TRIES_AN_HOUR, 3_600)
 
 
 def address_of(request: HttpRequest) -> str:

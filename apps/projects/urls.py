@@ -1,4 +1,4 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
@@ -24,11 +24,7 @@ urlpatterns = [
     path(
         "accounts/reset/<uidb64>/<token>/", accounts.Reset.as_view(), name="password_reset_confirm"
     ),
-    path(
-        "accounts/sign-in/",
-        LoginView.as_view(template_name="projects/sign_in.html"),
-        name="sign-in",
-    ),
+    path("accounts/sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("accounts/sign-out/", LogoutView.as_view(), name="sign-out"),
     path("api/v1/account/", Account.as_view(), name="own-account"),
     path("api/v1/join/", Joining.as_view(), name="joining"),

@@ -205,7 +205,8 @@ class Fixes(ProjectView):
     def get(self, request: Request, **_: Any) -> HttpResponseBase:
         """Download fixes, flagged ones too, each with its flag and the number of its stop."""
         query = self.valid(FixesQuery)
-        wanting_fixes.send(Project, project=self.project)
+        if query["sensitive"] == "keep":  # New fixes would outdate the places to be hidden.
+            wanting_fixes.send(Project, project=self.project)
         run = query.get("run") or latest_with_stops(self.project)
         hide = hider(self.project, query)
         batches = (

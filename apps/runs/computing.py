@@ -52,6 +52,8 @@ def _holding(run: Run) -> Iterator[None]:
 
 def _begin(run: Run) -> Parts:
     project = run.project
+    if run.model_id and not Run.objects.filter(pk=run.model_id).exists():
+        raise InputError("The run whose model this was to use has been deleted.")
     project.refresh_from_db()
     subjects = list(project.subjects.tracked())
     if not subjects:
@@ -61,7 +63,7 @@ def _begin(run: Run) -> Parts:
     run.steps, run.revision, run.expired = parts.plan.to_json(), project.revision, False
     if run.lane == Lane.PROJECT:
         run.reused_parts = len(parts.present())
-    run.subjects = list(parts.revisions)
+    run.subjects = parts.revisions
     run.save(update_fields=["subjects", "steps", "revision", "reused_parts", "expired"])
     return parts
 
@@ -87,5 +89,7 @@ def _go_on(
 
 
 def _trains(parts: Parts, step: Step) -> bool:
+    if parts.run.automatic:  # The map is waiting. What is kept current trains only briefly.
+        return False
     reuser = parts.plan.reuser_of(parts.inputs.read(MODEL))
     return step.analysis.trains(step.params) and step is not reuser

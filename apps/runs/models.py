@@ -57,8 +57,10 @@ class Run(Job):
     revision = models.PositiveIntegerField()
     parts = models.ManyToManyField(Part, related_name="runs")
     # An earlier run, whose model this one applies instead of training its own.
-    model = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    subjects = models.JSONField(default=list)  # the ids of those that went into it
+    model = models.ForeignKey(
+        "self", models.DO_NOTHING, null=True, related_name="+", db_constraint=False
+    )
+    subjects = models.JSONField(default=dict)  # the revision of each that went into it, by id
     losses = models.JSONField(default=list, encoder=StorableJSON)
     reused_parts = models.PositiveIntegerField(default=0)
     # Its results were removed, because fixes or subjects that they came from were.

@@ -20,7 +20,7 @@ class Outdated(InputError):
 
 @contextmanager
 def supervising(run: Run, key: str, progress: Progress) -> Iterator[None]:
-    """`key` is that of the part being made. Its checkpoints outlast only a crash."""
+    """`key` is that of the part being made. Its checkpoints outlast a crash or a full disk."""
     run.checkpoints.exclude(key=key).delete()
 
     def on_loss(loss: Loss) -> None:
@@ -36,7 +36,7 @@ def supervising(run: Run, key: str, progress: Progress) -> Iterator[None]:
     try:
         with supervised(Supervisor(progress, on_loss, _Checkpoints(run, key))):
             yield
-    except OUTAGES:
+    except (*OUTAGES, OSError):
         raise
     except Exception:
         run.checkpoints.all().delete()

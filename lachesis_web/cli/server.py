@@ -48,6 +48,9 @@ def migrate() -> None:
 
 def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip to write.")],
+    without_missing: Annotated[
+        bool, typer.Option("--without-missing", help="Go on although stored files are lost.")
+    ] = False,
 ) -> None:
     """Save the database and the files as of one moment. The server may be running."""
     from lachesis_web.home import Home
@@ -60,7 +63,7 @@ def backup(
     with _database():
         from lachesis_web.backups.saving import back_up
 
-        back_up(file)
+        back_up(file, without_missing=without_missing)
     typer.echo(f"Saved {file}. It holds every track, and is not encrypted.")
 
 

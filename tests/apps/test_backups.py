@@ -1,11 +1,14 @@
+import os
 import zipfile
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from apps.projects.files import names_under
+from apps.projects.files import names_under, remove_strays
 from apps.projects.models import Project
+from apps.tracks.models import Upload
 from lachesis.errors import InputError
 from lachesis_web.backups import saving
 from lachesis_web.backups.restoring import restore
@@ -31,7 +34,7 @@ def everything():
 def test_a_backup_holds_one_moment_whatever_happens_meanwhile(owner, editor, tmp_path, monkeypatch):
     first = owner.upload(as_csv(commute("a")))
     owner.upload(as_csv(commute("b")))
-    moments, listed = [], saving._file_names
+    moments, listed = [], saving.named_files
 
     def withdraw():  # takes a file of the first snapshot, so that a second is needed
         editor.delete(first["url"])
@@ -40,13 +43,13 @@ def test_a_backup_holds_one_moment_whatever_happens_meanwhile(owner, editor, tmp
 
     meanwhile = [lambda: editor.upload(as_csv(commute("late"))), withdraw]
 
-    def listing():
-        names = list(listed())
+    def listing(models):
+        names = listed(models)
         if connection.in_atomic_block:
             elsewhere(meanwhile.pop())
         return names
 
-    monkeypatch.setattr(saving, "_file_names", listing)
+    monkeypatch.setattr(saving, "named_files", listing)
     saving.back_up(path := tmp_path / "backup.zip")
     assert (meanwhile, path.stat().st_mode & 0o077) == ([], 0)
 
@@ -74,3 +77,21 @@ def test_a_damaged_backup_or_a_later_one_changes_nothing(owner, tmp_path):
     with pytest.raises(InputError, match="damaged"):
         restore(path)
     assert everything() == before
+
+
+def test_a_backup_that_would_lack_files_is_refused(owner, tmp_path):
+    owner.upload(as_csv(commute()))
+    default_storage.delete(Upload.objects.get().file.name)
+    with pytest.raises(InputError, match="lacks 1 file"):
+        saving.back_up(tmp_path / "backup.zip")
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_old_files_with_no_row_are_swept(owner, project):
+    owner.upload(as_csv(commute()))
+    kept = Upload.objects.get().file.name
+    old, new = (default_storage.save(f"{project.pk}/{name}", ContentFile(b"a")) for name in "on")
+    for name in (kept, old):
+        os.utime(default_storage.path(name), (0, 0))
+    remove_strays()
+    assert set(names_under(str(project.pk))) == {kept, new}

@@ -25,4 +25,5 @@ def finish(job: Import, change: Change, read: int, report: dict[str, Any]) -> No
     job.report = report | {"new": change.count, "duplicates": read - change.count}
     job.change = change if change.count else None
     job.save(update_fields=["sha256", "report", "change"])
+    type(job).objects.filter(pk=job.pk).update(file="")
     transaction.on_commit(lambda: job.file.delete(save=False))

@@ -13,11 +13,9 @@ from rest_framework.response import Response
 
 from apps.projects.accounts import issue_token, reset_path
 from apps.projects.models import User
-from apps.projects.rates import over_limit
+from apps.projects.rates import guesses_too_often
 from apps.projects.rest import WITHOUT_PUT, GuardsEdits
 from lachesis.errors import InputError
-
-PASSWORD_TRIES_AN_HOUR = 20
 
 
 class TokenSerializer(serializers.Serializer[AuthToken]):
@@ -67,7 +65,7 @@ class AccountSerializer(serializers.ModelSerializer[User]):
     def update(self, instance: User, validated_data: dict[str, Any]) -> User:
         # The address too, since a reset sent there would give the account away.
         if instance.has_usable_password():
-            if over_limit(f"password {instance.pk}", PASSWORD_TRIES_AN_HOUR, 3_600):
+            if guesses_too_often(instance):
                 raise Throttled
             if not instance.check_password(validated_data.get("current_password", "")):
                 raise serializers.ValidationError(

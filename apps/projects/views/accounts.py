@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
-from django.contrib.auth.views import PasswordResetConfirmView, PasswordResetView
+from django.contrib.auth.views import LoginView, PasswordResetConfirmView, PasswordResetView
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
@@ -19,10 +19,11 @@ from knox.models import AuthToken
 from apps.projects.accounts import SignInKeys
 from apps.projects.inviting import accept, invitation_with
 from apps.projects.models import User
-from apps.projects.rates import address_of, over_limit
+from apps.projects.rates import address_of, guesses_too_often, over_limit
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 RESETS_AN_HOUR = 10
+SIGN_INS_AN_HOUR = 300
 
 
 @login_not_required
@@ -43,6 +44,9 @@ def account(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
     form = form_class(user, request.POST or None)
+    if form.is_bound and guesses_too_often(user):
+        messages.error(request, "There have been too many tries. Try again in an hour.")
+        return redirect("account")
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is saved.")
@@ -83,6 +87,18 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
         login(request, user, BACKEND)
         return redirect(project)
     return render(request, "projects/join.html", {"invitation": invitation, "form": form})
+
+
+class SignIn(LoginView):
+    """django-axes guards each user's name. This stops one address from trying many names."""
+
+    template_name = "projects/sign_in.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if over_limit(f"sign-ins {address_of(request)}", SIGN_INS_AN_HOUR, 3_600):
+            messages.error(request, "There have been too many tries from here. Try in an hour.")
+            return redirect("sign-in")
+        return super().post(request, *args, **kwargs)
 
 
 class Forgotten(PasswordResetView):

@@ -9,7 +9,9 @@ from owslib.util import Authentication
 from tests.rest_client import RestClient
 from tests.samples import as_csv, commute
 
-FIXES = pl.concat([commute("a"), commute("b", north=0.2).with_columns(note=pl.lit("x"))], how="diagonal")
+FIXES = pl.concat(
+    [commute("a"), commute("b", north=0.2).with_columns(note=pl.lit("x"))], how="diagonal"
+)
 COUNTS = {"fixes": FIXES.height, "stays": 10, "destinations": 4, "trips": 8, "pois": 1}
 
 
@@ -43,7 +45,9 @@ def test_owslib_reads_every_collection_whole_and_filtered(rest):
     day = client.collection_items("trips", datetime_="2024-03-05T00:00:00Z/..", subject="b")
     assert day["numberReturned"] == 2
     trip = day["features"][1]
-    assert client.collection_item("trips", str(trip["id"]))["geometry"] == trip["geometry"]
+    assert trip["properties"]["subject"] == "b"
+    last = page["features"][-1]
+    assert client.collection_item("pois", str(last["id"]))["geometry"] == last["geometry"]
 
 
 def test_pages_run_on_across_pieces_and_filters(owner, monkeypatch):
@@ -57,4 +61,11 @@ def test_pages_run_on_across_pieces_and_filters(owner, monkeypatch):
         url = next((link["href"] for link in page["links"] if link["rel"] == "next"), None)
     assert [subject for subject, _ in seen] == ["a"] * 242 + ["b"] * 242
     assert len(set(seen)) == 484
+
+    onward = owner.get("ogc/collections/fixes/items?limit=1").json()["links"][1]["href"]
+    owner.patch(f"subjects/{owner.subjects()['a']['id']}/", {"name": "z"})
+    owner.refresh()
+    assert owner.get(onward).status_code == 409
+    assert owner.get("ogc/collections/fixes/items?subject=z").json()["numberReturned"] == 802
+    assert owner.get("ogc/collections/destinations/items?subject=a").json()["features"] == []
     assert owner.get("ogc/collections/fixes/items?colour=red").status_code == 400

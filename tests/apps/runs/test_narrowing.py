@@ -30,3 +30,12 @@ def test_exports_hide_homes_and_refuse_to_guess(owner):
 
     owner.upload(as_csv(commute("new", north=1)))
     assert "not up to date" in owner.get("fixes/", {"sensitive": "omit"}).json()["detail"]
+
+
+def test_results_go_with_a_subject_whose_fixes_were_then_another_s(owner):
+    owner.upload(as_csv(commute("C1").rename({"subject": "collar"})))
+    run = owner.run("trips")
+    owner.post("deployments/", {"device": "C1", "subject": "doe"})
+    assert owner.delete(f"subjects/{owner.subjects()['doe']['id']}/").status_code == 204
+    assert owner.get(run["outputs"]["trips"]).status_code == 404
+    assert not owner.project.parts.exists()
