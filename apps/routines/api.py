@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.jobs.tasks import wake
+from apps.projects.models import Role
 from apps.projects.rest import ProjectView, RowOfProject
 from apps.routines.fitted import routine_in, run_with_routines
 from apps.routines.models import Synthesis
@@ -23,10 +24,12 @@ from apps.runs.results import subject_names, table_of, with_names
 from apps.tracks.api.uploads import UploadSerializer
 from apps.tracks.models import Subject
 from lachesis.analyses.declaration import Kind
+from lachesis.errors import InputError
 from lachesis.io.export import formats_for
 from lachesis.routines.questions import MAX_TRACKED_WEEKS, FittedRoutine
 
 MAX_WEEKS, MAX_SAVED_SUBJECTS, MAX_STAYS = 1000, 20, 20_000
+MAX_JSON_ROWS = 250_000
 ROWS: dict[Any, Any] = {200: OpenApiTypes.OBJECT, **FILE}
 
 
@@ -116,6 +119,10 @@ class RoutineView(ProjectView):
     def answer(
         self, name: str, table: pl.DataFrame, kind: Kind, query: dict[str, Any]
     ) -> HttpResponseBase:
+        if query["format"] == "json" and table.height > MAX_JSON_ROWS:
+            raise InputError(
+                f"That is over {MAX_JSON_ROWS:,} rows. Ask for fewer weeks, or a file."
+            )
         table = hider(self.project, query)(table)
         if query["format"] == "json":
             return self.rows(table)
@@ -133,6 +140,8 @@ class Where(RoutineView):
 
 
 class Likelihood(RoutineView):
+    write_role = Role.VIEWER  # Its POST only asks.
+
     @extend_schema(parameters=[OthersQuery], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, **_: Any) -> Response:
         """How likely other subjects' stops are under a routine, or those of a span of time."""

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from lachesis.routines.calendar import DAY_S, Calendar, Floats, Integers
+from lachesis.routines.calendar import DAY_S, Calendar, Integers
 from lachesis.routines.history import History
 from lachesis.routines.model import Routine
 from lachesis.routines.presence import ELSEWHERE
@@ -60,36 +60,38 @@ def realism(routine: Routine, later: History, random: np.random.Generator) -> pl
     weeks = int(nth[-1]) + 1
     repeats = max(WEEKS_COMPARED // weeks, 1)
     seen = (np.arange(repeats)[:, None] * weeks + nth) * calendar.per_week + of_week
+    real, made = routine.states(later.destination), repeats * weeks
     sources = {
-        REAL: routine.states(later.destination)[None],
-        MARKOVIAN: routine.synthesize(repeats * weeks, random, markovian=True)[seen],
-        NON_MARKOVIAN: routine.synthesize(repeats * weeks, random, markovian=False)[seen],
+        MARKOVIAN: routine.synthesize(made, random, markovian=True)[seen],
+        NON_MARKOVIAN: routine.synthesize(made, random, markovian=False)[seen],
     }
-    habits = {name: _habits(each, later, states, calendar) for name, each in sources.items()}
-    real_shares, _, real_stays = habits[REAL]
+    shares = {
+        name: np.bincount(state.ravel(), minlength=states) / state.size
+        for name, state in ({REAL: real} | sources).items()
+    }
+    # A real move from one unknown place to another counts, though both are elsewhere.
+    habits = {
+        name: _habits(place, later, calendar)
+        for name, place in ({REAL: later.destination[None]} | sources).items()
+    }
     return pl.DataFrame(
         {
             "source": name,
-            "time_share_error": np.abs(shares - real_shares).sum() / 2,
+            "time_share_error": np.abs(shares[name] - shares[REAL]).sum() / 2,
             "moves_per_day": moves_per_day,
             "median_stay_s": np.median(stays) * calendar.slot_s,
-            "stay_length_error": _largest_gap(stays, real_stays),
+            "stay_length_error": _largest_gap(stays, habits[REAL][1]),
         }
-        for name, (shares, moves_per_day, stays) in habits.items()
+        for name, (moves_per_day, stays) in habits.items()
     )
 
 
-def _habits(
-    state: Integers, seen: History, states: int, calendar: Calendar
-) -> tuple[Floats, float, Integers]:
-    """Time shares, moves per observed day and stays' lengths in slots. Each row is one history."""
-    joined, changed = seen.follows_within(trip_slots(calendar)), np.diff(state) != 0
-    ends = np.flatnonzero(np.column_stack([changed | ~joined, np.ones(len(state), bool)]))
-    return (
-        np.bincount(state.ravel(), minlength=states) / state.size,
-        (changed & joined).sum() * DAY_S / (state.size * calendar.slot_s),
-        np.diff(ends, prepend=-1),
-    )
+def _habits(place: Integers, seen: History, calendar: Calendar) -> tuple[float, Integers]:
+    """Moves per observed day, and stays' lengths in slots. Each row is one history."""
+    joined, changed = seen.follows_within(trip_slots(calendar)), np.diff(place) != 0
+    ends = np.flatnonzero(np.column_stack([changed | ~joined, np.ones(len(place), bool)]))
+    days = place.size * calendar.slot_s / DAY_S
+    return (changed & joined).sum() / days, np.diff(ends, prepend=-1)
 
 
 def _largest_gap(lengths: Integers, others: Integers) -> float:

@@ -16,7 +16,9 @@ NOWHERE = -1
 NEIGHBOURS = 6
 # Farther apart than this many errors, two places are confused less than once in 30,000 times.
 CONFUSABLE = 8
-LEAST_ERROR_M, LEAST_REACH_M = 10.0, 100.0
+LEAST_ERROR_M = 10.0
+# The way in is part of a stay, and can draw its middle 100 m or so from where the subject rested.
+LEAST_REACH_M = 150.0
 MEDIAN_MISS = 1.1774  # of a round Gaussian, in standard deviations
 
 

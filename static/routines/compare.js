@@ -7,6 +7,11 @@ import { subjectPicker } from "../kit/subjects.js";
 import { rowTable } from "../kit/table.js";
 import { nats, natsColumn } from "./scores.js";
 
+function setWaiting(isWaiting) {
+  byId("compare-table").hidden = isWaiting;
+  byId("compare-waiting").hidden = !isWaiting;
+}
+
 export function comparePanel() {
   let view;
   const [since, until] = [byId("compare-since"), byId("compare-until")];
@@ -27,6 +32,7 @@ export function comparePanel() {
     const other = (await others).value.map(({ id }) => id);
     const span = { since: midnight(since, 0), until: midnight(until, 1) };
     table.draw(await view.ask("likelihood", { other, ...span }, signal));
+    setWaiting(false);
   });
   const others = subjectPicker(byId("compare-who"), {
     label: "Score",
@@ -47,7 +53,7 @@ export function comparePanel() {
         ? ""
         : `Its own weeks score ${nats(log_likelihood)} (Markovian ${nats(markovian_log_likelihood)}) ` +
           "when they are left out, and better below, since it has seen them.");
-    table.draw([]);
+    setWaiting(true);
     score();
   }
 

@@ -80,7 +80,8 @@ export function createPlayer(element, map, onTime) {
     pause();
     points = track;
     const path = points.map(({ lon, lat }) => [lon, lat]);
-    ways.draw({ lines: [{ path, colour: MUTED, width: 1.5, opacity: 0.5 }], points: stops });
+    const lines = [{ path, colour: MUTED, width: 1.5, opacity: 0.5 }];
+    ways.draw({ lines, points: stops.toReversed() }); // The first matter most, and lie on top.
     Object.assign(slider, { min: points[0].time, max: points.at(-1).time });
     turnTo(points[0].time);
     frame(map, stops);

@@ -5,6 +5,7 @@ import { byId, fill, h } from "../explorer/dom.js";
 import { flash, report } from "../explorer/notices.js";
 import { duration, percent } from "../explorer/words.js";
 import { pageMap } from "../kit/map.js";
+import { GREY } from "../kit/palette.js";
 import { legendOf } from "../kit/parts.js";
 import { loader, post } from "../kit/project.js";
 import { simulatedBadge } from "../kit/subjects.js";
@@ -17,6 +18,8 @@ import { byTypicality } from "./weeks.js";
 
 const [REAL_SHOWN, MOST_SHOWN] = [2, 6];
 const SOURCES = { "held out": "Real", markovian: "Markovian", "non-markovian": "Non-Markovian" };
+
+const dot = (place) => ({ ...place, radius: place.colour === GREY ? 5 : 10, words: place.name });
 
 export function synthesisPanel() {
   const form = byId("synthesis-form");
@@ -60,8 +63,9 @@ export function synthesisPanel() {
     );
     const ids = (each) => each.map(({ destination }) => destination);
     const swatches = view.places.swatches(ids([...visits, ...real.flatMap(({ slots }) => slots)]));
-    const more = asked.weeks > MOST_SHOWN && `The first ${MOST_SHOWN} weeks are shown.`;
-    fill(byId("synthesis-key"), legendOf({ swatches }), more && h("p.hint", null, more));
+    const more = asked.weeks > MOST_SHOWN && ` The first ${MOST_SHOWN} weeks are shown.`;
+    const hint = h("p.hint", null, "Blank hours were spent on the move, or not recorded.", more);
+    fill(byId("synthesis-key"), legendOf({ swatches }), hint);
 
     const file = (label, path, format) => [
       label,
@@ -80,7 +84,7 @@ export function synthesisPanel() {
     const stops = view.places.all.filter(({ destination }) => visited.has(destination));
     player.load(
       track.map((point) => ({ ...point, time: Date.parse(point.time) })),
-      stops.map((place) => ({ ...place, radius: 10, words: place.name })),
+      stops.map(dot),
     );
   });
 

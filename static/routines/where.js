@@ -35,6 +35,8 @@ export function wherePanel() {
       destination,
       opacity: 0.2 + 0.8 * probability.toFixed(1),
     }));
+    const lost = likeliest.filter(({ destination }) => destination == null);
+    byId("where-roams").hidden = lost.length <= likeliest.length / 2;
     const grid = weekGrid(view, likeliest, { onPick: choose });
     fill(
       byId("where-grid"),

@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from lachesis.simulate.demo import demo_fixes
+from lachesis.simulate.demo import TIMEZONE, demo_fixes
 from tests.browser.workspace_page import Workspace
 
 expect.set_options(timeout=60_000)
@@ -13,6 +13,7 @@ def test_each_question_is_answered(page, server):
     project = Workspace(page, server).create(
         demo_fixes().filter(subject="commuter-1"), analysed=False
     )
+    project.rest("PATCH", project.api, data={"timezone": TIMEZONE})
     page.goto(f"{project.url}routines/")
 
     def turn_to(name):
@@ -20,6 +21,7 @@ def test_each_question_is_answered(page, server):
         return page.get_by_role("tabpanel", name=name)
 
     expect(page.get_by_role("heading", name="Where on Tuesday at 15:00?")).to_be_visible()
+    expect(page.get_by_text(f"Times are local, mainly {TIMEZONE}.")).to_be_visible()
     likeliest = page.locator("#where-places .entry").first
     expect(likeliest).to_contain_text("Work?")
     page.get_by_label("Time of the week").press("Home")

@@ -121,6 +121,13 @@ def test_markovian_weeks_move_as_often_as_real_ones():
     assert ours["log_likelihood"] > plain["log_likelihood"] > commonest["log_likelihood"]
 
 
+def test_real_moves_count_between_places_that_the_routine_never_saw():
+    roaming = [((CABIN, SHOP)[nth % 2], 168 + 6 * nth, 174 + 6 * nth) for nth in range(12)]
+    real, *_ = routines(visits_of([(HOME, 0, 168), *roaming]))["realism"].rows(named=True)
+    assert real["moves_per_day"] == pytest.approx(11 / 3)
+    assert real["median_stay_s"] == 6 * 3600
+
+
 @pytest.mark.parametrize(
     ("cycle", "places"),
     [

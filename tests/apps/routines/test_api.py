@@ -1,4 +1,5 @@
 import pytest
+from rest_framework.test import APIClient
 
 from tests.samples import HOME, WORK, as_csv, commute
 
@@ -12,7 +13,7 @@ def ids(owner):
     return {name: subject["id"] for name, subject in owner.subjects().items()}
 
 
-def test_questions_are_answered_from_the_stored_routine(ids, owner, viewer):
+def test_questions_are_answered_from_the_stored_routine(ids, project, viewer, outsider):
     anna = f"?subject={ids['anna']}"
     [likeliest, *_] = viewer.rows(f"routines/where/{anna}&when=Tuesday 10:00")
     assert (likeliest["lon"], likeliest["lat"]) == pytest.approx(WORK, abs=0.001)
@@ -25,10 +26,14 @@ def test_questions_are_answered_from_the_stored_routine(ids, owner, viewer):
 
     def night_at(lon, lat):
         stay = {"start": "2025-01-07T00:00Z", "end": "2025-01-07T05:00Z", "lon": lon, "lat": lat}
-        answer = owner.post("routines/likelihood/", {"subject": ids["anna"], "stays": [stay]})
+        answer = viewer.post("routines/likelihood/", {"subject": ids["anna"], "stays": [stay]})
         return answer.json()["results"][0]["log_likelihood"]
 
     assert night_at(*HOME) > -0.5 > night_at(*WORK)
+    for client, refusal in [(APIClient(), 401), (outsider, 404)]:
+        for ask in (client.get, client.post):
+            url = f"/api/v1/projects/{project.pk}/routines/likelihood/{anna}"
+            assert ask(url).status_code == refusal
 
     for query, field, words in [
         ("", "subject", "Choose one of the 3"),
