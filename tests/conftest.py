@@ -22,6 +22,7 @@ os.environ |= {
     "LACHESIS_HOME": HOME.name,
     "DJANGO_SETTINGS_MODULE": "lachesis_web.settings",
     "LACHESIS_ANALYSES": "tests.toy_analysis tests.toy_learner",
+    "OMP_NUM_THREADS": "1",  # Several test processes share the cores.
     "PYTHONPATH": str(Path(__file__).parent.parent),
 }
 django.setup()
