@@ -1,7 +1,10 @@
 """The vote of context: a car that leaves home and comes back to it is most likely one's own."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import polars as pl
@@ -14,11 +17,13 @@ DRIVER_SCORE, PASSENGER_SCORE = 0.1, 0.9
 MAX_DRIVES_WHILE_PARKED = 100
 # Enough for a flight there and back and one trip missed. With more, nothing is ruled out.
 MAX_DOUBTS = 3
+_START = attrgetter("start")
 
 NO_HOME = "No home is known: that takes a few recorded nights there, or a place named Home."
 NO_POSITION = "It has no positions, so it can be in no loop."
 NO_LOOP = "In no loop of car trips from home and back."
-BY_TRAIN = "It was more likely by train. Confirm its mode."
+PERHAPS_TRAIN = "It may have been by train. Confirm its mode."
+BY_TRAIN = "It was most likely by train, while the car stayed parked. Confirm its mode."
 BEGINS_AWAY = "The record begins away from home, so a loop may have begun before it."
 ENDS_AWAY = "The record does not come back home, so a loop may still close."
 DOUBTS = {
@@ -83,8 +88,11 @@ def longest_loop(moves: Sequence[Move], anchor: Point, reach_m: float) -> list[i
 
 def _judge(outing: list[Move], home: Point, reach_m: float) -> Iterator[tuple[int, Vote]]:
     drives = [move for move in outing if move.by is By.CAR]
-    yield from _each(_without(outing, drives), Vote(None, BY_TRAIN))
-    if loop := _loop_in(drives, home, reach_m):
+    loop = _loop_in(drives, home, reach_m)
+    trains = list(_trains(outing, loop))
+    yield from _each(trains, Vote(PASSENGER_SCORE, BY_TRAIN, outing[0].start, outing[-1].end))
+    yield from _each(_without(outing, drives + trains), Vote(None, PERHAPS_TRAIN))
+    if loop:
         yield from _each(loop, _in_loop(loop, DRIVER_SCORE, "from home and back"))
     if not (rest := _without(drives, loop)):
         return
@@ -102,6 +110,17 @@ def _judge(outing: list[Move], home: Point, reach_m: float) -> Iterator[tuple[in
             away, vote = near[:1], Vote(PASSENGER_SCORE, NO_LOOP, *span)
         yield from _each(away, vote)
         rest[: len(near)] = _without(near, away)
+
+
+def _trains(outing: list[Move], loop: list[Move]) -> Iterator[Move]:
+    """Rides like a train's that led from the parked car to other car trips, and back to it."""
+    for parked, fetched in pairwise(loop):
+        first, end = (bisect(outing, move.start, key=_START) for move in (parked, fetched))
+        meanwhile = outing[first : end - 1]
+        by_car = [move for move in meanwhile if move.by is By.CAR]
+        rides = [each for each in meanwhile if each.by is By.PERHAPS_CAR and each.drive is not None]
+        if by_car and rides and rides[0].start < by_car[0].start < rides[-1].start:
+            yield from (rides[0], rides[-1])
 
 
 def _doubts(

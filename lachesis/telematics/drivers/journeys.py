@@ -12,6 +12,7 @@ import shapely
 from lachesis.labels import UNKNOWN, label_of
 from lachesis.places.geometry import in_space
 from lachesis.places.tables import Role
+from lachesis.telematics.driving import rails
 
 Point = Sequence[float]  # metres from the Earth's centre
 
@@ -26,6 +27,7 @@ class By(Enum):
     CAR = auto()
     OTHER = auto()
     PERHAPS_CAR = auto()
+    CAR_OR_TRAIN = auto()  # a drive whose line is like a railway's
     UNRECORDED = auto()
     STAYING = auto()
 
@@ -74,8 +76,17 @@ def moves_by_subject(
     mode = pl.col("mode")
     doubtful = mode.is_in(["car", UNKNOWN]) | (mode == "bus") & (pl.col("confidence") < SURE_OF_BUS)
     # A ride that may have been by train must not join the far end to the loop from home.
-    by_train = label_of(drives, legs.filter(mode == "train")).is_not_null()
-    ride = pl.when(by_train).then(By.PERHAPS_CAR.value).otherwise(By.CAR.value)
+    sign = pl.col("train_sign")
+    ride = (
+        pl.when(sign.is_null())
+        .then(By.CAR.value)
+        .when(sign == rails.LINE)
+        .then(By.CAR_OR_TRAIN.value)
+        .otherwise(By.PERHAPS_CAR.value)
+    )
+    # A long halt can cut one leg into several drives, which then stand for it.
+    holds_a_drive = pl.int_range(pl.len()).is_in(label_of(drives, legs).drop_nulls().implode())
+    legs = legs.remove(holds_a_drive & (doubtful | (mode == "train")))
     lines = pl.concat(
         [
             drives.with_columns(by=ride, drive=pl.int_range(pl.len())),
@@ -107,6 +118,10 @@ def outings(moves: Sequence[Move], home: Point, reach_m: float) -> Iterator[list
     """The moves between one stay at home and the next. The first and last may lack an end."""
     outing: list[Move] = []
     for move in _unbroken(moves, reach_m):
+        if move.by is By.CAR_OR_TRAIN:
+            # No train calls at the door.
+            at_home = min(math.dist(move.origin, home), math.dist(move.goal, home)) <= reach_m
+            move = move._replace(by=By.CAR if at_home else By.PERHAPS_CAR)
         rested = outing and _longest_stay(outing[-1], move) >= MIN_HOME_STAY_US
         if rested and math.dist(outing[-1].goal, home) <= reach_m:
             yield outing

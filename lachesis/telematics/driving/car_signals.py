@@ -7,7 +7,14 @@ import numpy as np
 import polars as pl
 
 from lachesis.learning.supervision import stage
-from lachesis.telematics.driving.series import Array, by_subject, during, smoothed, times_of
+from lachesis.telematics.driving.series import (
+    Array,
+    by_subject,
+    during,
+    seconds_of,
+    smoothed,
+    times_of,
+)
 from lachesis.telematics.driving.tables import CAR_SCORECARD, CAR_SIGNALS
 from lachesis.telematics.sequences import windows
 from lachesis.telematics.sequences.task import TITLES, UNLABELLED, Method, Recording, Task, at_steps
@@ -89,7 +96,7 @@ def _pairs(sensors: pl.DataFrame, motion: pl.DataFrame) -> Iterator[_Pair]:
 
 def _resampled(table: pl.DataFrame, columns: tuple[str, ...], seconds: Array) -> Array:
     """NaN where the table has no row within a second."""
-    known = table["time"].to_physical().to_numpy() / 1e6
+    known = seconds_of(table["time"])
     values = np.full((len(seconds), len(columns)), np.nan, np.float32)
     near = known.searchsorted(seconds + 1) > known.searchsorted(seconds - 1)
     for place, name in enumerate(columns if near.any() else ()):

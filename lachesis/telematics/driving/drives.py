@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lachesis.labels import UNKNOWN
+from lachesis.labels import UNKNOWN, label_of
 from lachesis.places.moves import find_moves
+from lachesis.telematics.driving import rails
+from lachesis.telematics.driving.gps import SPARSE_S
 from lachesis.telematics.driving.motion import VEHICLE_MPS
 from lachesis.telematics.driving.series import (
     SLAB_ROWS,
@@ -20,6 +22,7 @@ from lachesis.telematics.driving.series import (
     spans_of,
     times_of,
 )
+from lachesis.telematics.driving.standing import long_halts, only_jitters
 from lachesis.telematics.driving.tables import AXES, DRIVES, MOTION
 
 # Another mode rules a car out from this confidence. It takes more where a recording of motion
@@ -33,6 +36,8 @@ _LEAST_S, _LEAST_M = 20, 100
 _PUSHED_MPS2 = 0.7
 # No car averages this over a leg.
 _FLYING_MPS = 50
+# A drive with this long a leg by train is suspect, however long the rest of it is.
+_BY_TRAIN_M = 10_000
 _CAR = "Its mode was car."
 _DOUBTFUL = "It was a ride of uncertain mode, which may have been by car."
 _MOVED = "It moved as a car does."
@@ -50,16 +55,23 @@ def find_drives(
     """A drive goes on through halts of up to `pause_s`, unless another mode comes between."""
     all_legs, motions = by_subject(legs.sort("subject", "start")), by_subject(motion)
     tracks = by_subject(fixes)
-    rows, paths = [], []
+    found = [DRIVES.to_frame()]
     for subject in sorted({*all_legs, *motions}):
-        own = motions.get(subject, MOTION.to_frame())
-        for drive in _drives(all_legs.get(subject, legs.clear()), own, pause_s):
-            path = during(tracks.get(subject, fixes.clear()), drive.start, drive.end)
-            paths.append(path.select("time", "lon", "lat"))
-            rows.append((subject, *drive, _odometer_m(during(own, drive.start, drive.end))))
-    if not rows:
-        return DRIVES.to_frame()
-    drives = pl.DataFrame(rows, ["subject", "start", "end", "reason", "odometer_m"], orient="row")
+        own = motions.get(subject, MOTION.to_frame()), tracks.get(subject, fixes.clear())
+        if spans := list(_drives(all_legs.get(subject, legs.clear()), *own, pause_s)):
+            found.append(_described(subject, spans, *own))
+    return _with_legs_by_train(pl.concat(found), legs)
+
+
+def _described(
+    subject: str, spans: list[_Span], motion: pl.DataFrame, fixes: pl.DataFrame
+) -> pl.DataFrame:
+    paths = [during(fixes, span.start, span.end).select("time", "lon", "lat") for span in spans]
+    drives = pl.DataFrame(spans, orient="row").with_columns(
+        subject=pl.lit(subject),
+        odometer_m=pl.Series([_odometer_m(during(motion, *span[:2])) for span in spans]),
+        train_sign=pl.Series(map(rails.sign_in, paths), dtype=pl.String),
+    )
     plausible = pl.col("distance_m").is_between(_LEAST_M, pl.col("duration_s") * _FLYING_MPS)
     return (
         drives.with_row_index("drive")
@@ -75,10 +87,26 @@ def find_drives(
     )
 
 
-def _drives(legs: pl.DataFrame, motion: pl.DataFrame, pause_s: float) -> Iterator[_Span]:
+def _with_legs_by_train(drives: pl.DataFrame, legs: pl.DataFrame) -> pl.DataFrame:
+    """A leg's mode is a sign of a train too, and a leg labelled as by car ends all doubt."""
+    trains, cars = legs.filter(mode="train"), legs.filter(mode="car", source="label")
+    holders = label_of(trains.filter(pl.col("distance_m") >= _BY_TRAIN_M), drives).drop_nulls()
+    holds_one = pl.int_range(pl.len()).is_in(holders.implode())
+    return drives.with_columns(
+        train_sign=pl.when(holds_one | label_of(drives, trains).is_not_null())
+        .then(pl.lit(rails.MODE))
+        .when(label_of(drives, cars).is_null())
+        .then("train_sign")
+    )
+
+
+def _drives(
+    legs: pl.DataFrame, motion: pl.DataFrame, fixes: pl.DataFrame, pause_s: float
+) -> Iterator[_Span]:
     starts, ends = seconds_of(legs["start"]), seconds_of(legs["end"])
     by_car, doubtful, other = _verdicts(legs, starts, ends, motion["time"])
-    moving = (_moving(slab, starts[other], ends[other]) for slab in motion.iter_slices(SLAB_ROWS))
+    slabs = motion.iter_slices(SLAB_ROWS)
+    moving = (_moving(slab, fixes, starts[other], ends[other]) for slab in slabs)
     spans = [
         *(_Span(starts[leg], ends[leg], _CAR) for leg in np.flatnonzero(by_car)),
         *(_Span(starts[leg], ends[leg], _DOUBTFUL) for leg in np.flatnonzero(doubtful)),
@@ -97,7 +125,15 @@ def _drives(legs: pl.DataFrame, motion: pl.DataFrame, pause_s: float) -> Iterato
             joined[-1] = _Span(last.start, max(last.end, span.end), reason)
         else:
             joined.append(span)
-    return (span for span in joined if span.reason == _CAR or span.end - span.start >= _LEAST_S)
+    pieces = (piece for span in joined for piece in _between_halts(span, fixes, pause_s))
+    return (span for span in pieces if span.reason == _CAR or span.end - span.start >= _LEAST_S)
+
+
+def _between_halts(span: _Span, fixes: pl.DataFrame, pause_s: float) -> list[_Span]:
+    """One leg can run on through a long halt, as when a car meets a train."""
+    halts = long_halts(during(fixes, span.start, span.end), pause_s)
+    edges = [span.start, *halts.ravel(), span.end]
+    return [_Span(start, end, span.reason) for start, end in np.reshape(edges, (-1, 2)).tolist()]
 
 
 def _verdicts(
@@ -122,14 +158,18 @@ def _verdicts(
     return (mode == "car") & ~flown, doubtful, other
 
 
-def _moving(motion: pl.DataFrame, other_starts: Array, other_ends: Array) -> Array:
+def _moving(
+    motion: pl.DataFrame, fixes: pl.DataFrame, other_starts: Array, other_ends: Array
+) -> Array:
     """The times at which it moved like a vehicle, outside the legs of other modes."""
     seconds, speed = seconds_of(motion["time"]), motion["speed_mps"].to_numpy()
     moving = speed > VEHICLE_MPS
     if (unknown := np.isnan(speed)).any():
         push = np.hypot(*(smoothed(motion[name].to_numpy(), 3) for name in AXES))
         moving |= unknown & (push > _PUSHED_MPS2)
-    return seconds[moving & ~covered(seconds, other_starts, other_ends)]
+    near = during(fixes, seconds[0] - SPARSE_S, seconds[-1] + SPARSE_S)
+    seconds = seconds[moving & ~covered(seconds, other_starts, other_ends)]
+    return seconds[~only_jitters(near, seconds)]
 
 
 def _odometer_m(motion: pl.DataFrame) -> float:

@@ -61,12 +61,8 @@ class Detector:
 
 
 def reused(file: pl.DataFrame) -> Model | None:
-    """A model trained earlier, unless the one given is for the fingerprints of the same run."""
+    """The model trained earlier, if one is given."""
     if file.is_empty():
-        return None
-    from lachesis.telematics.drivers import fingerprints
-
-    if ModelFile.from_bytes(file.item()).card.get("analysis") == fingerprints.ANALYSIS:
         return None
     note = "A model that was trained earlier is in use."
     return Model(FEATURES_VERSION, True, note, SCORECARD.to_frame(), TRAINED_ON.to_frame(), file)

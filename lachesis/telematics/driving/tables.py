@@ -62,6 +62,7 @@ DRIVES = pl.Schema(
         "distance_m": pl.Float64(),
         "duration_s": pl.Float64(),
         "reason": pl.String(),
+        "train_sign": pl.String(),  # why it may have been by train: mode, speed, line or null
         "geometry": pl.Binary(),
     }
 )

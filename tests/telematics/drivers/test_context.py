@@ -1,7 +1,8 @@
-"""Timelines go in as fixes, a minute apart, with their modes stated."""
+"""Timelines go in as fixes, a minute apart, with their modes stated, or else as plain points."""
 
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 import shapely
@@ -9,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lachesis
+from lachesis.geodesy import METRES_PER_DEGREE
 from lachesis.labels import LABELS
 from lachesis.places.tables import PLACES
 from lachesis.telematics.drivers.context import longest_loop
 from lachesis.telematics.drivers.journeys import By, Move
+from lachesis.telematics.driving.series import times_of
 
 SPOTS = {
     "home": (4.40, 51.20),
@@ -74,6 +77,52 @@ def test_the_home_loop_is_driven_and_the_far_end_is_ridden(method, east):
     assert roles["loop_start", "loop_end"].rows() == [home_loop, *[far_loop] * 3, home_loop]
     assert roles["reason"][1].startswith("In a loop of 3 car trips away from home.")
     assert set(roles["source"]) == {"context"}
+
+
+def plain(steps, interval_s=60, train_mps=30, jitter_m=5):
+    """The same timelines as bare positions, in straight lines, with cars at 15 m/s."""
+    east_m = METRES_PER_DEGREE * np.cos(np.radians(51.3))
+    spots = {
+        name: complex(lon * east_m, lat * METRES_PER_DEGREE) for name, (lon, lat) in SPOTS.items()
+    }
+    seconds, way = [0, 12 * 3600], [spots["home"]] * 2
+    for mode, goal, hours in steps:
+        arrival = seconds[-1] + abs(spots[goal] - way[-1]) / (15 if mode == "car" else train_mps)
+        seconds += [arrival, arrival + hours * 3600]
+        way += [spots[goal]] * 2
+    times = np.arange(0, seconds[-1], interval_s)
+    jitter = np.random.default_rng(0).normal(0, jitter_m, (len(times), 2)) @ [1, 1j]
+    at = np.interp(times, seconds, way) + jitter
+    times = times_of(datetime(2025, 3, 5, 20, tzinfo=UTC).timestamp() + times)
+    return pl.DataFrame(
+        {"time": times, "lon": at.real / east_m, "lat": at.imag / METRES_PER_DEGREE}
+    )
+
+
+@pytest.mark.parametrize(
+    ("interval_s", "train_mps", "wait_h"), [(5, 30, 1), (60, 30, 1), (20, 70, 1), (30, 30, 0.12)]
+)
+def test_a_train_is_no_part_of_the_home_loop_when_no_mode_is_stated(interval_s, train_mps, wait_h):
+    steps = [*((mode, goal, wait_h) for mode, goal, _ in SLIDES[:-1]), SLIDES[-1]]
+    result = lachesis.analyze("driver", plain(steps, interval_s, train_mps))
+    is_long = result["drives"]["distance_m"] > 50_000
+    roles = result["roles"]["role"]
+    assert roles.filter(~is_long).to_list() == ["driver", *["passenger"] * 3, "driver"]
+    assert set(roles.filter(is_long)) <= {"passenger"}
+
+
+def test_a_ride_like_a_trains_is_unknown_with_no_other_evidence_until_its_mode_is_set():
+    fixes = plain([SLIDES[0], SLIDES[1], *SLIDES[-2:]])
+    roles = roles_of(fixes)
+    assert roles["role"].to_list() == ["driver", "unknown", "unknown", "driver"]
+    assert roles["reason"][1].startswith("It may have been by train.")
+    by_car = roles[1:3].select("subject", "start", "end", value=pl.lit("car"))
+    assert roles_of(fixes, inputs={"mode_labels": by_car})["role"].to_list() == ["driver"] * 4
+
+
+def test_a_fast_straight_ride_from_the_door_is_by_car():
+    roles = roles_of(plain([("train", "far station", 8), ("train", "home", 15)]))
+    assert roles["role"].to_list() == ["driver"] * 2
 
 
 @pytest.mark.parametrize("modes", [("car", "bike"), ("bike", "car")])
