@@ -99,7 +99,7 @@ def stream(server: Server, rest: RestClient, seconds: int) -> Rows:
 
 
 def day_of_posts(server: Server, rest: RestClient, interval_s: int) -> Rows:
-    """One phone, a post for each fix, filed after each ten minutes of its day."""
+    """One phone, a post for each fix, filed after each two hours of its day."""
     phone, random = Device(rest, name="phone"), np.random.default_rng(0)
     began, count = int(datetime.now(UTC).timestamp()) - 86_400, 86_400 // interval_s
     walk = (np.array([5.6, 52.4]) + random.normal(0, 3e-4, (count, 2)).cumsum(0)).round(7)
@@ -112,7 +112,7 @@ def day_of_posts(server: Server, rest: RestClient, interval_s: int) -> Rows:
         before = time.perf_counter()
         phone.post("/live/owntracks", json.dumps(fix | readings))
         posting_s.append(time.perf_counter() - before)
-        if at * interval_s % 600 == 0:  # An export files what waits, as the clock would have.
+        if at * interval_s % 7_200 == 0:  # An export files what waits, as the clock would have.
             rest.call("GET", rest.root + "fixes/?format=csv&until=2000-01-01T00:00Z")
     with closing(psycopg2.connect(server.home.private_database_url)) as database:
         cursor = database.cursor()

@@ -114,8 +114,8 @@ def _append(store: FixStore, fixes: pl.DataFrame) -> None:
     changed = new["series"].unique()
     merged = pl.concat([old.filter(pl.col("series").is_in(changed.implode())), new], how="diagonal")
 
-    spans = store.labelled(new.select("time"), new["series"]).group_by("subject")
-    spans = spans.agg(first=pl.min("time"), last=pl.max("time")).cast({"subject": pl.String})
+    by_subject = store.labelled(new.select("time"), new["series"]).group_by("subject")
+    spans = by_subject.agg(first=pl.min("time"), last=pl.max("time")).cast({"subject": pl.String})
     subjects = {str(each.pk): each for each in Subject.objects.filter(pk__in=spans["subject"])}
     before = _counts(store, spans)
     unfilled.filter(series__in=changed).delete()

@@ -23,7 +23,7 @@ FEEDS = pl.Schema(
 )
 _AS_TEXT = {"time": "(extract(epoch FROM time) * 1e6)::bigint", "occupied": "occupied::text"}
 _COPIED = {"feed": pl.String(), "time": pl.Int64(), "lon": pl.Float64(), "lat": pl.Float64()}
-_COPIED |= {name: OPTIONAL[name] for name in READINGS if name in OPTIONAL}  # type: ignore[misc]
+_COPIED |= {name: OPTIONAL[name] for name in READINGS if name in OPTIONAL}
 
 
 def read_rows(clauses: str, values: Sequence[Any] | dict[str, Any]) -> pl.DataFrame:

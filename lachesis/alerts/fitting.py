@@ -60,7 +60,7 @@ def calibrate(
         Cause.SILENCE: _at_rare_places(_gaps(steps), places),
     }
     spans = steps.group_by("track").agg(span_s=pl.max("unix_s") - pl.min("unix_s"))
-    weeks = dict.fromkeys(Cause, spans["span_s"].sort().sum() / WEEK_S)
+    weeks = dict.fromkeys(Cause, float(spans["span_s"].sort().sum()) / WEEK_S)
     weeks[Cause.OFF_ROUTE] *= share_rehearsed
     subjects, roads = habitual["subject"].to_list(), roads.kept_for(habitual["track"].to_numpy())
     return Normal(subjects, roads, odds, ordinary, halts.select(*HALTS), peaks, weeks).to_arrays()
@@ -68,7 +68,7 @@ def calibrate(
 
 def _rehearse(steps: pl.DataFrame) -> tuple[pl.DataFrame, Roads, float]:
     """Paces with their remoteness from `own` and `everyones` roads, all roads, and their share."""
-    count = np.clip(STRETCHES * ENOUGH_PACES // (steps["is_pace"].sum() + 1), 1, STRETCHES)
+    count = np.clip(STRETCHES * ENOUGH_PACES // (int(steps["is_pace"].sum()) + 1), 1, STRETCHES)
     cuts = np.quantile(steps["unix_s"], np.arange(STRETCHES)[-count:] / STRETCHES, method="higher")
     span_s = (pl.max("unix_s") - pl.min("unix_s")).over("track")
     steps = steps.with_columns(owner=pl.when(span_s >= HABIT_S).then("track").otherwise(EVERYONE))
@@ -93,9 +93,11 @@ def _surprises(paces: pl.DataFrame, held_out_from: datetime | None) -> tuple[Flo
     fresh, trained = (
         paces["surprise"].filter(each).drop_nulls().sort() for each in (is_new, ~is_new)
     )
-    fresh = fresh.gather_every(len(fresh) // MOST_PEAKS + 1).to_numpy()
+    ordinary = fresh.gather_every(len(fresh) // MOST_PEAKS + 1).to_numpy()
     surprise = paces["surprise"].to_numpy()
-    return fresh, np.where(is_new, beside(fresh, surprise), beside(trained.to_numpy(), surprise))
+    return ordinary, np.where(
+        is_new, beside(ordinary, surprise), beside(trained.to_numpy(), surprise)
+    )
 
 
 def _log_odds(remoteness: np.ndarray) -> Floats:

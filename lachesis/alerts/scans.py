@@ -79,15 +79,18 @@ class Stream:
         is_blurred = np.zeros(fixes.height, bool)
         if "accuracy_m" in fixes.columns:
             is_blurred = fixes["accuracy_m"].to_numpy() > BLURRED_M
-        _walk(self.states, *_arrays(fixes, "track", "unix_s", "lon", "lat"), is_blurred, steps)
+        track, unix_s, lon, lat = _arrays(fixes, "track", "unix_s", "lon", "lat")
+        _walk(self.states, track, unix_s, lon, lat, is_blurred, steps)
         columns = {name: steps[name] for name in STEP.names or ()}
         standard = fixes.select("subject", "time", "lon", "lat", "track", "unix_s")
         return standard.hstack(pl.DataFrame(columns, nan_to_null=True))
 
     def add_up(self, paces: pl.DataFrame, threshold: float = math.inf) -> pl.DataFrame:
         """Page's cumulative `sum` of the paces' `evidence`, and when it last rose from nothing."""
-        columns = _arrays(paces, "track", "unix_s", "interval_s", "evidence")
-        sums = _add_up(self.states, *columns, float(threshold))
+        track, unix_s, interval_s, evidence = _arrays(
+            paces, "track", "unix_s", "interval_s", "evidence"
+        )
+        sums = _add_up(self.states, track, unix_s, interval_s, evidence, float(threshold))
         return paces.with_columns(sum=sums[0], sum_start=sums[1])
 
 

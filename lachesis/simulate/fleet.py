@@ -84,7 +84,8 @@ def delivery_fleet(
                 van.deliver(van.addresses)
                 van.go_home()
             seen.append(van.observed())
-        fixes.append(to_fixes(subject, *map(np.concatenate, zip(*seen, strict=True)), ORIGIN))
+        unix_s, positions = map(np.concatenate, zip(*seen, strict=True))
+        fixes.append(to_fixes(subject, unix_s, positions, ORIGIN))
     return Fleet(pl.concat(fixes), pl.DataFrame(truth, DIVERSIONS, orient="row"))
 
 
