@@ -114,7 +114,8 @@ def day_of_posts(server: Server, rest: RestClient, interval_s: int) -> Rows:
         posting_s.append(time.perf_counter() - before)
         if at * interval_s % 7_200 == 0:  # An export files what waits, as the clock would have.
             rest.call("GET", rest.root + "fixes/?format=csv&until=2000-01-01T00:00Z")
-    with closing(psycopg2.connect(server.home.private_database_url)) as database:
+    where = {"host": str(server.home.database), "user": "lachesis", "dbname": "lachesis"}
+    with closing(psycopg2.connect(**where)) as database:
         cursor = database.cursor()
         cursor.execute(
             """SELECT count(*), sum(fixes), sum(pg_column_size(chunk.*)) FROM tracks_chunk AS chunk

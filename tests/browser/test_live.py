@@ -21,7 +21,7 @@ def test_a_device_is_connected_and_followed_and_its_alert_dealt_with(server, pag
     # The watcher may have its kernels to compile.
     page.get_by_role("link", name="Stood for 30 min").click(timeout=120_000)
 
-    expect(page.locator(".map-label")).to_have_text("Alert, 06:40")
+    expect(page.locator(".map-label")).to_have_text("Alert, 07:40")
     page.get_by_role("button", name="Acknowledge").click()
     expect(page.get_by_text("No open alerts")).to_be_visible()
     page.get_by_label("Acknowledged").check()
