@@ -14,7 +14,7 @@ from sklearn.metrics import f1_score
 import lachesis
 from benchmarks.harness import arguments, show
 from lachesis.analyses.builtin.modes import FIND_MODES, ModeParams
-from lachesis.analyses.declaration import RECORDED, Tables
+from lachesis.analyses.declaration import MODEL, RECORDED, Tables
 from lachesis.analyses.engine import run_steps
 from lachesis.analyses.inputs import INPUTS
 from lachesis.analyses.plan import Plan
@@ -69,7 +69,8 @@ def each_minute(fixes: pl.DataFrame) -> pl.DataFrame:
 def with_boundaries(segments: pl.DataFrame, labels: pl.DataFrame, tables: Tables) -> np.ndarray:
     recorded = Recorded(Steps(tables["waypoints"]), tables["shakes"], tables["sensors"])
     spans = segments.select("subject", "start", "end", gait=pl.lit(None, pl.String))
-    return np.array(MODES)[judge(spans, labels, recorded, ()).chances.argmax(axis=1)]
+    verdicts = judge(spans, labels, recorded, (), tables[MODEL])
+    return np.array(MODES)[verdicts.chances.argmax(axis=1)]
 
 
 def with_own_legs(segments: pl.DataFrame, labels: pl.DataFrame, tables: Tables) -> np.ndarray:

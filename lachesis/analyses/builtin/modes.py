@@ -5,9 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
+from lachesis.analyses.declaration import MODEL, Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.analyses.models import Model
 from lachesis.labels import LABELS
+from lachesis.learning.files import MODEL_FILE
 from lachesis.sensors import SENSORS
 from lachesis.telematics.modes import tables as columns
 
@@ -48,10 +49,11 @@ def compute_modes(params: ModeParams, tables: Tables) -> Tables:
     recorded = Recorded(Steps(tables["waypoints"]), tables["shakes"], tables[SENSORS])
     networks = () if params.mode_network == "none" else (params.mode_network,)
     labels = tables["stated_modes"], tables["mode_labels"]
-    return find_legs(tables["stretches"], *labels, recorded, ("boosting", *networks))
+    return find_legs(tables["stretches"], *labels, recorded, ("boosting", *networks), tables[MODEL])
 
 
-def _titled(heading: str, outputs: tuple[Output, ...]) -> list[Output]:
+def _about_model(heading: str, prefix: str) -> list[Output]:
+    *outputs, _weights = Model.outputs(prefix, MODEL_FILE)
     return [replace(each, title=f"{heading}: {each.title.lower()}") for each in outputs]
 
 
@@ -83,13 +85,14 @@ FIND_MODES: Analysis[ModeParams] = Analysis(
     version=1,
     params=ModeParams,
     scope=Scope.PROJECT,
-    takes=("waypoints", "shakes", "stretches", "stated_modes", "mode_labels", SENSORS),
+    takes=("waypoints", "shakes", "stretches", "stated_modes", "mode_labels", SENSORS, MODEL),
     gives=(
         Output("legs", "Legs", Kind.LINES, columns.LEGS),
         Output("mode_split", "Split by mode", Kind.TABLE, columns.SPLIT),
         Output("unmatched_mode_labels", "Labels that match no recording", Kind.TABLE, LABELS),
-        *_titled("Modes from GPS", Model.outputs(columns.MODEL, columns.WEIGHTS)),
-        *_titled("Modes from sensors", Model.outputs(columns.SENSOR_MODEL, columns.WEIGHTS)[:-1]),
+        *_about_model("Modes from GPS", columns.MODEL),
+        *_about_model("Modes from sensors", columns.SENSOR_MODEL),
+        Output("mode_weights", "Mode model", Kind.MODEL, MODEL_FILE),
     ),
     compute=compute_modes,
 )

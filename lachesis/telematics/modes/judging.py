@@ -13,10 +13,11 @@ from lachesis.learning.supervision import stage
 from lachesis.telematics.modes import testing
 from lachesis.telematics.modes.features import describe
 from lachesis.telematics.modes.habits import habit_odds, route_odds
-from lachesis.telematics.modes.learning import Learner
+from lachesis.telematics.modes.learning import Learner, adjusted
 from lachesis.telematics.modes.routes import Routes
 from lachesis.telematics.modes.rules import odds_from_gps
-from lachesis.telematics.modes.sensing import MIN_SENSED_S, learn_from_sensors
+from lachesis.telematics.modes.saving import unpacked
+from lachesis.telematics.modes.sensing import MIN_SENSED_S, learn_from_sensors, with_sensors
 from lachesis.telematics.modes.shaking import odds_from_shakes
 from lachesis.telematics.modes.spans import covering
 from lachesis.telematics.modes.waypoints import Steps
@@ -47,9 +48,13 @@ class Verdicts:
 
 
 def judge(
-    stretches: pl.DataFrame, labels: pl.DataFrame, recorded: Recorded, methods: Sequence[Method]
+    stretches: pl.DataFrame,
+    labels: pl.DataFrame,
+    recorded: Recorded,
+    methods: Sequence[Method],
+    reused: pl.DataFrame,
 ) -> Verdicts:
-    """Labels must not overlap. A stretch's `gait` may be null."""
+    """Labels must not overlap. A stretch's `gait` may be null. What is `reused` is not learned."""
     spans = pl.concat([stretches, labels.rename({"value": "label"})], how="diagonal")
     features = describe(recorded.steps, spans)
     felt, sensed_s = odds_from_shakes(spans, recorded.shakes)
@@ -65,17 +70,25 @@ def judge(
     modes = spans["label"].replace_strict(MODES, range(len(MODES)), default=-1).to_numpy()
 
     odds, model = TRUST_IN_RULES * rules, testing.too_few(modes[examples])
-    if not model:
+    learned = odds
+    if file := unpacked("gps", reused):
+        model, learned = testing.reusing("gps", file), adjusted(file.arrays, features, odds)
+    elif not model:
         routes, unlabelled = Routes.of(recorded.steps, spans), order[(is_open & is_tracked)[order]]
         learner = Learner(spans["subject"], modes, features, odds, unlabelled)
         speeds = features["mean_mps"].to_numpy()
         with stage(0, 0.4):
             model, learned = testing.learn(learner, routes, examples, odds, speeds)
-        odds = np.where(is_tracked[:, None], learned, odds)
-    with stage(0.4, 1):
-        sensor_model, odds = learn_from_sensors(
-            spans, order[is_label[order]], odds, recorded.samples, methods
-        )
+    odds = np.where(is_tracked[:, None], learned, odds)
+
+    if file := unpacked("sensors", reused):
+        sensor_model = testing.reusing("sensors", file)
+    else:
+        with stage(0.4, 1):
+            labelled = order[is_label[order]]
+            sensor_model = learn_from_sensors(spans, labelled, odds, recorded.samples, methods)
+    if file := unpacked("sensors", sensor_model.weights):
+        odds = with_sensors(file, spans, odds, recorded.samples)
 
     for gait, added in _ODDS_OF_GAIT.items():
         odds[spans["gait"].eq_missing(gait).to_numpy(), MODES.index(gait)] += added

@@ -5,6 +5,7 @@ and corrections are only ever made to mistakes, so it is held close to the rules
 by unlabelled stretches, which count a little as examples of what the rules call them.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,13 +13,11 @@ import polars as pl
 from scipy.special import log_softmax, softmax
 
 from lachesis.labels import MODES
-from lachesis.telematics.modes.tables import WEIGHTS
 
 FEATURES_VERSION = 1
 MIXTURES = 60
 MAX_ANCHORS = 600
 ANCHOR_WEIGHT = 0.1
-RAILS = "on others' labelled rails"
 _TRAIN = MODES.index("train")
 
 
@@ -42,10 +41,9 @@ class Learner:
         odds: np.ndarray,
         unlabelled: np.ndarray,
     ) -> None:
-        self.subjects, self.names = subjects, features.columns
-        self.modes = modes
-        self.odds = np.maximum(log_softmax(odds, axis=1), -7)
-        self.terms = _terms(features)
+        self.subjects, self.modes, self.odds = subjects, modes, _tempered(odds)
+        self.recipe = _recipe(features)
+        self.terms = _terms(features, self.recipe)
         self.anchors = unlabelled[:: len(unlabelled) // MAX_ANCHORS + 1]
 
     def fit(self, examples: np.ndarray, rails: np.ndarray, boldness: Boldness) -> np.ndarray:
@@ -75,10 +73,10 @@ class Learner:
     def apply(self, model: np.ndarray, rows: np.ndarray, rails: np.ndarray) -> np.ndarray:
         return self.odds[rows] + self._with_rails(rows, rails) @ model
 
-    def as_table(self, model: np.ndarray) -> pl.DataFrame:
-        mixtures = (f"mixture {number + 1}" for number in range(MIXTURES))
-        terms = np.repeat([*self.names, *mixtures, "constant", RAILS], len(MODES))
-        return pl.DataFrame([terms, MODES * len(model), model.ravel()], WEIGHTS, orient="col")
+    def portable(self, examples: np.ndarray, boldness: Boldness) -> dict[str, np.ndarray]:
+        """A model for `adjusted`. It is fitted without rails, which would tell where people go."""
+        weights = self.fit(examples, np.zeros(len(self.odds)), boldness)
+        return self.recipe | {"weights": weights[:-1]}
 
     def _with_rails(self, rows: np.ndarray, rails: np.ndarray) -> np.ndarray:
         # Scaled up, so that the penalty holds this one term back less.
@@ -93,11 +91,33 @@ class Learner:
         return table.select(evened / evened.mean()).to_series().to_numpy()
 
 
-def _terms(features: pl.DataFrame) -> np.ndarray:
+def adjusted(
+    model: Mapping[str, np.ndarray], features: pl.DataFrame, odds: np.ndarray
+) -> np.ndarray:
+    """The rules' odds, as a model from any project would change them."""
+    return _tempered(odds) + _terms(features, model) @ model["weights"]
+
+
+def _tempered(odds: np.ndarray) -> np.ndarray:
+    return np.maximum(log_softmax(odds, axis=1), -7)
+
+
+def _logged(features: pl.DataFrame) -> pl.DataFrame:
+    return features.with_columns(pl.col("^.*_(m|s|mps|deg|km)$").log1p()).fill_nan(None)
+
+
+def _recipe(features: pl.DataFrame) -> dict[str, np.ndarray]:
+    logged = _logged(features)
+    return {
+        "centre": logged.mean().to_numpy(),
+        "spread": logged.std().to_numpy() + 1e-3,
+        "mixing": np.random.default_rng(0).normal(size=(features.width + 1, MIXTURES)),
+    }
+
+
+def _terms(features: pl.DataFrame, recipe: Mapping[str, np.ndarray]) -> np.ndarray:
     """Standardised features, and fixed random mixtures of them, which let boundaries curve."""
-    logged = features.with_columns(pl.col("^.*_(m|s|mps|deg|km)$").log1p()).fill_nan(None)
-    scores = (pl.all() - pl.all().mean()) / (pl.all().std() + 1e-3)
-    plain = logged.select(scores.clip(-3, 3).fill_nan(None).fill_null(0)).to_numpy()
-    mixing = np.random.default_rng(0).normal(size=(features.width + 1, MIXTURES))
+    scores = (_logged(features).to_numpy() - recipe["centre"]) / recipe["spread"]
+    plain, mixing = np.nan_to_num(scores.clip(-3, 3)), recipe["mixing"]
     mixed = np.tanh(plain @ mixing[1:] / 4 + mixing[0])
     return np.column_stack([plain, mixed, np.ones(len(plain))])

@@ -9,7 +9,7 @@ import shapely
 from lachesis.analyses.declaration import Tables
 from lachesis.labels import MODES, UNKNOWN
 from lachesis.places.moves import trace_lines
-from lachesis.telematics.modes import reasons
+from lachesis.telematics.modes import reasons, saving
 from lachesis.telematics.modes.features import describe
 from lachesis.telematics.modes.judging import Recorded, Verdicts, judge
 from lachesis.telematics.modes.spans import (
@@ -43,6 +43,7 @@ def find_legs(
     corrections: pl.DataFrame,
     recorded: Recorded,
     methods: Sequence[Method],
+    reused: pl.DataFrame,
 ) -> Tables:
     """Corrections beat the modes that files state, and both beat what is inferred."""
     matched = _meets_data(corrections, stretches, recorded)
@@ -54,7 +55,7 @@ def find_legs(
             ]
         )
     )
-    verdicts = judge(stretches, labels.drop("reason"), recorded, methods)
+    verdicts = judge(stretches, labels.drop("reason"), recorded, methods, reused)
     inferred = _explained(_joined(stretches, verdicts), recorded)
     labelled = labels.with_columns(mode="value", confidence=1.0, source=pl.lit("label"))
     # A file may call every stay "still", but stays are no legs.
@@ -67,6 +68,7 @@ def find_legs(
         "unmatched_mode_labels": corrections.filter(~matched),
         **verdicts.model.to_tables(MODEL),
         **verdicts.sensor_model.to_tables(SENSOR_MODEL),
+        "mode_weights": saving.joined(verdicts.model.weights, verdicts.sensor_model.weights),
     }
 
 

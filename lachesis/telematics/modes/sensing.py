@@ -9,11 +9,12 @@ from scipy.special import log_softmax, logsumexp
 
 from lachesis.analyses.models import Model, scorecard
 from lachesis.labels import MODES
+from lachesis.learning.files import ModelFile
 from lachesis.learning.supervision import stage
+from lachesis.telematics.modes.saving import packed
 from lachesis.telematics.modes.spans import rows_within
-from lachesis.telematics.modes.testing import RULES, beats, mean_f1, named, no_model, trained_on
+from lachesis.telematics.modes.testing import beats, mean_f1, named, no_model, trained_on
 from lachesis.telematics.sequences import models
-from lachesis.telematics.sequences.describing import FEATURES_VERSION
 from lachesis.telematics.sequences.task import TITLES, Method, Prediction, Recording, Task
 from lachesis.telematics.sequences.windows import RATE_HZ, bursts
 from lachesis.wording import counted
@@ -26,6 +27,7 @@ MAX_EXAMPLES = 240
 FOLDS = 4
 # How much the model counts beside the rules and GPS.
 SAY = 2.0
+WITHOUT = "Without a sensor model"
 
 
 def signals_of(spans: pl.DataFrame, samples: pl.DataFrame) -> Iterator[np.ndarray]:
@@ -40,17 +42,14 @@ def learn_from_sensors(
     odds: np.ndarray,
     samples: pl.DataFrame,
     methods: Sequence[Method],
-) -> tuple[Model, np.ndarray]:
-    """The model, and the odds with its answers taken in if it is in use.
-
-    Spans have a `label` and `sensed_s`. `examples` are the rows of labelled ones.
-    """
+) -> Model:
+    """Spans have a `label` and `sensed_s`. `examples` are the rows of labelled ones."""
     sensed = spans["sensed_s"].to_numpy() >= MIN_SENSED_S
     examples = _testable(spans, examples[sensed[examples]])
     truth = np.array([MODES.index(mode) for mode in spans["label"].gather(examples)], np.int64)
     if len(known := np.unique(truth)) < 2:
         note = "Learning from sensors starts when two modes each have two labelled legs with them."
-        return no_model(note), odds
+        return no_model(note)
     most = RATE_HZ * MAX_LEARNED_S // len(examples)
     recordings = []
     for trip, signals in enumerate(signals_of(spans[examples], samples)):
@@ -68,20 +67,27 @@ def learn_from_sensors(
     answers = {TITLES[method]: named(each) for method, each in given.items()}
     model = replace(
         no_model(f"Learned from {counted(len(examples), 'leg')}, and tested on legs left out."),
-        features_version=FEATURES_VERSION,
-        scorecard=scorecard(named(truth), answers | {RULES: named(without)}),
+        scorecard=scorecard(named(truth), answers | {WITHOUT: named(without)}),
         trained_on=trained_on(spans["subject"].gather(examples)),
     )
     if not beats(truth, given[best], without, by=1):
-        return replace(model, note=f"{model.note} It is not used: it did not beat the rules."), odds
+        return replace(model, note=f"{model.note} It is not used: it did not clearly help.")
     with stage(0.8, 1):
-        fitted = models.fit(recordings, TASK, best)
-    asked = np.flatnonzero(sensed & spans["label"].is_null().to_numpy())
-    odds = odds.copy()
+        file = models.fit(recordings, TASK, best).to_file(known=known.tolist())
+    note = f"{model.note} In use: {TITLES[best]}."
+    return replace(model, in_use=True, note=note, weights=packed("sensors", file))
+
+
+def with_sensors(
+    file: ModelFile, spans: pl.DataFrame, odds: np.ndarray, samples: pl.DataFrame
+) -> np.ndarray:
+    """The odds, with a model's answers for unlabelled spans taken in."""
+    fitted, odds = models.SequenceModel.from_file(file), odds.copy()
+    asked = np.flatnonzero((spans["sensed_s"] >= MIN_SENSED_S) & spans["label"].is_null())
     if len(asked):
         heard = [fitted.predict(signals) for signals in signals_of(spans[asked], samples)]
-        odds[asked] = _heard(odds[asked], heard, known)
-    return replace(model, in_use=True, note=f"{model.note} In use: {TITLES[best]}."), odds
+        odds[asked] = _heard(odds[asked], heard, np.array(file.card["known"]))
+    return odds
 
 
 def _testable(spans: pl.DataFrame, examples: np.ndarray) -> np.ndarray:

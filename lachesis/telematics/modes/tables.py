@@ -54,5 +54,3 @@ SHAKES = pl.Schema(
 STRETCHES = pl.Schema({**SPANS, "gait": pl.String()})
 
 MODEL, SENSOR_MODEL = "mode", "sensor_mode"
-# What a term adds to the log-odds of a mode, for each unit of it.
-WEIGHTS = pl.Schema({"term": pl.String(), "mode": pl.String(), "weight": pl.Float64()})

@@ -7,11 +7,12 @@ import polars as pl
 
 from lachesis.analyses.models import SCORECARD, TRAINED_ON, Model, left_out, scorecard
 from lachesis.labels import MODES
+from lachesis.learning.files import MODEL_FILE, ModelFile
 from lachesis.learning.supervision import report
 from lachesis.telematics.modes.habits import habit_odds
-from lachesis.telematics.modes.learning import BOLD, CAUTIOUS, FEATURES_VERSION, Learner
+from lachesis.telematics.modes.learning import BOLD, CAUTIOUS, Learner
 from lachesis.telematics.modes.routes import Rails, Routes
-from lachesis.telematics.modes.tables import WEIGHTS
+from lachesis.telematics.modes.saving import FEATURES_VERSION, Part, packed
 from lachesis.wording import counted
 
 MIN_EXAMPLES = 10
@@ -20,8 +21,13 @@ LEARNED, RULES, SPEED_ALONE = "Learned from labels", "Rules, with no labels", "S
 
 
 def no_model(note: str) -> Model:
-    empty = (schema.to_frame() for schema in (SCORECARD, TRAINED_ON, WEIGHTS))
+    empty = (schema.to_frame() for schema in (SCORECARD, TRAINED_ON, MODEL_FILE))
     return Model(FEATURES_VERSION, False, note, *empty)
+
+
+def reusing(part: Part, file: ModelFile) -> Model:
+    model = no_model("A model that was trained earlier is in use. It was not tested here.")
+    return replace(model, in_use=True, weights=packed(part, file))
 
 
 def too_few(modes: np.ndarray) -> Model | None:
@@ -58,7 +64,10 @@ def beats(truth: np.ndarray, answers: np.ndarray, rival: np.ndarray, by: float) 
 def learn(
     learner: Learner, routes: Routes, examples: np.ndarray, rules: np.ndarray, speeds: np.ndarray
 ) -> tuple[Model, np.ndarray]:
-    """The model, and every span's odds: the model's if it is in use, or else the rules'."""
+    """The model, and every span's odds: the model's if it is in use, or else the rules'.
+
+    An example's odds are those that it got when left out, so that later tests stay fair.
+    """
     subjects, truth = learner.subjects.gather(examples), learner.modes[examples]
     # Someone who gave nearly all the labels cannot be left out, for nothing would be learned.
     by_people = subjects.unique_counts().to_numpy().max() <= MAX_SHARE_LEFT_OUT * len(subjects)
@@ -99,7 +108,9 @@ def learn(
     on_rails = rails.without()
     weights = learner.fit(examples, on_rails, boldness)
     odds = learner.apply(weights, np.arange(len(rules)), on_rails)
-    return replace(model, in_use=True, weights=learner.as_table(weights)), odds
+    odds[examples] = held_out[boldness]
+    file = ModelFile({}, learner.portable(examples, boldness))
+    return replace(model, in_use=True, weights=packed("gps", file)), odds
 
 
 def _nearest_speed(speeds: np.ndarray, modes: np.ndarray, asked: np.ndarray) -> np.ndarray:

@@ -45,6 +45,16 @@ def test_labels_teach_what_the_rules_get_wrong_for_someone_with_none():
     assert result["mode_training"].rows() == [("a", 15), ("b", 15), ("c", 15)]
 
 
+def test_a_saved_model_teaches_a_project_with_no_labels(tmp_path):
+    saved = tmp_path / "model.safetensors"
+    lachesis.export(lachesis.analyze("modes", town({"bus": "tram"}))["mode_weights"], saved)
+    stranger = rides("e", ["bus", "car", "walk"], 9).drop("mode")
+    result = lachesis.analyze("modes", stranger, inputs={"reused_model": saved})
+    assert lachesis.analyze("modes", stranger)["legs"]["mode"].to_list() == ["bus", "car", "walk"]
+    assert result["legs"]["mode"].to_list() == ["train", "car", "walk"]
+    assert "not tested here" in result["mode_model"]["note"].item()
+
+
 def test_a_model_that_is_no_better_than_the_rules_is_not_used():
     result = lachesis.analyze("modes", town({}).filter(pl.col("mode").ne_missing("car")))
     assert not result["mode_model"]["in_use"].item()
@@ -117,6 +127,11 @@ def test_labelled_sensor_legs_teach_a_vehicles_hum(network):
     ]
     methods = set(result["sensor_mode_scorecard"]["method"])
     assert ("LSTM on window statistics" in methods) == (network == "statistics")
+
+    inputs = {"sensors": samples, "reused_model": result["mode_weights"]}
+    again = lachesis.analyze("modes", REQUIRED.to_frame(), inputs=inputs)
+    assert again["legs"]["mode"].to_list() == ["car", "train"] * 4
+    assert again["mode_weights"].equals(result["mode_weights"])
 
 
 def test_one_correction_of_someone_else_does_not_switch_a_lone_persons_model_off():
