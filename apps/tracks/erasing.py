@@ -7,6 +7,7 @@ import polars as pl
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from apps.pois.models import Change, Check
 from apps.sensors.models import SampleFile
 from apps.sensors.store import read_file
 from apps.sensors.writing import write_samples
@@ -32,11 +33,20 @@ def erase_subject(subject: Subject) -> None:
                 windows = deployments.filter(pl.col("device") == series.device.name)
                 uploads |= _erase_from(series, subject.pk, windows)
             subject.marks.all().delete()
+            _erase_checks(subject)
             subject.delete()
         holders = Upload.objects.filter(pk__in=[*filter(None, uploads)]).exclude(file="")
         for name in holders.values_list("file", flat=True):
             transaction.on_commit(partial(default_storage.delete, name), robust=True)
         holders.update(file="")
+
+
+def _erase_checks(subject: Subject) -> None:
+    """Steps of history that concern it alone go too, since their summaries name it."""
+    steps = {step for pair in subject.checks.values_list("added", "removed") for step in pair}
+    others = Check.objects.filter(project=subject.project).exclude(subject=subject)
+    shared = {step for pair in others.values_list("added", "removed").distinct() for step in pair}
+    Change.objects.filter(pk__in=steps - shared - {None}).delete()
 
 
 def _erase_from(series: Series, subject: UUID, windows: pl.DataFrame) -> set[UUID | None]:
