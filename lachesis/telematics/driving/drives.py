@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lachesis.labels import UNKNOWN, label_of
+from lachesis.labels import UNKNOWN
 from lachesis.places.moves import find_moves
 from lachesis.telematics.driving import rails
 from lachesis.telematics.driving.gps import SPARSE_S
@@ -36,8 +36,6 @@ _LEAST_S, _LEAST_M = 20, 100
 _PUSHED_MPS2 = 0.7
 # No car averages this over a leg.
 _FLYING_MPS = 50
-# A drive with this long a leg by train is suspect, however long the rest of it is.
-_BY_TRAIN_M = 10_000
 _CAR = "Its mode was car."
 _DOUBTFUL = "It was a ride of uncertain mode, which may have been by car."
 _MOVED = "It moved as a car does."
@@ -60,16 +58,18 @@ def find_drives(
         own = motions.get(subject, MOTION.to_frame()), tracks.get(subject, fixes.clear())
         if spans := list(_drives(all_legs.get(subject, legs.clear()), *own, pause_s)):
             found.append(_described(subject, spans, *own))
-    return _with_legs_by_train(pl.concat(found), legs)
+    return rails.with_signs_in_legs(pl.concat(found), legs)
 
 
 def _described(
     subject: str, spans: list[_Span], motion: pl.DataFrame, fixes: pl.DataFrame
 ) -> pl.DataFrame:
-    paths = [during(fixes, span.start, span.end).select("time", "lon", "lat") for span in spans]
+    track, sensed = fixes.select("time", "lon", "lat"), motion["from_sensors"].any()
+    paths = [during(track, span.start, span.end) for span in spans]
+    odometers_m = [_odometer_m(during(motion, *span[:2])) if sensed else np.nan for span in spans]
     drives = pl.DataFrame(spans, orient="row").with_columns(
         subject=pl.lit(subject),
-        odometer_m=pl.Series([_odometer_m(during(motion, *span[:2])) for span in spans]),
+        odometer_m=pl.Series(odometers_m),
         train_sign=pl.Series(map(rails.sign_in, paths), dtype=pl.String),
     )
     plausible = pl.col("distance_m").is_between(_LEAST_M, pl.col("duration_s") * _FLYING_MPS)
@@ -84,19 +84,6 @@ def _described(
         )
         .filter((pl.col("reason") == _CAR) | plausible.fill_null(True))
         .select(DRIVES.names())
-    )
-
-
-def _with_legs_by_train(drives: pl.DataFrame, legs: pl.DataFrame) -> pl.DataFrame:
-    """A leg's mode is a sign of a train too, and a leg labelled as by car ends all doubt."""
-    trains, cars = legs.filter(mode="train"), legs.filter(mode="car", source="label")
-    holders = label_of(trains.filter(pl.col("distance_m") >= _BY_TRAIN_M), drives).drop_nulls()
-    holds_one = pl.int_range(pl.len()).is_in(holders.implode())
-    return drives.with_columns(
-        train_sign=pl.when(holds_one | label_of(drives, trains).is_not_null())
-        .then(pl.lit(rails.MODE))
-        .when(label_of(drives, cars).is_null())
-        .then("train_sign")
     )
 
 
@@ -125,14 +112,15 @@ def _drives(
             joined[-1] = _Span(last.start, max(last.end, span.end), reason)
         else:
             joined.append(span)
-    pieces = (piece for span in joined for piece in _between_halts(span, fixes, pause_s))
+    halts = long_halts(fixes, pause_s) if joined else np.empty((0, 2))
+    pieces = (piece for span in joined for piece in _between(halts, span))
     return (span for span in pieces if span.reason == _CAR or span.end - span.start >= _LEAST_S)
 
 
-def _between_halts(span: _Span, fixes: pl.DataFrame, pause_s: float) -> list[_Span]:
+def _between(halts: Array, span: _Span) -> list[_Span]:
     """One leg can run on through a long halt, as when a car meets a train."""
-    halts = long_halts(during(fixes, span.start, span.end), pause_s)
-    edges = [span.start, *halts.ravel(), span.end]
+    first, end = halts[:, 0].searchsorted(span.start, "right"), halts[:, 1].searchsorted(span.end)
+    edges = [span.start, *halts[first:end].ravel(), span.end]
     return [_Span(start, end, span.reason) for start, end in np.reshape(edges, (-1, 2)).tolist()]
 
 

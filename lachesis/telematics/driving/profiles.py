@@ -9,8 +9,8 @@ import polars as pl
 
 from lachesis.telematics.driving import tables
 from lachesis.telematics.driving.gps import positions_at
-from lachesis.telematics.driving.halts import stops_after_jolts
 from lachesis.telematics.driving.hours import HoursRule, night_s
+from lachesis.telematics.driving.jolts import stops_after_jolts
 from lachesis.telematics.driving.rules import STANDING_MPS
 from lachesis.telematics.driving.series import by_subject, during, seconds_of, smoothed, times_of
 from lachesis.telematics.driving.speeding import Limits, speeds_of

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import polars as pl
 
+from lachesis.labels import label_of
 from lachesis.places.geometry import in_space
 from lachesis.telematics.driving.series import Array, seconds_of
 
@@ -28,6 +29,19 @@ def sign_in(path: pl.DataFrame) -> str | None:
     if (np.convolve(speeds > _EXPRESS_MPS, np.ones(_EXPRESS_MINUTES)) == _EXPRESS_MINUTES).any():
         return SPEED
     return LINE if speeds.mean() >= _LEAST_MPS and not _turns_a_corner(points) else None
+
+
+def with_signs_in_legs(drives: pl.DataFrame, legs: pl.DataFrame) -> pl.DataFrame:
+    """A leg's mode is a sign of a train too, and a leg labelled as by car ends all doubt."""
+    trains, cars = legs.filter(mode="train"), legs.filter(mode="car", source="label")
+    holders = label_of(trains.filter(pl.col("distance_m") >= _LEAST_M), drives).drop_nulls()
+    holds_one = pl.int_range(pl.len()).is_in(holders.implode())
+    return drives.with_columns(
+        train_sign=pl.when(holds_one | label_of(drives, trains).is_not_null())
+        .then(pl.lit(MODE))
+        .when(label_of(drives, cars).is_null())
+        .then("train_sign")
+    )
 
 
 def _speeds_by_minute(points: Array, seconds: Array) -> Array:

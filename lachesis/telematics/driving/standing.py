@@ -22,11 +22,10 @@ def only_jitters(fixes: pl.DataFrame, seconds: Array) -> Array:
 
 
 def long_halts(fixes: pl.DataFrame, least_s: float) -> Array:
-    """The start and end of each halt of this length, or of two minutes, amid one ride's fixes."""
+    """The start and end of each halt of one subject that lasts this long, and two minutes."""
     least_s, seconds = max(least_s, _LEAST_HALT_S), seconds_of(fixes["time"])
     still = np.maximum(*(_moved_m(fixes, seconds, least_s / parts) for parts in (1, 2))) < _HALT_M
-    found = spans_of([seconds[still]], least_s) + np.array([0, least_s])
-    return found[(found[:, 0] > seconds[:1]) & (found[:, 1] < seconds[-1:])]
+    return spans_of([seconds[still]], least_s) + np.array([0, least_s])
 
 
 def _moved_m(fixes: pl.DataFrame, seconds: Array, within_s: float) -> Array:
