@@ -37,7 +37,7 @@ def _kmh(speed_mps: float) -> str:
 
 def _movement(leg: Mapping[str, Any]) -> str:
     if not leg["distance_m"] > 0:
-        return "" if leg["duration_s"] == 0 else "It did not move."
+        return "" if leg["duration_s"] == 0 else "Its position did not change."
     if leg["mode"] == "idle":
         return "It hardly moved."
     said = f"It averaged {_kmh(leg['mean_mps'])} km/h"

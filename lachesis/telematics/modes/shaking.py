@@ -10,6 +10,8 @@ from lachesis.telematics.sequences.windows import RATE_HZ, Burst, bursts, window
 
 WINDOW = 5 * RATE_HZ
 FOOTSTEPS_HZ = (1.4, 3.3)
+# Twice a walker's pace. A slower recording shows neither footsteps nor their absence.
+SLOWEST_HZ = 3.6
 
 # The usual value of each of `_CUES`, and the factor by which it commonly differs.
 _CUES = ("shake", "rhythm", "swerve")
@@ -43,6 +45,8 @@ def _shakes(burst: Burst) -> pl.DataFrame:
     power = np.abs(np.fft.rfft(size - size.mean(axis=1, keepdims=True))) ** 2
     hertz = np.fft.rfftfreq(WINDOW, 1 / RATE_HZ)
     stepping = power[:, (hertz >= FOOTSTEPS_HZ[0]) & (hertz <= FOOTSTEPS_HZ[1])].sum(axis=1)
+    if burst.recorded_hz < SLOWEST_HZ:
+        stepping[:] = np.nan
     each_second = forces.reshape(len(forces), 3, -1, RATE_HZ).mean(axis=3)
     edges = burst.times_us(np.append(np.arange(len(forces)) * WINDOW, len(burst.signals) - 1))
     return (
@@ -65,7 +69,8 @@ def fit_of_shakes(shakes: pl.DataFrame) -> np.ndarray:
     """Windows by modes: the log-likelihood, less that of the mode that fits best."""
     cues = np.log(np.maximum(shakes.select(_CUES).to_numpy(), _STILLEST))
     usual, spread = np.log([_USUAL[mode] for mode in MODES]).transpose(2, 0, 1)
-    fit = -(np.log(spread) + 3 * np.log1p(((cues[:, None] - usual) / spread) ** 2 / 5)).sum(axis=2)
+    misfit = np.log(spread) + 3 * np.log1p(((cues[:, None] - usual) / spread) ** 2 / 5)
+    fit = -np.nansum(misfit, axis=2)
     return fit - fit.max(axis=1, keepdims=True)
 
 

@@ -45,7 +45,7 @@ SHAKES = pl.Schema(
     {
         **SPANS,
         "shake": pl.Float32(),  # m/s²: the spread of the acceleration's size
-        "rhythm": pl.Float32(),  # the share of that which is at the pace of footsteps
+        "rhythm": pl.Float32(),  # the share of that which is at the pace of footsteps, or NaN
         "swerve": pl.Float32(),  # m/s²: slow, level acceleration, as from braking or a bend
     }
 )

@@ -23,6 +23,7 @@ class Burst:
     subject: str
     start_us: int
     signals: np.ndarray  # samples by channels
+    recorded_hz: float
 
     def times_us(self, rows: np.ndarray) -> np.ndarray:
         return self.start_us + rows * SAMPLE_US
@@ -39,7 +40,8 @@ def bursts(samples: pl.DataFrame, channels: tuple[str, ...] = PHONE_CHANNELS) ->
         signals = np.empty((int(elapsed[-1]) + 1, len(channels)), np.float32)
         for column, name in enumerate(channels):
             signals[:, column] = _evenly(elapsed, samples[name][first:end].to_numpy())
-        yield Burst(str(samples["subject"][first]), int(times[first]), signals)
+        recorded_hz = RATE_HZ * (end - first) / len(signals)
+        yield Burst(str(samples["subject"][first]), int(times[first]), signals, recorded_hz)
 
 
 def _evenly(elapsed: np.ndarray, values: np.ndarray) -> np.ndarray | float:

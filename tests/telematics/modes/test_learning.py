@@ -104,6 +104,12 @@ def test_sensors_alone_give_legs_with_no_line():
     assert legs["geometry"].is_null().all()
 
 
+def test_a_recording_too_slow_to_show_footsteps_is_not_a_bike_ride_for_lack_of_them():
+    inputs = {"sensors": phone("a", [(200, 1.7, 4.5)], hertz=2)}
+    legs = lachesis.analyze("modes", REQUIRED.to_frame(), inputs=inputs)["legs"]
+    assert legs["mode"].to_list() == ["walk"]
+
+
 def test_sensors_tell_a_fast_run_from_a_bike_ride():
     fixes = journey("a", [("bike", 600)]).drop("mode")
     inputs = {"sensors": phone("a", [(600, 2.9, 11)])}
