@@ -26,6 +26,8 @@ os.environ |= {
     "PYTHONPATH": str(Path(__file__).parent.parent),
 }
 django.setup()
+# Or parallel test processes would set Django up, on this home, before they had made their own.
+del os.environ["DJANGO_SETTINGS_MODULE"]
 
 
 def pytest_unconfigure():

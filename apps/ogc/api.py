@@ -1,6 +1,7 @@
 """OGC API Features, Part 1: Core, with GeoJSON."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 
@@ -74,18 +75,24 @@ class OgcView(ProjectView):
 
     def link(self, rel: str, media_type: str, route: str, *arguments: Any) -> dict[str, str]:
         path = reverse(route, args=[self.project.pk, *arguments])
-        return {"rel": rel, "type": media_type, "href": self.request.build_absolute_uri(path)}
+        return {"rel": rel, "type": media_type, "href": self.address(path)}
+
+    def address(self, path: str) -> str:
+        # GDAL drops a password given in the URL when it follows an absolute link, and then ends
+        # the layer early. Recent versions take relative links, which other clients may not.
+        gdal = re.match(r"GDAL/(\d{1,3})\.(\d{1,3})", self.request.headers.get("User-Agent", ""))
+        if gdal and (int(gdal[1]), int(gdal[2])) >= (3, 10):
+            return path
+        return self.request.build_absolute_uri(path)
 
     def described(self, name: str) -> dict[str, Any]:
-        path = reverse("ogc-collection", args=[self.project.pk, name])
         return {
             "id": name,
             "title": self.collection(name).title,
             "itemType": "feature",
             "links": [
                 self.link("self", JSON, "ogc-collection", name),
-                # Relative, or GDAL would drop a password that was given in the address.
-                {"rel": "items", "type": GEOJSON, "href": f"{path}/items"},
+                self.link("items", GEOJSON, "ogc-items", name),
             ],
         }
 
@@ -161,7 +168,7 @@ class Items(OgcView):
 
         limit = min(query["limit"], MAX_LIMIT)
         features, following = page(self.project, source, subjects, query["start"], limit, narrow)
-        here = request.build_absolute_uri()
+        here = self.address(request.get_full_path())
         links = [{"rel": "self", "type": GEOJSON, "href": here}]
         if following is not None:
             onward = replace_query_param(

@@ -14,7 +14,7 @@ from apps.runs.starting import start_run
 from apps.tracks.models import Upload
 from lachesis.simulate.demo import TIMEZONE, demo_fixes
 from lachesis.simulate.drive_demo import with_drives
-from lachesis.simulate.fleet import delivery_fleet
+from lachesis.simulate.fleet import diverted_pallet
 from lachesis.simulate.journeys import demo_traveller
 from lachesis.simulate.wildlife import demo_wildlife
 
@@ -60,9 +60,9 @@ def _bears(project: Project, user: User) -> None:
 
 
 def _fleet(project: Project, user: User) -> None:
-    _upload(project, user, "tracks", delivery_fleet().fixes)
+    _upload(project, user, "tracks", diverted_pallet().fixes)
     start_run(project, user, STANDARD_TARGETS, {}, automatic=True)
-    start_run(project, user, ["look-ahead"], {})
+    start_run(project, user, ["look-ahead"], {"epochs": 3, "test_from": "2025-03-12T00:00Z"})
 
 
 def _upload(project: Project, user: User, name: str, table: pl.DataFrame) -> None:

@@ -49,6 +49,7 @@ def merge_subjects(subject: Subject, into: Subject) -> None:
         raise InputError("A simulated subject cannot be merged with a real one.")
     with editing(subject.project):
         losing_fixes.send(Subject, project=subject.project, subjects=[subject.pk])
+        subject.alerts.update(subject=into)
         for rows in (subject.series, subject.deployments, subject.marks, subject.checks):
             rows.update(subject=into)
         into.former_names = sorted({*into.former_names, *subject.former_names, subject.name})

@@ -94,6 +94,7 @@ def test_subjects_are_renamed_deployed_and_merged(project_page, page_problems):
 def test_an_owner_adds_a_member_and_deletes_the_project(project_page, server):
     page = project_page
     server.token("colleague")
+    page.get_by_role("button", name="More").click()
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("Name", exact=True).fill("Doomed")
     page.get_by_role("button", name="Save").first.click()
@@ -117,4 +118,4 @@ def test_a_token_is_made_and_the_api_page_is_served_locally(page, server):
     expect(page.locator("output")).not_to_be_empty()
     assert_accessible(page)
     page.get_by_role("link", name="API reference").click()
-    expect(page.get_by_text("/uploads/").first).to_be_visible()
+    expect(page.get_by_text("/api/v1/account/").first).to_be_visible()

@@ -10,6 +10,7 @@ def test_generate_compare_and_run_the_recommended_settings(page, server):
     server.sign_in(page)
     page.get_by_label("Name").fill("Deer")
     page.get_by_role("button", name="Create project").click()
+    page.get_by_role("button", name="More").click()
     page.get_by_role("link", name="Detectors").click()
 
     page.get_by_label("Moves like").select_option(label="A deer")
