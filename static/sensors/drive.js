@@ -131,7 +131,7 @@ export function driveView({ onMarked }) {
       const half = axis.range && (axis.range[1] - axis.range[0]) / 2;
       axis.change({ cursor: time, range: axis.range && [time - half, time + half] });
     };
-    const spell = ({ start, end, top_speed_mps, limit_mps }) => ({
+    const tooFast = ({ start, end, top_speed_mps, limit_mps }) => ({
       ...part(start, end),
       colour: ALERT,
       width: 4,
@@ -149,7 +149,7 @@ export function driveView({ onMarked }) {
     const shown = axis.brush ?? axis.range;
     // The drive's own line has been cleaned.
     const line = data.geometry ? { path: data.geometry } : { lon: path.lon, lat: path.lat };
-    route.draw({ lines: [{ ...line, onclick }, ...speeding.map(spell)] });
+    route.draw({ lines: [{ ...line, onclick }, ...speeding.map(tooFast)] });
     stretch.draw({
       lines: shown ? [{ ...part(...shown), colour: HIGHLIGHT, width: 10, opacity: 0.55 }] : [],
     });
@@ -185,10 +185,11 @@ function describe(drive, reason, hasPath) {
   const { subject, start, end, note, warnings, mounts, role, roleReason } = drive;
   const notice = (tone, words) => words && h(`p.notice${tone}`, null, words);
   const worst = mounts.toSorted((one, other) => one.confidence - other.confidence)[0];
-  const times = mounts.length > 1 ? ` It was aligned ${mounts.length} times, as it moved.` : "";
-  const aligned =
-    worst &&
-    `The phone's angle was found with ${percent(worst.confidence)} confidence. ${worst.reason}${times}`;
+  const found =
+    mounts.length > 1
+      ? `The phone moved, so its angle was found ${mounts.length} times, at worst`
+      : "The phone's angle was found";
+  const aligned = worst && `${found} with ${percent(worst.confidence)} confidence. ${worst.reason}`;
   const isDoubtful = worst?.confidence < DOUBTFUL;
   const view = { subjects: subject, start: Math.floor(start), end: Math.ceil(end) };
   byId("drive").hidden = false;

@@ -36,7 +36,7 @@ export const peopleTable = (element, onPick) =>
       column("passenger_trips", "As passenger"),
       column("distance_m", "Distance", "distance"),
       column("duration_s", "Time", "duration"),
-      rate("events_per_100km", "Events"),
+      rate("events_per_100km", "Events per 100 km"),
       rate("brakes_per_100km", "Brakes"),
       rate("accelerations_per_100km", "Accelerations"),
       rate("turns_per_100km", "Turns"),
