@@ -1,4 +1,4 @@
-"""Score transport modes on GeoLife, leaving out one group of people at a time."""
+"""Score transport modes on GeoLife, leaving out one group of people at a time, and on cars."""
 
 import subprocess
 import tempfile
@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
 
 import lachesis
+from benchmarks.drivers_data import real_trips, track
 from benchmarks.harness import arguments, show
 from lachesis.analyses.builtin.modes import FIND_MODES, ModeParams
 from lachesis.analyses.declaration import MODEL, RECORDED, Tables
@@ -34,6 +35,12 @@ GROUP = pl.col("subject").replace(
 )
 # Their tracks were not looked at while the rules and the model were designed.
 KEPT_ASIDE = ["058", "064", "081", "089", "111", "112", "125"]
+# Car trips, and which of their drivers. The rules were designed on AXA's first and third.
+CARS = {
+    "AXA, design": ("axa", slice(0, None, 2)),
+    "AXA, kept aside": ("axa", slice(1, None, 2)),
+    "Moosavi": ("moosavi", slice(None)),
+}
 # The commonest mode in each of trackintel's three classes.
 COARSE = {"slow_mobility": "walk", "motorized_mobility": "car", "fast_mobility": "train"}
 
@@ -156,6 +163,20 @@ def report(title: str, segments: pl.DataFrame, answers: dict[str, np.ndarray]) -
     )
 
 
+def cars(data: Path) -> Iterator[list[object]]:
+    """What the rules call the rides of people who only drove."""
+    for title, (name, drivers) in CARS.items():
+        trips = real_trips(data, name)[drivers]
+        fixes = pl.concat(track(str(driver), own) for driver, own in enumerate(trips))
+        for rate, given in (("1 s", fixes), ("1 min", each_minute(fixes))):
+            modes = lachesis.analyze("modes", given)["legs"]["mode"]
+            rides = modes.filter(~modes.is_in(["idle", "walk"]))
+            shares = (
+                f"{(rides == mode).sum() / len(rides):.0%}" for mode in ("car", "bus", "bike")
+            )
+            yield [title, rate, len(rides), *shares]
+
+
 def main() -> None:
     options = arguments(__doc__)
     fixes = lachesis.read(options.data / "geolife.zip")
@@ -180,6 +201,9 @@ def main() -> None:
     if options.peers:
         rivals["trackintel"] = speed_rule(segments, fixes, options.peers)
     report("baselines, boundaries given", segments, rivals)
+    if (options.data / "sensors" / "drivers").is_dir():
+        columns = ["Drivers", "A fix every", "Rides", "Car", "Bus", "Bike"]
+        show("Car trips, no labels", columns, list(cars(options.data)))
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ FIND_MODES: Analysis[ModeParams] = Analysis(
     "shaking it fitted best. Where they did better on people or legs left out, models learned from "
     "labels adjusted this: a logistic regression for GPS, and for sensors a stacked LSTM (Zhang "
     "2019) or gradient boosting.",
-    version=1,
+    version=2,
     params=ModeParams,
     scope=Scope.PROJECT,
     takes=("waypoints", "shakes", "stretches", "stated_modes", "mode_labels", SENSORS, MODEL),

@@ -106,9 +106,25 @@ def _stop_and_go(over: _Totals, top: np.ndarray) -> dict[str, np.ndarray]:
         "hard_surges": over.mean(np.abs(change) > 0.6, paired),
         "wavering": over.mean(np.minimum(waver, 0.5) * wavers, fast),
         "coasting": over.mean(np.abs(change) < 0.1, fast),
+        "cornering": _cornering(over, paired),
     }
     is_dense = over.mean(dense, np.minimum(seconds, SILENCE_S)) > 0.5
     return {name: np.where(is_dense, values, np.nan) for name, values in found.items()}
+
+
+def _cornering(over: _Totals, paired: np.ndarray) -> np.ndarray:
+    """The mean sideways acceleration while riding, in m/s²."""
+    moves = over.steps.points[over.rows + 1] - over.steps.points[over.rows]
+    slower = np.minimum(over.speeds, np.roll(over.speeds, 1))
+    riding = paired & (slower > WALKING_MPS)
+    sideways = slower * _turns(moves) / ((over.seconds + np.roll(over.seconds, 1)) / 2)
+    return over.mean(np.where(riding, np.minimum(sideways, 2), 0), riding)
+
+
+def _turns(moves: np.ndarray) -> np.ndarray:
+    """The angle from the move before to each move, in radians."""
+    headings = moves / np.linalg.norm(moves, axis=1, keepdims=True)
+    return np.arccos(np.clip((headings * np.roll(headings, 1, axis=0)).sum(axis=1), -1, 1))
 
 
 def _marks(over: _Totals, amounts: np.ndarray, every: float) -> np.ndarray:
@@ -139,8 +155,7 @@ def _shape(over: _Totals) -> dict[str, np.ndarray]:
     lengths = np.linalg.norm(chords, axis=1)
     shorter = np.minimum(lengths, np.roll(lengths, 1))
     paired = (np.diff(span, prepend=-1) == 0) & (shorter > BEND_STEP_M / 3)
-    cosine = (chords * np.roll(chords, 1, axis=0)).sum(axis=1) / (lengths * np.roll(lengths, 1))
-    bends = np.where(paired, np.degrees(np.arccos(np.clip(cosine, -1, 1))), 0)
+    bends = np.where(paired, np.degrees(_turns(chords)), 0)
     # Rails allow no corner at any speed, but their passengers may turn one on foot.
     riding = paired & (lengths > 1.5 * WALKING_MPS * np.add.reduceat(over.seconds, marks))
     riding &= np.roll(riding, 1)

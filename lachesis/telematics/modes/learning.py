@@ -14,7 +14,7 @@ from scipy.special import log_softmax, softmax
 
 from lachesis.labels import MODES
 
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 MIXTURES = 60
 MAX_ANCHORS = 600
 ANCHOR_WEIGHT = 0.1

@@ -3,7 +3,8 @@
 For each kind of journey, kinds.txt gives its share of all legs and, for each cue, its usual value
 and the factor by which it commonly differs. They are round figures, written down and not fitted: a
 town bus stops every 700 m or so and rarely passes 50 km/h, a metro holds one speed between
-stations, and rails turn no corners.
+stations, and rails turn no corners. A car in side streets is as slow as a bus and halts nearly as
+often, but corners harder than standing passengers could bear.
 """
 
 from functools import cache
@@ -26,6 +27,7 @@ _CUES = {
     "crawling": (0.7, 0.05),
     "riding_bend_deg": (0.6, 1.5),
     "corners": (1.0, 0.02),
+    "cornering": (0.7, 0.08),
     "tunnels": (0.45, 0.02),
 }
 # The further apart the fixes, the nearer these come to the mean speed.
