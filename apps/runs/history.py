@@ -21,9 +21,16 @@ def standard_runs(project: Project) -> QuerySet[Run]:
 
 
 def latest_results(project: Project) -> Run | None:
-    """What the map shows. A later run of one analysis alone does not empty it."""
-    anything = Run.objects.done().filter(project=project, expired=False)
-    return standard_runs(project).filter(expired=False).first() or anything.first()
+    """What the map shows. A later run of one analysis takes its place only with other settings."""
+    latest = Run.objects.done().filter(project=project, expired=False).first()
+    standard = standard_runs(project).filter(expired=False).first()
+    if not (latest and standard):
+        return latest
+    settings = {step["analysis"]: step["params"] for step in standard.steps}
+    differs = any(
+        settings.get(step["analysis"], step["params"]) != step["params"] for step in latest.steps
+    )
+    return latest if differs else standard
 
 
 def latest_of(project: Project, analysis: str) -> Run | None:

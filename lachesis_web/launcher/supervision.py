@@ -91,7 +91,7 @@ def supervising(home: Home, services: Sequence[Service]) -> Iterator[Supervisor]
     _write_configuration(home, services)
     with log_of(home, "supervisor").open("ab") as log:
         process = subprocess.Popen(
-            python_module("supervisor.supervisord", "--configuration=run/supervisor.conf"),
+            python_module(f"{__package__}.supervisord", "--configuration=run/supervisor.conf"),
             cwd=home.path,
             env=marked_environment(home),
             stdin=subprocess.DEVNULL,

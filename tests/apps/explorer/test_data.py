@@ -119,9 +119,9 @@ def test_a_named_place_whose_stays_are_gone_is_listed(ids, owner, fetch):
 def test_a_preview_is_what_a_run_gives(ids, owner, fetch, analysis, output):
     params = {"stays": {"min_duration_s": 4 * 3_600}, "northmost": {"how_many": 3}}[analysis]
     preview = fetch(f"previews/{analysis}/", subject=ids["a"], params=json.dumps(params))
-    owner.run(analysis, **params)
+    layer = fetch(f"layers/{output}/", subject=ids["a"], run=owner.run(analysis, **params)["id"])
     assert preview["rows"] > 0
-    assert preview["layer"]["marks"] == fetch(f"layers/{output}/", subject=ids["a"])["marks"]
+    assert preview["layer"]["marks"] == layer["marks"]
 
 
 def test_a_sweep_shows_where_stops_become_too_short(ids, fetch):

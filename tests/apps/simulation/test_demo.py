@@ -1,6 +1,7 @@
-
 from apps.jobs.runner import work_on
 from apps.projects.models import Project
+from apps.runs.history import latest_results
+from apps.runs.starting import is_current
 from apps.simulation.demo import BEARS, COMMUTERS, FLEET, make_demos
 from apps.tracks.models import Upload
 from tests.samples import as_csv, commute
@@ -14,9 +15,10 @@ def test_the_demos_are_made_once_by_the_real_jobs(owner):
         work_on(owner.project.pk)
         assert {job["state"] for job in owner.rows("jobs/")} == {"done"}
         assert all(each["simulated"] for each in owner.subjects().values())
-        for run in (runs := owner.rows("runs/")):
+        for run in owner.rows("runs/"):
             outputs |= run["outputs"]
-        assert owner.refresh()["id"] in [run["id"] for run in runs]
+        owner.project.refresh_from_db()
+        assert is_current(owner.project, latest_results(owner.project))
 
     def values(output, column):
         return set(owner.table(outputs[output])[column])

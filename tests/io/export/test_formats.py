@@ -15,10 +15,10 @@ from polars.testing import assert_frame_equal
 
 from lachesis.analyses.declaration import Kind
 from lachesis.errors import InputError
-from lachesis.io.export import FORMATS, formats_for, write
+from lachesis.io.export import formats_for, write
 from tests.io.export.samples import AWKWARD, FIXES, LINES, STAYS, TABLES, TIMES, TRIPS, export
 
-PAIRS = [(kind, format) for kind in Kind for format in formats_for(kind)]
+PAIRS = [(kind, format) for kind in Kind if kind is not Kind.MODEL for format in formats_for(kind)]
 
 
 def read_gdal(path, layer=None):
@@ -102,7 +102,7 @@ def test_a_table_with_no_rows_gives_a_valid_file(tmp_path, kind, format):
         assert read(path, **({"raise_if_empty": False} if format == "xlsx" else {})).is_empty()
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", formats_for(Kind.FIXES))
 def test_odd_columns_are_all_written(tmp_path, format):
     names = ["fid", "geom", "geometry", "Time", "datetimes", "timestamp", "^a.*$", "*", "1 <b>", ""]
     odd = [pl.Series(name, [f"value{number}\x01"] * 5) for number, name in enumerate(names)]
@@ -129,7 +129,7 @@ def test_odd_columns_are_all_written(tmp_path, format):
     assert content.count("[1,2]") == 5
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", formats_for(Kind.FIXES))
 def test_a_failure_midway_is_passed_on_and_leaves_no_file(tmp_path, format):
     def batches():
         yield FIXES

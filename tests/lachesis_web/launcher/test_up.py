@@ -70,7 +70,7 @@ def test_crashed_services_come_back(launched):
 def test_data_survives_a_killed_launcher_and_a_clean_stop(launched):
     token = launched.token("ann")
     port = str(urlsplit(launched.url).port)
-    supervisor = launched.main_process("supervisor.supervisord")
+    supervisor = launched.main_process("lachesis_web.launcher.supervisord")
     supervisor.suspend()  # or it would notice, and stop everything by itself
     launched.process.kill()
     launched.process.wait()

@@ -1,0 +1,96 @@
+"""The docs' Python and curl examples, run as they stand on small files with their names."""
+
+import gzip
+import os
+import re
+import subprocess
+import zipfile
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import lachesis
+from lachesis.simulate.demo import demo_fixes
+from lachesis.simulate.drives import Phone, simulate_drive
+from tests.programs import folder_with
+from tests.samples import as_csv, commute
+from tests.services import LACHESIS
+
+ROOT = Path(__file__).parents[1]
+DOCS = sorted((ROOT / "docs").glob("*.md"), key=lambda page: (page.name != "api.md", page.name))
+# These need libraries that Lachesis does not.
+OTHER_TOOLS = "geopandas."
+
+
+def examples(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("docs")
+    anna = demo_fixes(seed=0).filter(subject="commuter-1").with_columns(subject=pl.lit("anna"))
+    small, drive = as_csv(commute("W0610")), simulate_drive(route=2_000, phone=Phone(), seed=1)
+    samples = drive.sensors.select("time", r"^[ag][xyz]$")
+    ride = as_csv(samples.join(drive.fixes.select("time", "lon", "lat"), "time", "left"))
+    point = b"name,category,lon,lat\nSpring,water,11,46\n"
+    files = dict.fromkeys(["buffalo.csv", "bears.csv", "taxis.csv", "today.csv"], small) | {
+        "tracks.csv": as_csv(anna),
+        "collars/a.csv": small,
+        "collar.csv": small.replace(b"Z,", b","),
+        "buffalo.csv.gz": gzip.compress(small),
+        "drive.csv": ride,
+        "toolbox.csv": b"time,gFx,gFy,gFz\n"
+        + b"".join(b"10:00:%02d:%03d,0,0,1\n" % divmod(ms, 1_000) for ms in range(0, 9_000, 40)),
+    }
+    (folder / "collars").mkdir()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    for name, content in {"collars": small, "tracks": small, "ride": ride, "rivers": point}.items():
+        with zipfile.ZipFile(folder / f"{name}.zip", "w") as archive:
+            archive.writestr(f"{name}.csv", content)
+    lachesis.export(pl.read_csv(point), folder / "pans.gpkg")
+    return folder
+
+
+def run_python(page):
+    names = {"lachesis": lachesis}
+    for code in examples(page, "python"):
+        if not code.startswith(OTHER_TOOLS):
+            exec(compile(code, page, "exec"), names)
+    return names
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in DOCS[1:] if examples(page, "python")], ids=lambda page: page.stem
+)
+def test_python_examples_raise_nothing(page, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    run_python(page)
+
+
+def test_rest_examples_run_one_after_another(server, folder, monkeypatch):
+    blocks = [
+        code for page in DOCS for code in examples(page, "sh") if re.search("call|curl", code)
+    ]
+    script = "\n".join(["set -euo pipefail", *blocks, 'echo; echo "$API $TOKEN $PROJECT"'])
+    script = script.replace("http://127.0.0.1:8000", server.url).replace("./run", "lachesis")
+    path = os.pathsep.join(
+        [str(folder_with("jq")), str(Path(LACHESIS[0]).parent), os.environ["PATH"]]
+    )
+    ran = subprocess.run(
+        ["bash", "-c", script],
+        cwd=folder,
+        env=server.env | {"PATH": path},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert ran.returncode == 0, ran.stdout[-500:] + ran.stderr
+    expected = lachesis.analyze("stays", folder / "tracks.csv", roaming_m=100)["stays"]
+    assert pl.read_csv(folder / "stays.csv").height == expected.height
+
+    for name, value in zip(["API", "TOKEN", "PROJECT"], ran.stdout.split()[-3:], strict=True):
+        monkeypatch.setenv(name, value)
+    assert len(run_python(DOCS[0])["stays"]) == expected.height
