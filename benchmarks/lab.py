@@ -80,7 +80,7 @@ def crowd(server: Server, rest: RestClient, fixes: pl.DataFrame) -> Rows:
             [
                 *[f"{page}tiles/{level}/{x}/{y}.png{view}"] * 4,
                 page,
-                f"{page}activity/{view}",
+                f"{page}activity/{view}&start=1170000000000&end=1350000000000&bins=500",
                 f"{page}tables/trips/{view}",
                 f"{rest.root}jobs/?state=running",
                 f"{run['outputs']['stays']}?limit=100&offset={choose.randrange(1_000)}",
