@@ -12,7 +12,7 @@ from apps.runs.models import Run
 from apps.runs.results import read_output
 from apps.tracks.store import table
 from lachesis.alerts.episodes import CALM, episodes
-from lachesis.alerts.tables import ALERTS
+from lachesis.alerts.tables import ALERTS, Cause
 
 
 def take_signs(project: Project, run: Run | None, signs: pl.DataFrame) -> None:
@@ -29,10 +29,10 @@ def take_signs(project: Project, run: Run | None, signs: pl.DataFrame) -> None:
             continue
         same = Alert.objects.filter(pk=alert.pk)
         same.update(end=row["end"], causes=row["causes"])
-        # Dismissing a silence says nothing of the diversion that follows it.
-        if row["causes"] != alert.causes and same.filter(state=Alert.State.DISMISSED).update(
-            state=Alert.State.OPEN, handled=None, handled_by=None
-        ):
+        gained = set(row["causes"].split()) - set(alert.causes.split())
+        # Dismissing a silence says nothing of what follows it, and a diversion is always news.
+        to_reopen = same if Cause.OFF_ROUTE in gained else same.filter(state=Alert.State.DISMISSED)
+        if gained and to_reopen.update(state=Alert.State.OPEN, handled=None, handled_by=None):
             reopened.append(alert)
     if to_send := Alert.objects.bulk_create(new) + reopened:
         channels = list(project.channels.all())

@@ -3,10 +3,13 @@ from datetime import datetime, timedelta
 import polars as pl
 from django.utils import timezone
 
+from apps.alerts.inbox import take_signs
 from apps.alerts.rounds import Watcher
 from apps.alerts.tasks import learn_places
 from apps.jobs.runner import work_on
 from apps.live.filing import file_if_free
+from apps.tracks.store import table
+from lachesis.alerts.tables import ALERTS
 from lachesis.simulate.fleet import MONDAY, delivery_fleet
 from tests.alerts.journeys import START, journey
 from tests.samples import as_csv, commute
@@ -58,6 +61,21 @@ def test_dismissing_makes_a_place_known_but_hides_no_new_cause(owner, editor, ar
     assert (reopened["state"], reopened["causes"]) == ("open", ["long_stop", "silence"])
     owner.post("alerts/decide/", {"alerts": [alert["id"]], "state": "dismissed"})
     assert [each["state"] for each in arrive(track[90:])] == ["dismissed"]
+
+
+def test_a_diversion_that_joins_an_acknowledged_stop_is_sent(project, owner, arrive):
+    channel = project.channels.create(kind="email", target="desk@example.org")
+    (alert,) = arrive(journey(("stand", 40)))
+    owner.patch(f"alerts/{alert['id']}/", {"state": "acknowledged"})
+    off_route, later = pl.lit("off_route"), pl.col("end") + timedelta(minutes=5)
+    sign = table(project.alerts.all(), ALERTS).with_columns(
+        cause=off_route, causes=off_route, time=later, start=later, end=later
+    )
+    for _ in range(2):
+        take_signs(project, None, sign)
+    (joined,) = owner.rows("alerts/")
+    assert (joined["state"], joined["causes"]) == ("open", ["long_stop", "off_route"])
+    assert channel.deliveries.count() == 2
 
 
 def test_places_become_known_with_nobody_looking(project, owner, arrive):
