@@ -40,12 +40,12 @@ class Watcher:
             try:
                 with connection.cursor() as cursor:
                     # It lasts as long as the connection, and meanwhile other watchers stand by.
+                    # Taken each round, as Django replaces a connection that fails in a transaction.
                     cursor.execute("SELECT pg_advisory_lock(hashtext('watcher'))")
-                while True:
-                    began = time.monotonic()
-                    self.look(timezone.now())
-                    self.send()
-                    time.sleep(max(ROUND_S - (time.monotonic() - began), 0))
+                began = time.monotonic()
+                self.look(timezone.now())
+                self.send()
+                time.sleep(max(ROUND_S - (time.monotonic() - began), 0))
             except DatabaseError as error:
                 logger.warning("The database is out of reach: %s", error)
                 connection.close()
