@@ -1,3 +1,4 @@
+import logging
 from datetime import timedelta
 
 from celery import shared_task
@@ -6,6 +7,8 @@ from django.utils import timezone
 
 from apps.live.models import Fix
 from apps.projects.models import Project
+
+logger = logging.getLogger(__name__)
 
 # Each filing puts results out of date, so it is seldom done unasked.
 FILE_AFTER = timedelta(minutes=10)
@@ -27,4 +30,7 @@ def file_due() -> None:
         # Imported after the fork: see lachesis_web.celery.
         from apps.live.filing import file_if_free
 
-        file_if_free(project)
+        try:
+            file_if_free(project)
+        except Exception:  # Other projects must not wait for this one.
+            logger.exception("Could not file the live fixes of project %s.", project.pk)
