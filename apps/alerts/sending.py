@@ -1,5 +1,6 @@
 """Sends what is due to each channel, and tries again later if that fails."""
 
+import time
 from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
@@ -17,6 +18,8 @@ RETRIES_S = (10, 60, 300, 1_800, 7_200, 21_600, 43_200)
 # Alerts that come sooner share the next email, so a fleet that falls silent sends no flood.
 EMAIL_EVERY = timedelta(minutes=1)
 AT_ONCE = 500
+# Senders are few, and a slow webhook must not keep one from other projects.
+TURN_S = 10
 
 
 def channels_due() -> set[UUID]:
@@ -33,6 +36,7 @@ def send_due(channel_id: UUID) -> None:
         return
     channel = deliveries[0].channel
     is_email = channel.kind == Channel.Kind.EMAIL
+    turn_ends = time.monotonic() + TURN_S
     for group in [deliveries] if is_email else [[each] for each in deliveries]:
         try:
             if is_email:
@@ -44,6 +48,8 @@ def send_due(channel_id: UUID) -> None:
             _note(channel, group, str(failure))
             return  # Other channels have their turn first.
         _note(channel, group, "")
+        if time.monotonic() >= turn_ends:
+            return
 
 
 def _email(channel: Channel, deliveries: Sequence[Delivery]) -> None:

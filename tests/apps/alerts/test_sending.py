@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 from django.utils import timezone
 
-from apps.alerts import webhooks
+from apps.alerts import sending, webhooks
 from apps.alerts.models import Channel, Delivery
 from apps.alerts.sending import RETRIES_S, channels_due, send_due
 from tests.alerts.journeys import journey
@@ -122,6 +122,17 @@ def test_a_webhook_is_signed_and_retried_until_it_arrives(
     assert json.loads(body)["data"]["id"] == alert["id"]
     (delivery,) = owner.rows("alerts/")[0]["deliveries"]
     assert delivery["sent"] and delivery["attempts"] == 2
+
+
+def test_a_channel_gives_way_when_its_turn_is_over(
+    loopback_allowed, hook, owner, arrive, monkeypatch
+):
+    monkeypatch.setattr(sending, "TURN_S", 0)
+    owner.post("channels/", {"kind": "webhook", "target": hook.url})
+    arrive(pl.concat(journey(("stand", 40), subject=each) for each in "ab"))
+    for sent in (1, 2):
+        send()
+        assert len(hook.got) == sent
 
 
 def test_retries_end(loopback_allowed, hook, owner, arrive):
