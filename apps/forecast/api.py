@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -93,7 +93,6 @@ class Forecast(Predicting):
         ids = {name: name for name in names} | {name: str(pk) for name, pk in known}
         columns = {name: [getattr(fix, name) for fix in asked.fixes] for name in _FIXES}
         columns["subject"] = [ids[name] for name in names]
-        columns["time"] = [fix.time.astimezone(UTC) for fix in asked.fixes]
         tracks, model = arrange(pl.DataFrame(columns, _FIXES)), forecaster_of(run)
         return self.answer(
             run,

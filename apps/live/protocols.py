@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
 
 from apps.tracks.models import NAME_LENGTH
 from lachesis.errors import InputError
@@ -44,6 +52,12 @@ class LiveFix(BaseModel):
     heading_deg: float | None = Field(None, ge=0, le=360)
     accuracy_m: float | None = Field(None, ge=0)
     occupied: bool | None = None
+
+    @field_validator("time")
+    @classmethod
+    def _in_utc(cls, time: datetime) -> datetime:
+        """PostgreSQL refuses an offset of 16 hours or more."""
+        return time.astimezone(UTC)
 
 
 class LiveBatch(BaseModel):

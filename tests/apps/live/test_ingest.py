@@ -122,3 +122,8 @@ def test_keys_stay_out_of_logs(owner, caplog, monkeypatch):
     logging.getLogger("gunicorn.error").error("Error handling %s", f"/live/osmand?id={phone.key}")
     assert caplog.text.count("lk_…") >= 2
     assert phone.key not in caplog.text
+
+
+def test_a_time_may_have_any_offset(owner):
+    assert Sender(owner).send(FIX | {"time": "2024-03-05T02:00:00+20:00"}).status_code == 200
+    assert stored() == [(WHEN, 11.5, 46.25)]
