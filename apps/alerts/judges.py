@@ -15,11 +15,12 @@ from lachesis.alerts.judging import Judge
 from lachesis.alerts.normal import Normal
 from lachesis.alerts.places import KnownPlaces
 from lachesis.alerts.tables import HALTS, AlertParams, Cause
+from lachesis.errors import InputError
 
 
 def judge_for(project: Project, watch: Watch, run: Run | None) -> Judge:
     """`run` is the look-ahead run whose model to use."""
-    normal = normal_of(run) if run else None
+    normal = normal_of(run) if run and _learned_from_real_subjects(run) else None
     model = forecaster_of(run) if run and normal and watch.off_route else None
     return Judge(params_of(watch), _known_places(project, normal), model, normal)
 
@@ -30,8 +31,15 @@ def params_of(watch: Watch) -> AlertParams:
 
 @lru_cache(maxsize=8)
 def normal_of(run: Run) -> Normal | None:
-    arrays = forecaster_of(run).alerts
+    try:
+        arrays = forecaster_of(run).alerts
+    except InputError:  # Another version trained it. Stops and silences need no model.
+        return None
     return Normal.from_arrays(arrays) if arrays else None
+
+
+def _learned_from_real_subjects(run: Run) -> bool:
+    return run.project.subjects.filter(pk__in=run.subjects, simulated=False).exists()
 
 
 def _known_places(project: Project, normal: Normal | None) -> KnownPlaces:

@@ -23,6 +23,7 @@ _SECRET_PREFIX = "whsec_"
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 # Some releases of Python take these for global.
+_AZURE_HOST = ip_address("168.63.129.16")  # looks public, and is each machine's own host
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
 
 
@@ -51,7 +52,8 @@ def is_allowed(text: str) -> bool:
         return True
     if isinstance(address, IPv6Address):
         return address in _GLOBAL_UNICAST and address.is_global
-    return address.is_global and not address.is_multicast and address not in _PROTOCOL_ASSIGNMENTS
+    is_special = address.is_multicast or address in _PROTOCOL_ASSIGNMENTS or address == _AZURE_HOST
+    return address.is_global and not is_special
 
 
 def checked_addresses(url: str) -> list[tuple[socket.AddressFamily, Any]]:
