@@ -4,9 +4,12 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path
 
+from django.db.models import Sum
+
 from apps.explorer.cache import locked, shard_of
 from apps.projects.models import Project
 from apps.runs.history import latest_results
+from apps.runs.models import Run
 from apps.runs.results import rules_of
 from apps.tracks.store import FixStore
 from lachesis.analyses.builtin.cleaning import CLEANING
@@ -15,15 +18,32 @@ from lachesis.cleaning import Rules
 from lachesis.maps.atlas import Atlas
 from lachesis.maps.shards import Shard, to_tracks, write_shard
 
+# Past this, drawing new fixes takes seconds to prepare.
+MANY_FIXES = 2_000_000
 
-def atlas_of(project: Project) -> Atlas:
-    """The fixes that pass the cleaning rules of the latest results."""
-    return _opened(project, project.revision, rules_of(latest_results(project)))
+
+def atlas_of(project: Project, run: Run | None = None) -> Atlas:
+    """The fixes that pass the cleaning rules of the latest results.
+
+    In a large project, whoever is looking at an earlier run keeps its fixes, and so need not wait.
+    """
+    rules = rules_of(latest_results(project))
+    then = _opened(project, run.revision, rules) if run and run.revision != project.revision else []
+    if then and _is_large(project):
+        return then[0]
+    if not (now := _opened(project, project.revision, rules)):
+        now.append(update_atlas(project, rules))
+    return now[0]
 
 
 @lru_cache(maxsize=8)
-def _opened(project: Project, _revision: int, rules: Rules) -> Atlas:
-    return update_atlas(project, rules)
+def _opened(project: Project, _revision: int, _rules: Rules) -> list[Atlas]:
+    """Holds the atlas of that state, once this process has opened it."""
+    return []
+
+
+def _is_large(project: Project) -> bool:
+    return project.subjects.aggregate(all=Sum("fixes", default=0))["all"] > MANY_FIXES
 
 
 def update_atlas(project: Project, rules: Rules) -> Atlas:

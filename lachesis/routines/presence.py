@@ -6,8 +6,9 @@ predicting each of its weeks from the others.
 """
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
+from scipy.optimize import Bounds
 
+from lachesis.learning.minimising import minimum
 from lachesis.routines.calendar import HOUR_S, Calendar, Floats, Integers
 
 ELSEWHERE = 0  # the state that stands for every place outside the routine
@@ -63,8 +64,8 @@ def learn_blend(slot: Integers, state: Integers, weight: Floats, calendar: Calen
         value = weight @ np.log(out_of / right) + strength * (ratio - shift).sum()
         return value, slope + strength * (ratio - 1)
 
-    best = minimize(cost, np.zeros(len(prior)), jac=True, bounds=Bounds(-WIDEST, WIDEST), tol=1e-6)
-    return prior * np.exp(best.x)
+    best = minimum(cost, np.zeros(len(prior)), bounds=Bounds(-WIDEST, WIDEST), tol=1e-6)
+    return prior * np.exp(best)
 
 
 def _in_other_weeks(cell: Integers, asked: Integers, week: Integers, weight: Floats) -> Floats:

@@ -21,7 +21,7 @@ from lachesis.maps.density import MAX_LEVEL, RAMPS, Shading, render_tile
 class Extent(WorkspaceView):
     def get(self, request: Request, **_: Any) -> HttpResponse:
         """The extent of the choice, and the `whole` time in which its subjects have any data."""
-        atlas = atlas_of(self.project)
+        atlas = atlas_of(self.project, self.run())
         extent, tracks = atlas.extent(self.choice), atlas.of(self.choice.subjects).values()
         sensed = self.project.subjects.filter(samples__gt=0)
         sensed = sensed.filter(pk__in=self.choice.subjects) if self.choice.subjects else sensed
@@ -58,7 +58,7 @@ class Tile(WorkspaceView):
             raise Http404("There is no such tile.")
         unit = 1_000 if self.query["by"] == "time" else 1
         shading = Shading(self.query["by"], self.query["low"] * unit, self.query["high"] * unit)
-        png = render_tile(atlas_of(self.project), self.choice, level, x, y, shading)
+        png = render_tile(atlas_of(self.project, self.run()), self.choice, level, x, y, shading)
         response = HttpResponse(png, content_type="image/png")
         # A tile shows homes and dens, so it must not outlast the right to see it.
         patch_cache_control(response, private=True, no_store=True)
@@ -69,7 +69,9 @@ class Tracks(WorkspaceView):
     query_class = ScreenQuery
 
     def get(self, request: Request, **_: Any) -> HttpResponse:
-        return answer(draw_tracks(atlas_of(self.project), self.run(), self.choice, self.screen))
+        return answer(
+            draw_tracks(atlas_of(self.project, self.run()), self.run(), self.choice, self.screen)
+        )
 
 
 class LayerQuery(ScreenQuery):

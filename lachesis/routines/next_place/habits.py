@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
+from scipy.optimize import Bounds
 from scipy.special import logsumexp, softmax
 
+from lachesis.learning.minimising import minimum
 from lachesis.routines.calendar import Floats
 from lachesis.routines.next_place.evidence import FEATURES, FROM_HERE, VISITS, Evidence
 
@@ -46,7 +47,7 @@ def learn_habits(lessons: Sequence[tuple[Evidence, int]]) -> Floats:
         penalty = PRIOR_STRENGTH * drift @ drift / 2
         return totals.sum() - chosen @ weights + penalty, expected - chosen + PRIOR_STRENGTH * drift
 
-    return minimize(cost, np.full(FEATURES, PRIOR_WEIGHT), jac=True, bounds=Bounds(lb=0)).x
+    return minimum(cost, np.full(FEATURES, PRIOR_WEIGHT), bounds=Bounds(lb=0))
 
 
 def by_habit(evidence: Evidence, weights: Floats) -> Floats:

@@ -47,7 +47,7 @@ class Learner:
         self.anchors = unlabelled[:: len(unlabelled) // MAX_ANCHORS + 1]
 
     def fit(self, examples: np.ndarray, rails: np.ndarray, boldness: Boldness) -> np.ndarray:
-        from scipy.optimize import minimize
+        from lachesis.learning.minimising import minimum
 
         rows = np.concatenate([examples, self.anchors])
         terms, odds = self._with_rails(rows, rails), self.odds[rows]
@@ -67,8 +67,8 @@ class Learner:
                 slope * free
             ).ravel()
 
-        found = minimize(cost, np.zeros(free.size), jac=True, method="L-BFGS-B", tol=1e-5)
-        return boldness.share * found.x.reshape(free.shape)
+        found = minimum(cost, np.zeros(free.size), tol=1e-5)
+        return boldness.share * found.reshape(free.shape)
 
     def apply(self, model: np.ndarray, rows: np.ndarray, rails: np.ndarray) -> np.ndarray:
         return self.odds[rows] + self._with_rails(rows, rails) @ model

@@ -110,3 +110,13 @@ def test_query_counts_do_not_grow_with_subjects(project, owner, fetch):
 
     counts(["a"])  # so that both later runs have one before them
     assert counts(["b"]) == counts([f"s{number}" for number in range(40)])
+
+
+def test_in_a_large_project_an_earlier_run_keeps_its_fixes(owner, fetch, monkeypatch):
+    monkeypatch.setattr("apps.explorer.fixes.MANY_FIXES", 100)
+    owner.upload(as_csv(commute("a")))
+    earlier = owner.refresh()["id"]
+    before = fetch("extent/")
+    owner.upload(as_csv(commute("b", north=5)))
+    owner.refresh()
+    assert fetch("extent/", run=earlier) == before != fetch("extent/")
