@@ -8,7 +8,7 @@ from django.core.files.storage import FileSystemStorage
 
 
 class DurableStorage(FileSystemStorage):
-    def _save(self, name: str, content: File) -> str:  # type: ignore[type-arg]
+    def _save(self, name: str, content: File) -> str:
         try:
             name = super()._save(name, content)  # type: ignore[misc]
         except OSError:

@@ -40,8 +40,8 @@ class TokenAsPassword(authentication.BasicAuthentication):
         return TokenAuthentication().authenticate_credentials(password.replace("\0", "").encode())
 
 
-class TokenAsPasswordScheme(BasicScheme):  # type: ignore[no-untyped-call]
-    target_class = TokenAsPassword
+class TokenAsPasswordScheme(BasicScheme):
+    target_class = "apps.ogc.api.TokenAsPassword"
     priority = 0
 
 
@@ -49,7 +49,7 @@ class SpanField(serializers.CharField):
     def to_internal_value(self, data: Any) -> Any:
         first, slash, last = str(data).partition("/")
         ends: list[datetime | None] = [
-            None if end in ("", "..") else serializers.DateTimeField().to_internal_value(end)  # type: ignore[arg-type]
+            None if end in ("", "..") else serializers.DateTimeField().to_internal_value(end)
             for end in (first, last if slash else first)
         ]
         return ends

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from typing import cast
 
 from django.conf import settings
 from django.core.mail import send_mail
@@ -28,7 +29,7 @@ def invite(request: HttpRequest, project: Project, role: str, email: str = "") -
     """A new invitation. Its `link`, and whether it was `emailed`, are on this instance alone."""
     key = secrets.token_urlsafe(32)
     invitation = project.invitations.create(
-        role=role, email=email, author_id=request.user.pk, digest=_digest(key)
+        role=role, email=email, author=cast(User, request.user), digest=_digest(key)
     )
     link = request.build_absolute_uri(reverse("join", args=[key]))
     text = (

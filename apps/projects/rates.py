@@ -21,8 +21,11 @@ PASSWORD_TRIES_AN_HOUR = 20
 def over_limit(name: str, limit: int, window_s: int) -> bool:
     """Count one more of something, and say whether that is too many for this window."""
     key = f"rate {name} {int(time.time()) // window_s}"
+    pipeline = _redis().pipeline()
+    pipeline.incr(key)
+    pipeline.expire(key, window_s)
     try:
-        count, _ = _redis().pipeline().incr(key).expire(key, window_s).execute()
+        count, _ = pipeline.execute()
     except redis.RedisError:  # A broker that is down must not take the whole site with it.
         return False
     return count > limit

@@ -4,7 +4,6 @@ The run's own worker goes through the batches from the first, and idle workers f
 says who has a batch. A helper that dies has committed nothing, and the run's worker does it over.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db import connection, transaction
@@ -64,7 +63,7 @@ def help_once(run_id: str, attempt: int, batches: list[list[str]]) -> None:
         return
 
 
-def _complete(run: Run, batch: Sequence[str]) -> bool:
+def _complete(run: Run, batch: list[str]) -> bool:
     plan = Plan(tuple(plan_for(run.project, run.targets, run.params).per_subject))
     parts = Parts(run, plan, list(Subject.objects.filter(pk__in=batch)))
     if not parts.behind(parts.revisions):

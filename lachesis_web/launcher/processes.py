@@ -48,7 +48,9 @@ def serving(home: Home) -> list[psutil.Process]:
 def end_all(home: Home) -> None:
     """Ends whatever still serves the home. The caller holds the home's lock."""
     started = time.monotonic()
+    ended: set[psutil.Process] = set()
     while survivors := serving(home):
+        ended.update(survivors)
         waited_s = time.monotonic() - started
         if waited_s > DATABASE_SHUTDOWN_S + 10:
             pids = ", ".join(str(process.pid) for process in survivors)
@@ -59,6 +61,8 @@ def end_all(home: Home) -> None:
                 gently = _is_database_of(home, process) and waited_s < DATABASE_SHUTDOWN_S
                 process.send_signal(signal.SIGINT if gently else signal.SIGKILL)
         time.sleep(0.05)
+    # A dying process loses its mark before it lets go of its port.
+    psutil.wait_procs(ended, timeout=5)
 
 
 def _bears_mark_of(home: Home, process: psutil.Process) -> bool:

@@ -62,7 +62,7 @@ def people(request: HttpRequest) -> HttpResponse:
     return render(request, "projects/people.html", {"people": User.objects.order_by("username")})
 
 
-class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
+class NewAccountForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username", "email"]
