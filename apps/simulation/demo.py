@@ -27,13 +27,13 @@ FLEET = "Demo: simulated delivery fleet"
 def make_demos(user: User) -> Project:
     """Make whichever demos the user lacks, and return the one to open first."""
     made = {project.name: project for project in Project.objects.visible_to(user)}
-    for name, kind, fill in (
-        (COMMUTERS, Project.Kind.PEOPLE, _commuters),
-        (BEARS, Project.Kind.WILDLIFE, _bears),
-        (FLEET, Project.Kind.FLEET, _fleet),
+    for name, kind, zone, fill in (
+        (COMMUTERS, Project.Kind.PEOPLE, TIMEZONE, _commuters),
+        (BEARS, Project.Kind.WILDLIFE, TIMEZONE, _bears),
+        (FLEET, Project.Kind.FLEET, "Europe/Amsterdam", _fleet),
     ):
         if name not in made:
-            made[name] = create_project(user, name=name, kind=kind, timezone=TIMEZONE)
+            made[name] = create_project(user, name=name, kind=kind, timezone=zone)
             fill(made[name], user)
     return made[COMMUTERS]
 
