@@ -62,7 +62,16 @@ def end_all(home: Home) -> None:
                 process.send_signal(signal.SIGINT if gently else signal.SIGKILL)
         time.sleep(0.05)
     # A dying process loses its mark before it lets go of its port.
-    psutil.wait_procs(ended, timeout=5)
+    while any(map(_is_dying, ended)) and time.monotonic() - started < DATABASE_SHUTDOWN_S:
+        time.sleep(0.01)
+
+
+def _is_dying(process: psutil.Process) -> bool:
+    try:
+        is_dead = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+        return process.is_running() and not is_dead
+    except psutil.Error:
+        return False
 
 
 def _bears_mark_of(home: Home, process: psutil.Process) -> bool:

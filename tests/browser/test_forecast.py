@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.forecast.town import heading_north
 from tests.samples import as_csv
+from tests.services import wait_for
 
 expect.set_options(timeout=30_000)
 
@@ -16,8 +17,10 @@ def test_train_follow_a_track_and_reuse_the_model(page, server):
     page.get_by_role("link", name="Files").click()
     file = {"name": "van.csv", "mimeType": "text/csv"}
     track = as_csv(heading_north(range(0, 6_000, 60)))
-    with page.expect_response(lambda response: response.status == 202):
+    with page.expect_response(lambda response: response.status == 202) as accepted:
         page.locator("input[type=file]").first.set_input_files(file | {"buffer": track})
+    upload = accepted.value.headers["location"]
+    wait_for(lambda: page.request.get(upload).json()["state"] == "done")
     page.goto(
         page.get_by_role("link", name="Look-ahead", include_hidden=True).evaluate("a => a.href")
     )
