@@ -1,11 +1,13 @@
 """The Look-ahead page."""
 
+from urllib.parse import urlsplit
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.forecast.town import heading_north
+from tests.rest_client import RestClient
 from tests.samples import as_csv
-from tests.services import wait_for
 
 expect.set_options(timeout=30_000)
 
@@ -14,16 +16,13 @@ def test_train_follow_a_track_and_reuse_the_model(page, server):
     server.sign_in(page)
     page.get_by_label("Name").fill("Vans")
     page.get_by_role("button", name="Create project").click()
-    page.get_by_role("link", name="Files").click()
-    file = {"name": "van.csv", "mimeType": "text/csv"}
-    track = as_csv(heading_north(range(0, 6_000, 60)))
-    with page.expect_response(lambda response: response.status == 202) as accepted:
-        page.locator("input[type=file]").first.set_input_files(file | {"buffer": track})
-    upload = accepted.value.headers["location"]
-    wait_for(lambda: page.request.get(upload).json()["state"] == "done")
-    page.goto(
-        page.get_by_role("link", name="Look-ahead", include_hidden=True).evaluate("a => a.href")
-    )
+    link = page.get_by_role("link", name="Look-ahead", include_hidden=True)
+    address = link.evaluate("a => a.href")
+    # Over REST, since the Files page reloads itself at moments of its own choosing.
+    rest = RestClient(server, "admin")
+    rest.root = "/api/v1" + urlsplit(address).path.removesuffix("forecast/")
+    rest.ended(rest.send(as_csv(heading_north(range(0, 6_000, 60)))))
+    page.goto(address)
 
     page.get_by_role("button", name="Train", exact=True).click()
     expect(page.get_by_text("too little to train an LSTM")).to_be_visible(timeout=120_000)
