@@ -27,6 +27,8 @@ def test_answer_follow_mark_and_set_a_limit(page, server):
     with page.expect_navigation():
         page.get_by_role("button", name="Import").click()
     project.finish(project.rest("GET", "uploads/")["results"][0])
+    # The page reloads when the job ends, which would cut the next visit short.
+    expect(page.locator("progress[data-job]")).to_have_count(0, timeout=60_000)
 
     page.goto(f"{project.url}driving/")
     events, marking = page.get_by_role("table", name="Events"), page.locator("#marking")
