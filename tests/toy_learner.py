@@ -3,8 +3,7 @@
 import polars as pl
 from pydantic import Field
 
-from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope
-from lachesis.analyses.inputs import MODEL
+from lachesis.analyses.declaration import MODEL, Analysis, Kind, Output, Params, Scope
 from lachesis.learning.files import MODEL_FILE, ModelFile
 
 

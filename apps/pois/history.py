@@ -5,17 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, models, transaction
-from rest_framework.exceptions import APIException
 
 from apps.pois.models import LIVE, Change, Entry
 from apps.projects.models import Project, User
+from apps.projects.rest import Conflict
 
 # With fewer new rows than this, the planner's statistics can wait for autovacuum.
 MANY_ROWS = 5_000
-
-
-class Conflict(APIException):
-    status_code = 409
 
 
 @contextmanager

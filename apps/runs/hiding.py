@@ -18,13 +18,13 @@ def hider(project: Project, query: Mapping[str, Any]) -> Callable[[pl.DataFrame]
         return lambda table: table
     from lachesis.privacy import Zones, sensitive_places
 
-    run, pois = latest_of(project, "destinations"), poi_table(project)
+    run = latest_of(project, "destinations")
     # Older results would miss a home that has come since.
     if not run or run.revision != project.revision:
         raise InputError(
             "Sensitive places are found among the destinations, which are not up to date. "
             "Open the map, or POST to runs/refresh/, and try again."
         )
-    tables = table_of(run, "destinations"), table_of(run, "visitors"), pois
+    tables = table_of(run, "destinations"), table_of(run, "visitors"), poi_table(project)
     zones = Zones(sensitive_places(*tables), query["sensitive_m"])
     return lambda table: zones.hide(table, query["sensitive"])

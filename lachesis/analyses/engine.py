@@ -1,6 +1,6 @@
 """Runs a plan on tables in memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -39,7 +39,7 @@ class Result(dict[str, pl.DataFrame]):
         return methods_paragraph(self.plan, self.resolved)
 
 
-def run_steps(steps: Sequence[Step], tables: Tables) -> Computed:
+def run_steps(steps: Iterable[Step], tables: Tables) -> Computed:
     """Run steps in order, each on the given tables and on what the earlier ones gave."""
     available = dict(tables)
     computed: Computed = {}
