@@ -126,10 +126,7 @@ def _append(store: FixStore, fixes: pl.DataFrame) -> None:
         subject = subjects[pk]
         subject.revision += 1
         subject.fixes += after[pk] - before.get(pk, 0)
-        subject.first, subject.last = (
-            min(subject.first or first, first),
-            max(subject.last or last, last),
-        )
+        subject.extend_to(first, last)
     Subject.objects.bulk_create(
         subjects.values(),
         update_conflicts=True,

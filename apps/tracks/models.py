@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime
 from typing import Self
 
 from django.contrib.gis.db import models
@@ -52,6 +53,10 @@ class Subject(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def extend_to(self, first: datetime, last: datetime) -> None:
+        """Widen its span of time to hold this one, without saving."""
+        self.first, self.last = min(self.first or first, first), max(self.last or last, last)
 
 
 class Device(models.Model):

@@ -46,10 +46,7 @@ def recount(project: Project, subject_ids: Collection[UUID], progress: Progress 
     for subject_id, (samples, first, last) in extents(project, subjects).items():
         subject = subjects[subject_id]
         subject.samples = samples
-        subject.first, subject.last = (
-            min(subject.first or first, first),
-            max(subject.last or last, last),
-        )
+        subject.extend_to(first, last)
     # An upsert, because bulk_update takes seconds to build its SQL for thousands of rows.
     Subject.objects.bulk_create(
         subjects.values(),

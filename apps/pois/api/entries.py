@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from apps.pois import history
 from apps.pois.models import Change, Entry
-from apps.projects.rest import WITHOUT_PUT, ProjectView
+from apps.projects.rest import WITHOUT_PUT, Conflict, ProjectView
 
 MOST_IDS = 100_000
 
@@ -114,4 +114,4 @@ class Entries(ProjectView, viewsets.ModelViewSet[Any]):
 def _check_version(entry: Entry, version: int) -> None:
     if version != entry.version_id:
         who = entry.added.author or "Someone"
-        raise history.Conflict(f"{who} has changed {entry} since you read it. Nothing was saved.")
+        raise Conflict(f"{who} has changed {entry} since you read it. Nothing was saved.")
