@@ -1,1 +1,1 @@
-"""Speed, memory and accuracy, measured on real tracks. docs/benchmarks.md has the figures."""
+"""Speed, memory and accuracy, measured on real tracks. docs/figures.md has the figures."""

@@ -17,12 +17,13 @@ from rich.table import Table
 import lachesis
 
 LACHESIS = Path(sys.executable).with_name("lachesis")
+PEERS = Path(__file__).with_name("peers")
 
 
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="a folder that holds geolife.zip")
-    parser.add_argument("--peers", type=Path, help="a Python with benchmarks/peers.txt installed")
+    parser.add_argument("--peers", type=Path, help="a Python with the peers installed")
     parser.add_argument("--repeats", type=int, default=5)
     # Installed programs have their bytecode, so let each side's first, uncounted run write it.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

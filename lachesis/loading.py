@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from pydantic import ValidationError
 
-from lachesis.deployments import check_deployments, deploy, deployed_samples
 from lachesis.errors import InputError, ParamError
-from lachesis.fixes import REQUIRED
 from lachesis.io import Answers, Reading, Report
 from lachesis.io.tables.table import Table
 from lachesis.progress import Progress, silent
-from lachesis.sensors import SAMPLES, SENSORS, arrange_samples
-from lachesis.tracks import arrange
+from lachesis.tables.deployments import check_deployments, deploy, deployed_samples
+from lachesis.tables.fixes import REQUIRED
+from lachesis.tables.sensors import SAMPLES, SENSORS, arrange_samples
+from lachesis.tables.tracks import arrange
 
 if TYPE_CHECKING:
     from lachesis.analyses.plan import Plan

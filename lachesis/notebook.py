@@ -16,8 +16,6 @@ from lachesis.analyses.plan import Plan
 from lachesis.cleaning import Rules
 from lachesis.cleaning.flagging import flag_fixes
 from lachesis.errors import InputError
-from lachesis.fixes import REQUIRED
-from lachesis.frames import as_fixes, as_polars, as_table, is_frame
 from lachesis.io import Answers, Question
 from lachesis.io.export import FORMATS, with_stop_ids, write
 from lachesis.io.questions import hinting
@@ -25,7 +23,9 @@ from lachesis.io.sensors import channels, given
 from lachesis.learning.files import MODEL_FILE
 from lachesis.loading import Loaded, Paths
 from lachesis.simulate.notebook import generate
-from lachesis.tracks import arrange
+from lachesis.tables.fixes import REQUIRED
+from lachesis.tables.frames import as_fixes, as_polars, as_table, is_frame
+from lachesis.tables.tracks import arrange
 from lachesis.wording import counted
 
 __all__ = [

@@ -18,7 +18,7 @@ from tests.samples import as_csv, commute
 from tests.services import LACHESIS
 
 ROOT = Path(__file__).parents[1]
-DOCS = sorted((ROOT / "docs").glob("*.md"), key=lambda page: (page.name != "api.md", page.name))
+DOCS = sorted((ROOT / "docs").rglob("*.md"), key=lambda page: (page.name != "api.md", page.name))
 # These need libraries that Lachesis does not.
 OTHER_TOOLS = "geopandas."
 

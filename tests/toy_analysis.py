@@ -4,7 +4,7 @@ import polars as pl
 from pydantic import Field
 
 from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 
 class NorthmostParams(Params):

@@ -10,11 +10,11 @@ import shapely
 from apps.explorer.tables import intervals, label_column
 from apps.runs.models import Run
 from lachesis.analyses.declaration import Kind
-from lachesis.fixes import TIME
 from lachesis.maps.atlas import Atlas, Choice
 from lachesis.maps.plane import Window, project
 from lachesis.maps.thinning import thin
 from lachesis.maps.timeline import holding
+from lachesis.tables.fixes import TIME
 
 TRACK_VERTICES = 50_000
 LAYER_VERTICES = 25_000

@@ -17,8 +17,8 @@ from apps.runs.models import Run
 from apps.runs.results import outputs_of
 from apps.runs.starting import is_current
 from apps.tracks.store import table
-from lachesis.fixes import TIME
 from lachesis.io.export import formats_for
+from lachesis.tables.fixes import TIME
 
 _SUBJECTS = pl.Schema(
     {

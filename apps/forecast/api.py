@@ -20,11 +20,11 @@ from apps.runs.results import table_of, with_names
 from apps.tracks.models import Subject
 from apps.tracks.signals import wanting_fixes
 from lachesis.errors import InputError, ParamError
-from lachesis.fixes import OPTIONAL, REQUIRED
 from lachesis.forecast.model import Forecaster
 from lachesis.forecast.predicting import apply, paths
 from lachesis.forecast.timeline import SENSED
-from lachesis.tracks import arrange
+from lachesis.tables.fixes import OPTIONAL, REQUIRED
+from lachesis.tables.tracks import arrange
 
 MOST_PREDICTIONS = 10_000
 _FIXES = pl.Schema({**REQUIRED, "subject": pl.String()} | {name: OPTIONAL[name] for name in SENSED})

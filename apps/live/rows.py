@@ -9,7 +9,7 @@ from django.db import connection
 
 from apps.live.models import READINGS
 from apps.tracks.store import FixStore, table
-from lachesis.fixes import OPTIONAL, TIME
+from lachesis.tables.fixes import OPTIONAL, TIME
 
 FEEDS = pl.Schema(
     {

@@ -24,7 +24,7 @@ from apps.runs.models import Run
 from apps.runs.queries import BoxField
 from apps.tracks.signals import wanting_fixes
 from lachesis.errors import ParamError
-from lachesis.selecting import within
+from lachesis.tables.selecting import within
 
 JSON, GEOJSON = "application/json", "application/geo+json"
 STANDARD = "http://www.opengis.net/spec/ogcapi-features-1/1.0"

@@ -40,7 +40,7 @@ from lachesis.analyses import registry
 from lachesis.analyses.declaration import Kind
 from lachesis.analyses.methods import methods_paragraph
 from lachesis.io.export import FORMATS, formats_for
-from lachesis.selecting import within
+from lachesis.tables.selecting import within
 
 FILE = {(200, each.media_type): OpenApiTypes.ANY for each in FORMATS.values()}
 

@@ -20,8 +20,8 @@ from lachesis.analyses.declaration import Kind
 from lachesis.analyses.engine import run_steps
 from lachesis.cleaning import Rules
 from lachesis.errors import InputError
-from lachesis.fixes import REQUIRED, VOUCHED
 from lachesis.io.export import FORMATS, with_stop_ids, write
+from lachesis.tables.fixes import REQUIRED, VOUCHED
 
 
 def download(

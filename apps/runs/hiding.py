@@ -16,7 +16,7 @@ def hider(project: Project, query: Mapping[str, Any]) -> Callable[[pl.DataFrame]
     """Does to a table what a query's `sensitive` asks."""
     if query["sensitive"] == "keep":
         return lambda table: table
-    from lachesis.privacy import Zones, sensitive_places
+    from lachesis.tables.privacy import Zones, sensitive_places
 
     run = latest_of(project, "destinations")
     # Older results would miss a home that has come since.

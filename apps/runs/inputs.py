@@ -12,8 +12,8 @@ from apps.sensors.store import read_samples
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import RECORDED
 from lachesis.analyses.inputs import INPUTS, rows_about
-from lachesis.labels import VALUES
-from lachesis.sensors import SENSORS
+from lachesis.tables.labels import VALUES
+from lachesis.tables.sensors import SENSORS
 
 # For each table that people enter, a function of the project.
 SUPPLIERS = {

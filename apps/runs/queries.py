@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from apps.projects.rest import RowOfProject
 from apps.tracks.models import Subject
-from lachesis.selecting import Box
+from lachesis.tables.selecting import Box
 
 
 class BoxField(serializers.CharField):

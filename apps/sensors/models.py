@@ -26,7 +26,7 @@ class SampleFile(models.Model):
     start = models.DateTimeField()
     end = models.DateTimeField()
     samples = models.PositiveIntegerField()
-    # Parquet: `time`, and those columns of lachesis.sensors.SAMPLES that were recorded.
+    # Parquet: `time`, and those columns of lachesis.tables.sensors.SAMPLES that were recorded.
     file = models.FileField(upload_to=_samples_path, max_length=200)
 
     def __str__(self) -> str:

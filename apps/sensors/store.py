@@ -14,8 +14,8 @@ from apps.projects.files import on_disk
 from apps.projects.models import Project
 from apps.sensors.models import SampleFile
 from apps.tracks.store import deployments_of
-from lachesis.deployments import deployed_samples
-from lachesis.sensors import SAMPLES, arrange_samples
+from lachesis.tables.deployments import deployed_samples
+from lachesis.tables.sensors import SAMPLES, arrange_samples
 
 # About 55 hours at 25 Hz, which take 200 MB.
 BATCH_SAMPLES = 5_000_000

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from django.db import connection
 
-from lachesis.fixes import OPTIONAL, REQUIRED, TIME
+from lachesis.tables.fixes import OPTIONAL, REQUIRED, TIME
 
 CHUNK_FIXES = 2_048
 COPY_BUFFER_BYTES = 1 << 20

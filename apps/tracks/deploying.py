@@ -10,7 +10,7 @@ from apps.projects.models import Project
 from apps.tracks.models import Deployment, Series, Upload
 from apps.tracks.roster import Roster
 from apps.tracks.store import deployments_of
-from lachesis.deployments import check_deployments, stand_in_name
+from lachesis.tables.deployments import check_deployments, stand_in_name
 
 
 def store_deployments(upload: Upload, stated: pl.DataFrame, roster: Roster) -> set[UUID]:

@@ -16,7 +16,7 @@ from apps.tracks.editing import editing, losing
 from apps.tracks.models import Chunk, Series, Subject, Upload
 from apps.tracks.signals import losing_fixes
 from apps.tracks.store import deployments_of
-from lachesis.deployments import deploy
+from lachesis.tables.deployments import deploy
 
 
 def erase_subject(subject: Subject) -> None:

@@ -19,11 +19,11 @@ from apps.tracks.namesakes import place_unnamed
 from apps.tracks.recount import recount, subjects_of, total_fixes
 from apps.tracks.roster import Roster
 from lachesis.errors import InputError
-from lachesis.fixes import REQUIRED
 from lachesis.guesses import likely_kind, likely_timezone
 from lachesis.io import Answers, Reading, Report, Source
 from lachesis.io.questions import NOT_REMEMBERED
 from lachesis.progress import Progress, portion
+from lachesis.tables.fixes import REQUIRED
 
 SAMPLE_FIXES = 100_000
 

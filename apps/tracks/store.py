@@ -12,10 +12,10 @@ from django.db.models import F, QuerySet
 from apps.projects.models import Project
 from apps.tracks.chunks import read_chunks
 from apps.tracks.models import Chunk, Series
-from lachesis.deployments import DEPLOYMENTS, deploy
-from lachesis.fixes import REQUIRED, TIME
-from lachesis.marks import MARKS, apply_marks
-from lachesis.tracks import arrange
+from lachesis.tables.deployments import DEPLOYMENTS, deploy
+from lachesis.tables.fixes import REQUIRED, TIME
+from lachesis.tables.marks import MARKS, apply_marks
+from lachesis.tables.tracks import arrange
 
 BATCH_FIXES = 1_000_000
 

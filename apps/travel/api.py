@@ -16,7 +16,7 @@ from apps.projects.rest import RowOfProject
 from apps.runs.queries import Narrowing
 from apps.tracks.models import Subject
 from apps.travel.matching import problems_of_labels
-from lachesis.labels import VALUES
+from lachesis.tables.labels import VALUES
 
 MOST_AT_ONCE = 10_000
 KINDS = [name.removesuffix("_labels") for name in VALUES]

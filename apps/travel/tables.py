@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from apps.pois.history import live
 from apps.pois.models import Label
 from apps.projects.models import Project
-from lachesis.labels import LABELS
+from lachesis.tables.labels import LABELS
 
 
 def oldest_first(project: Project, kind: str) -> QuerySet[Label]:

@@ -11,7 +11,7 @@ from numba import njit
 from lachesis.activities import sun
 from lachesis.activities.tables import SPELLS
 from lachesis.places.geometry import Floats, Indices, in_space
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 HOUR_S, DAY_S = 3_600.0, 86_400.0
 # Episodes last hours, so one fix in ten minutes says all there is to say of them.

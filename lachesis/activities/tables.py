@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 # The activity of a stop that nothing explains.
 UNKNOWN = "unknown"

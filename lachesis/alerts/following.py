@@ -7,10 +7,10 @@ import polars as pl
 from lachesis.alerts.judging import Judge
 from lachesis.alerts.scans import Stream
 from lachesis.alerts.tables import ALERTS
-from lachesis.fixes import REQUIRED
 from lachesis.forecast.scales import LEAD_SLACK
 from lachesis.forecast.timeline import usable
-from lachesis.tracks import arrange
+from lachesis.tables.fixes import REQUIRED
+from lachesis.tables.tracks import arrange
 
 
 class Follower:

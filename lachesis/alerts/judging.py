@@ -14,10 +14,10 @@ from lachesis.alerts.normal import Normal
 from lachesis.alerts.places import KnownPlaces
 from lachesis.alerts.scans import STATE, Stream
 from lachesis.alerts.tables import ALERTS, AlertParams, Cause
-from lachesis.fixes import TIME
 from lachesis.forecast.model import Forecaster
 from lachesis.forecast.predicting import surprises
 from lachesis.geodesy import METRES_PER_DEGREE
+from lachesis.tables.fixes import TIME
 from lachesis.units import spell
 
 LEAST_WAIT_S = 1_800

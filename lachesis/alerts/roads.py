@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 
 from lachesis.alerts.places import in_space
 from lachesis.geodesy import METRES_PER_DEGREE
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]

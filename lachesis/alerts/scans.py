@@ -13,7 +13,7 @@ import polars as pl
 from numba import njit
 
 from lachesis.geodesy import distance_m
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 # Movement is judged once in each such distance, so fix rate and jitter at rest add nothing.
 PACE_M = 250

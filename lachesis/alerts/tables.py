@@ -6,7 +6,7 @@ import polars as pl
 from pydantic import Field
 
 from lachesis.analyses.declaration import Params
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 WEEK_S = 7 * 86_400
 YEAR_S = 365 * 86_400

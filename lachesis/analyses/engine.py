@@ -13,8 +13,8 @@ from lachesis.analyses.methods import methods_paragraph
 from lachesis.analyses.plan import Plan, Step
 from lachesis.learning.supervision import Supervisor, supervised
 from lachesis.progress import Progress, silent
-from lachesis.sensors import SENSORS
-from lachesis.tracks import bounds
+from lachesis.tables.sensors import SENSORS
+from lachesis.tables.tracks import bounds
 
 # Fewer rows than this are not worth a thread; more make progress coarse and temporaries large.
 MIN_BATCH_ROWS = 50_000

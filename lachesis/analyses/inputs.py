@@ -10,10 +10,10 @@ import polars as pl
 from lachesis.activities.tables import CATEGORIES, CHECKS, POIS
 from lachesis.analyses.declaration import MODEL
 from lachesis.errors import InputError
-from lachesis.labels import LABELS, VALUES
 from lachesis.learning.files import MODEL_FILE
 from lachesis.places.tables import PLACES
-from lachesis.sensors import SAMPLES, SENSORS
+from lachesis.tables.labels import LABELS, VALUES
+from lachesis.tables.sensors import SAMPLES, SENSORS
 from lachesis.telematics.roads import SPEED_LIMITS
 
 

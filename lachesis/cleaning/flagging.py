@@ -17,8 +17,8 @@ from lachesis.cleaning.rules import Rules
 from lachesis.cleaning.speeds import find_impossible_speeds
 from lachesis.cleaning.spikes import find_spikes
 from lachesis.cleaning.survivors import DAY_S, Indices, Mask, Survivors
-from lachesis.fixes import OPTIONAL, TIME, VOUCHED, Flag
-from lachesis.tracks import bounds
+from lachesis.tables.fixes import OPTIONAL, TIME, VOUCHED, Flag
+from lachesis.tables.tracks import bounds
 
 DEFAULT_RULES = Rules()
 CODES = {flag: code for code, flag in enumerate(Flag, start=1)}

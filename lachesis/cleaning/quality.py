@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lachesis.fixes import REQUIRED, TIME, Flag
+from lachesis.tables.fixes import REQUIRED, TIME, Flag
 
 COLUMNS = pl.Schema(
     {

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from lachesis.analyses.declaration import Params
-from lachesis.fixes import Flag
+from lachesis.tables.fixes import Flag
 
 
 class Rules(Params):

@@ -14,7 +14,7 @@ from lachesis.forecast.scales import LEAD_SLACK
 from lachesis.forecast.tables import PATHS, PREDICTIONS, SURPRISES
 from lachesis.forecast.timeline import Mask, Rows, Timeline, usable
 from lachesis.learning.supervision import report
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 # Fixes are predicted this many at a time, which bounds the working memory.
 BATCH_FIXES = 16_384

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 ANALYSIS = "look-ahead"
 # The share of real positions that a predicted region should hold.

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lachesis.fixes import TIME, VOUCHED
 from lachesis.geodesy import METRES_PER_DEGREE
-from lachesis.tracks import bounds
+from lachesis.tables.fixes import TIME, VOUCHED
+from lachesis.tables.tracks import bounds
 
 Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]

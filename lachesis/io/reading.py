@@ -10,7 +10,6 @@ import polars as pl
 from pydantic import BaseModel
 
 from lachesis.errors import InputError
-from lachesis.fixes import OPTIONAL, REQUIRED
 from lachesis.io import formats
 from lachesis.io.files import File, Meter, Sources, gather
 from lachesis.io.questions import Answers, NeedsInput
@@ -22,6 +21,7 @@ from lachesis.io.tables.interpreter import Interpreter
 from lachesis.io.tables.table import TAKEOUT, NotATrack, Table, columns_of
 from lachesis.io.tables.tally import Tally
 from lachesis.progress import Progress, silent
+from lachesis.tables.fixes import OPTIONAL, REQUIRED
 from lachesis.wording import counted
 
 BATCH_ROWS = 500_000

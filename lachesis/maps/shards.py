@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lachesis.geodesy import distance_m
 from lachesis.maps.plane import Units, interleave, project
 from lachesis.places.moves import default_gaps_s
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 _COLUMNS = ("time", "x", "y", "speed", "label")
 

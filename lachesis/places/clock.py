@@ -7,9 +7,9 @@ import polars as pl
 import tzfpy
 from numba import njit
 
-from lachesis.fixes import TIME
 from lachesis.io.tables.zones import offset_of
 from lachesis.places.geometry import Floats, Indices
+from lachesis.tables.fixes import TIME
 
 MINUTE_US = 60_000_000
 HOUR_US = 60 * MINUTE_US

@@ -11,7 +11,7 @@ from lachesis.geodesy import EARTH_RADIUS_M
 from lachesis.places.geometry import Floats, Indices
 from lachesis.places.tables import MOVES
 from lachesis.stops.sphere import chord2, to_metres, to_points
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 MIN_GAP_S = 900
 # A collar may miss two fixes in a row on the slower part of its schedule.

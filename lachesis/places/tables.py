@@ -1,10 +1,10 @@
-"""The columns of the tables about places and trips. `docs/places.md` says what each one means."""
+"""The columns of the tables about places and trips, which `docs/methods/places.md` explains."""
 
 from enum import StrEnum
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 
 class Role(StrEnum):

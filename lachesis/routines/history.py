@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lachesis.fixes import TIME
 from lachesis.io.tables.zones import offset_of
 from lachesis.places.clock import on_local_clock, zones_at
 from lachesis.routines.calendar import Calendar, Clock, Integers, counting_up
+from lachesis.tables.fixes import TIME
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,6 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError, ParamError
-from lachesis.fixes import TIME
-from lachesis.frames import as_polars
 from lachesis.places.clock import on_local_clock
 from lachesis.routines import listing, synthesis
 from lachesis.routines.calendar import DAY_S, HOUR_S, WEEKDAYS, Clock
@@ -25,6 +23,8 @@ from lachesis.routines.model import Routine
 from lachesis.routines.presence import ELSEWHERE
 from lachesis.routines.routes import Ways
 from lachesis.routines.tables import SYNTHESIZED, about
+from lachesis.tables.fixes import TIME
+from lachesis.tables.frames import as_polars
 
 MAX_WEEKS, MAX_TRACKED_WEEKS = 10_000, 104
 MAX_SEED = 2**32

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import ParamError
-from lachesis.fixes import REQUIRED, TIME
 from lachesis.geodesy import METRES_PER_DEGREE
 from lachesis.places.geometry import in_space
 from lachesis.routines.calendar import Floats
@@ -18,6 +17,7 @@ from lachesis.routines.presence import ELSEWHERE
 from lachesis.routines.routes import Position, Way, Ways
 from lachesis.routines.sites import Sites
 from lachesis.simulate.plane import gps_error
+from lachesis.tables.fixes import REQUIRED, TIME
 
 MOVING_INTERVAL_S, RESTING_INTERVAL_S = 30, 600
 GPS_ERROR_M = 5

@@ -1,11 +1,11 @@
-"""The columns of the tables about routines. `docs/routines.md` says what each one means.
+"""The columns of the tables about routines. `docs/methods/routines.md` says what each one means.
 
 `subject` is null in the rows of a group's model, and `destination` is null for elsewhere.
 """
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 _TEXT, _COUNT, _NUMBER = pl.String(), pl.Int64(), pl.Float64()
 

@@ -19,7 +19,7 @@ from lachesis.simulate.settings import Settings
 from lachesis.simulate.steps import Steps
 from lachesis.stops.labels import MOVE, STOP, are_enough, labels_of
 from lachesis.stops.scoring import Detector, Trial, detectors
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 Row = dict[str, Any]
 

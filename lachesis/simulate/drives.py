@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.labels import LABELS
-from lachesis.sensors import SAMPLES, complete
 from lachesis.simulate.drive_car import MANOEUVRES, Car, Style, drive
 from lachesis.simulate.drive_phone import MISHAPS, Phone, Readings, record
 from lachesis.simulate.drive_routes import Route, wander
 from lachesis.simulate.plane import Floats, Origin, gps_error, to_fixes
+from lachesis.tables.labels import LABELS
+from lachesis.tables.sensors import SAMPLES, complete
 from lachesis.telematics.driving.series import times_of
 
 __all__ = ["Phone", "Route", "SimulatedDrive", "Style", "simulate_drive"]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lachesis.fixes import TIME
 from lachesis.simulate.fleet_streets import Streets
 from lachesis.simulate.plane import Floats, Origin, gps_error, to_fixes, to_globe
+from lachesis.tables.fixes import TIME
 
 DAY_S = 86_400
 MONDAY = datetime(2025, 3, 3, tzinfo=UTC)

@@ -5,8 +5,8 @@ import polars as pl
 from numpy.typing import NDArray
 from pyproj import Proj
 
-from lachesis.fixes import REQUIRED
 from lachesis.geodesy import EARTH_RADIUS_M
+from lachesis.tables.fixes import REQUIRED
 
 Positions = NDArray[np.complex128]
 Floats = NDArray[np.float64]

@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from lachesis.fixes import TIME
 from lachesis.stops import defaults
 from lachesis.stops.medoid import medoid
 from lachesis.stops.selection import scatter, select
 from lachesis.stops.sphere import Floats, Integers, to_points
-from lachesis.tracks import bounds
+from lachesis.tables.fixes import TIME
+from lachesis.tables.tracks import bounds
 
 US_PER_S = 1e6
 # A track's fix interval is the median of at most this many of its steps.

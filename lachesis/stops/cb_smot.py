@@ -16,7 +16,7 @@ def find_slow_stops(
     min_duration_s: float | None = None,
     max_gap_s: float | None = None,
 ) -> Stops:
-    """Find each subject's stops in tracks from `lachesis.tracks.arrange`.
+    """Find each subject's stops in tracks from `lachesis.tables.tracks.arrange`.
 
     In CB-SMoT (Palma et al. 2008), a fix's neighbourhood is the run of fixes within `path_m` of it
     along the track, either way. Ours does not cross a step that takes more than `max_gap_s`. A fix

@@ -22,7 +22,7 @@ def find_poi_stops(
     min_duration_s: float | None = None,
     max_gap_s: float | None = None,
 ) -> Stops:
-    """Find each subject's stops in tracks from `lachesis.tracks.arrange`.
+    """Find each subject's stops in tracks from `lachesis.tables.tracks.arrange`.
 
     IB-SMoT (Alvares et al. 2007) takes, from each fix in turn, the longest run inside one POI. Ours
     has no step that takes more than `max_gap_s`. A run that lasts `min_duration_s` is a stop, and

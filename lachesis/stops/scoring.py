@@ -16,7 +16,7 @@ from lachesis.stops.ib_smot import find_poi_stops
 from lachesis.stops.labels import MOVE, STOP, Labels, labels_of
 from lachesis.stops.smot import find_smot_stops
 from lachesis.stops.stays import find_stays
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 Thresholds = dict[str, float]
 

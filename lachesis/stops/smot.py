@@ -28,7 +28,7 @@ def find_smot_stops(
     min_duration_s: float | None = None,
     max_gap_s: float | None = None,
 ) -> Stops:
-    """Find each subject's stops in tracks from `lachesis.tracks.arrange`.
+    """Find each subject's stops in tracks from `lachesis.tables.tracks.arrange`.
 
     In DB-SMoT (Rocha et al. 2010), a fix is a candidate if the track turns there by at least
     `min_turn_deg`, or if it has not moved since the fix before. A cluster runs from the fix before

@@ -24,7 +24,7 @@ def find_stays(
     max_gap_s: float | None = None,
     rule: Rule = "diameter",
 ) -> Stops:
-    """Find each subject's stays in tracks from `lachesis.tracks.arrange`.
+    """Find each subject's stays in tracks from `lachesis.tables.tracks.arrange`.
 
     The diameter rule (Hariharan and Toyama 2004) takes, from each fix in turn, the longest run in
     which no two fixes are more than `roaming_m` apart and no step takes more than `max_gap_s`. A

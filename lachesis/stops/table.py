@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 STAYS = pl.Schema(
     {

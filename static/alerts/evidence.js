@@ -1,7 +1,7 @@
 // Draws what a subject did against what was expected of it.
 
-import { timeOfDay } from "../explorer/clock.js";
-import { distance, duration } from "../explorer/words.js";
+import { timeOfDay } from "../kit/clock.js";
+import { distance, duration } from "../kit/words.js";
 import { ALERT, DISTINCT, INK } from "../kit/palette.js";
 
 const [EXPECTED, USUAL] = [DISTINCT[0], "#a9c3c9"];

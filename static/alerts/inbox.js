@@ -1,13 +1,13 @@
 // The inbox: a list of alerts, and the one that is chosen.
 
-import { span } from "../explorer/clock.js";
-import { button, byId, fill, h } from "../explorer/dom.js";
-import { dismiss, flash, report } from "../explorer/notices.js";
-import { count, sentence } from "../explorer/words.js";
+import { span } from "../kit/clock.js";
+import { button, byId, fill, h } from "../kit/dom.js";
+import { dismiss, flash, report } from "../kit/notices.js";
+import { count, sentence } from "../kit/words.js";
 import { pageMap } from "../kit/map.js";
 import { empty, pager, when } from "../kit/parts.js";
 import { address, constants, get, loader, post, setAddress } from "../kit/project.js";
-import { poll } from "../live/polling.js";
+import { poll } from "../kit/polling.js";
 import { evidenceMap } from "./evidence.js";
 
 const SIZE = 100;

@@ -1,13 +1,13 @@
 // What live subjects are watched for, and where alerts are sent.
 
 import { showError } from "../app/forms.js";
-import { button, byId, fill, h } from "../explorer/dom.js";
-import { flash, report } from "../explorer/notices.js";
-import { count } from "../explorer/words.js";
+import { button, byId, fill, h } from "../kit/dom.js";
+import { flash, report } from "../kit/notices.js";
+import { count } from "../kit/words.js";
 import { when } from "../kit/parts.js";
 import { constants, get, loader, post, send } from "../kit/project.js";
-import { copyable } from "../live/copying.js";
-import { poll } from "../live/polling.js";
+import { copyable } from "../kit/copying.js";
+import { poll } from "../kit/polling.js";
 
 const rules = byId("rules");
 const inputs = [...rules.querySelectorAll("input")];

@@ -1,7 +1,7 @@
 // A file's open questions, with a preview of where and when each answer would put its fixes.
 
 import { api } from "./api.js";
-import { createMap } from "./basemap.js";
+import { createMap } from "../kit/leaflet/basemap.js";
 import { showError } from "./forms.js";
 
 const form = document.getElementById("answers");

@@ -2,10 +2,10 @@
 
 import { api, follow } from "../app/api.js";
 import { loadCategories } from "../pois/categories.js";
-import { button, h } from "./dom.js";
-import { dismiss, notice, report } from "./notices.js";
+import { button, h } from "../kit/dom.js";
+import { dismiss, notice, report } from "../kit/notices.js";
 import { get, send, toRows } from "./server.js";
-import { busy, constants, set, state } from "./state.js";
+import { busy, constants, set, state } from "../kit/state.js";
 
 const followed = new Map();
 const training = new Set();

@@ -1,9 +1,9 @@
 // The one thing that is picked, which the map, the timeline and the table all show.
 
 import { movesOutput, stopsOutput } from "./colours.js";
-import { report } from "./notices.js";
+import { report } from "../kit/notices.js";
 import { get, toRows } from "./server.js";
-import { busy, set, state, watch } from "./state.js";
+import { busy, set, state, watch } from "../kit/state.js";
 
 /** A fix belongs to no output, so its pick holds all there is to know about it. */
 export const FIX = "fix";

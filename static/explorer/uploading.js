@@ -2,11 +2,11 @@
 
 import { upload } from "../app/api.js";
 import { onFiles } from "../app/dropping.js";
-import { byId } from "./dom.js";
-import { dismiss, notice } from "./notices.js";
+import { byId } from "../kit/dom.js";
+import { dismiss, notice } from "../kit/notices.js";
 import { attend, questionsPage, reload } from "./project.js";
-import { busy, constants, set, state, watch } from "./state.js";
-import { count } from "./words.js";
+import { busy, constants, set, state, watch } from "../kit/state.js";
+import { count } from "../kit/words.js";
 
 const ACCOUNT_MS = 15_000;
 let fading;

@@ -1,7 +1,7 @@
 // Losses as they fall, and errors as the training set grows.
 
-import { byId } from "../explorer/dom.js";
-import { compact, sentence } from "../explorer/words.js";
+import { byId } from "../kit/dom.js";
+import { compact, sentence } from "../kit/words.js";
 import { lineChart } from "../kit/charts/lines.js";
 import { distinct } from "../kit/palette.js";
 import { get, output } from "../kit/project.js";

@@ -1,6 +1,6 @@
 // The Look-ahead page: training, the models, and what the chosen one predicts.
 
-import { byId, fill, h } from "../explorer/dom.js";
+import { byId, fill, h } from "../kit/dom.js";
 import { analysisControl } from "../kit/analysis.js";
 import { empty } from "../kit/parts.js";
 import { address, constants, get, loader, setAddress } from "../kit/project.js";

@@ -1,7 +1,7 @@
 // Predictions and paths as marks on the map.
 
-import { timeOfDay } from "../explorer/clock.js";
-import { distance, duration } from "../explorer/words.js";
+import { timeOfDay } from "../kit/clock.js";
+import { distance, duration } from "../kit/words.js";
 import { GREY, INK, shade } from "../kit/palette.js";
 
 export const PATH_COLOUR = "#d55e00";

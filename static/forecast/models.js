@@ -1,6 +1,6 @@
 // The project's models, to look at, download and reuse.
 
-import { button, h } from "../explorer/dom.js";
+import { button, h } from "../kit/dom.js";
 import { percent, when } from "../kit/parts.js";
 import { constants } from "../kit/project.js";
 import { rowTable } from "../kit/table.js";

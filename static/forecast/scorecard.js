@@ -1,7 +1,7 @@
 // Every method's error on the same later fixes.
 
-import { byId, fill, h } from "../explorer/dom.js";
-import { count, distance, duration } from "../explorer/words.js";
+import { byId, fill, h } from "../kit/dom.js";
+import { count, distance, duration } from "../kit/words.js";
 import { percent, table, when } from "../kit/parts.js";
 
 export const ratio = (value) => value?.toFixed(2) ?? "–";

@@ -1,8 +1,8 @@
 // A stretch of one subject's track: what was predicted from each fix, and the path from any one.
 
-import { dateTime, fromWall, toWall } from "../explorer/clock.js";
-import { byId } from "../explorer/dom.js";
-import { distance, duration } from "../explorer/words.js";
+import { dateTime, fromWall, toWall } from "../kit/clock.js";
+import { byId } from "../kit/dom.js";
+import { distance, duration } from "../kit/words.js";
 import { lineChart } from "../kit/charts/lines.js";
 import { pageMap } from "../kit/map.js";
 import { ACCENT, VIRIDIS } from "../kit/palette.js";

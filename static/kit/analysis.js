@@ -1,8 +1,8 @@
 // Runs one analysis from a page of its own, and hands the page its latest results.
 
 import { api, follow } from "../app/api.js";
-import { button, fill, h, icon } from "../explorer/dom.js";
-import { report } from "../explorer/notices.js";
+import { button, fill, h, icon } from "./dom.js";
+import { report } from "./notices.js";
 import { createSettings } from "./controls.js";
 import { when } from "./parts.js";
 import { constants, get, post } from "./project.js";

@@ -1,7 +1,7 @@
 // A control for each parameter, as the server describes it.
 
-import { h } from "../explorer/dom.js";
-import { number, sentence } from "../explorer/words.js";
+import { h } from "./dom.js";
+import { number, sentence } from "./words.js";
 
 /** The largest unit in which a value reads naturally, with at most one decimal. */
 function unitFor(units, value) {

@@ -1,7 +1,7 @@
 // Storing what a person says of some rows, with a way to take it back.
 
-import { button } from "../explorer/dom.js";
-import { dismiss, flash, notice, report } from "../explorer/notices.js";
+import { button } from "./dom.js";
+import { dismiss, flash, notice, report } from "./notices.js";
 import { post } from "./project.js";
 
 const UNDO_MS = 20_000;

@@ -1,7 +1,7 @@
 // A map in a page, with the product's backgrounds, on which layers of simple marks are drawn.
 
-import { fill, h } from "../explorer/dom.js";
-import { addControl, createMap } from "../explorer/leaflet/basemap.js";
+import { fill, h } from "./dom.js";
+import { addControl, createMap } from "./leaflet/basemap.js";
 import { turnTowards } from "../pois/map/geojson.js";
 import { ACCENT } from "./palette.js";
 import { legendOf } from "./parts.js";

@@ -1,8 +1,8 @@
 // Small pieces that several pages show.
 
-import { dateTime } from "../explorer/clock.js";
-import { h, icon, iconButton, swatch } from "../explorer/dom.js";
-import { number } from "../explorer/words.js";
+import { dateTime } from "./clock.js";
+import { h, icon, iconButton, swatch } from "./dom.js";
+import { number } from "./words.js";
 
 const MOST_KEYS = 10;
 

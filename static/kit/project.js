@@ -1,8 +1,8 @@
 // The project that a page is about: its REST endpoints, and news of what has changed in it.
 
 import { api } from "../app/api.js";
-import { report } from "../explorer/notices.js";
-import { constants, state } from "../explorer/state.js";
+import { report } from "./notices.js";
+import { constants, state } from "./state.js";
 
 export { constants };
 

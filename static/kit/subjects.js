@@ -1,8 +1,8 @@
 // Choosing one subject, or several, out of any number.
 
-import { button, fill, h, icon } from "../explorer/dom.js";
-import { state } from "../explorer/state.js";
-import { compact, count, number } from "../explorer/words.js";
+import { button, fill, h, icon } from "./dom.js";
+import { state } from "./state.js";
+import { compact, count, number } from "./words.js";
 import { address, get, setAddress } from "./project.js";
 
 const MOST_LISTED = 100;

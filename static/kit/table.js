@@ -1,7 +1,7 @@
 // Rows that can be sorted, picked and walked by keyboard.
 
-import { button, fill, h } from "../explorer/dom.js";
-import { isNumeric, spell, subjectName } from "../explorer/words.js";
+import { button, fill, h } from "./dom.js";
+import { isNumeric, spell, subjectName } from "./words.js";
 import { pager } from "./parts.js";
 
 /** `sort` is a column's name, after a minus if descending. A column may have a `head` of its own. */

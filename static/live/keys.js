@@ -1,11 +1,11 @@
 // Making and revoking device keys, and what to enter in each app.
 
 import { showError } from "../app/forms.js";
-import { button, byId, fill, h } from "../explorer/dom.js";
-import { report } from "../explorer/notices.js";
+import { button, byId, fill, h } from "../kit/dom.js";
+import { report } from "../kit/notices.js";
 import { constants, get, post, send } from "../kit/project.js";
-import { copyable } from "./copying.js";
-import { ago, poll } from "./polling.js";
+import { copyable } from "../kit/copying.js";
+import { ago, poll } from "../kit/polling.js";
 
 const { server } = constants;
 const OSMAND =

@@ -1,15 +1,15 @@
 // Follows live subjects on the map.
 
-import { button, byId, fill, h, swatch } from "../explorer/dom.js";
-import { addControl } from "../explorer/leaflet/basemap.js";
-import { report } from "../explorer/notices.js";
-import { count, number, speed } from "../explorer/words.js";
+import { button, byId, fill, h, swatch } from "../kit/dom.js";
+import { addControl } from "../kit/leaflet/basemap.js";
+import { report } from "../kit/notices.js";
+import { count, number, speed } from "../kit/words.js";
 import { pageMap } from "../kit/map.js";
 import { ACCENT, ALERT, GREY } from "../kit/palette.js";
 import { empty, facts, when } from "../kit/parts.js";
 import { address, constants, get, loader, send, setAddress } from "../kit/project.js";
 import { manageKeys } from "./keys.js";
-import { ago, poll } from "./polling.js";
+import { ago, poll } from "../kit/polling.js";
 
 const PAUSE_MS = 2000;
 const FRESH_MS = 10 * 60e3;

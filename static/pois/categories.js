@@ -1,6 +1,6 @@
 // The project's categories, and the colour that each takes from its activity.
 
-import { byId, fill, h } from "../explorer/dom.js";
+import { byId, fill, h } from "../kit/dom.js";
 import { announce, get, loader, on } from "../kit/project.js";
 
 // From Paul Tol's palettes, which suit colour-blind readers. Orange is kept for stops.

@@ -1,7 +1,7 @@
 // Sends this page's changes one after another, and undoes and redoes them.
 
-import { button, byId } from "../explorer/dom.js";
-import { dismiss, notice, report } from "../explorer/notices.js";
+import { button, byId } from "../kit/dom.js";
+import { dismiss, notice, report } from "../kit/notices.js";
 import { announce, post } from "../kit/project.js";
 
 const TOAST_MS = 6000;

@@ -3,8 +3,8 @@
 import { api, follow, upload } from "../app/api.js";
 import { onFiles } from "../app/dropping.js";
 import { showError } from "../app/forms.js";
-import { byId, fill, h, iconButton } from "../explorer/dom.js";
-import { report } from "../explorer/notices.js";
+import { byId, fill, h, iconButton } from "../kit/dom.js";
+import { report } from "../kit/notices.js";
 import { change } from "./changes.js";
 import { get, post, url } from "../kit/project.js";
 

@@ -1,7 +1,7 @@
 // Keeps stops' activities up to date with what is entered, and says how that stands.
 
 import { follow } from "../app/api.js";
-import { button, byId, fill, h } from "../explorer/dom.js";
+import { button, byId, fill, h } from "../kit/dom.js";
 import { announce, constants, on, post } from "../kit/project.js";
 
 // A run waits for a pause in the editing, since each change would put it out of date again.

@@ -1,6 +1,6 @@
 // Slots of the week and local dates, in words. They are on the subject's clock, not the project's.
 
-import { DAY, WEEKDAYS } from "../explorer/clock.js";
+import { DAY, WEEKDAYS } from "../kit/clock.js";
 
 const DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 

@@ -1,7 +1,7 @@
 // How likely other subjects, or other spans of time, are under the routine.
 
-import { DAY, fromWall } from "../explorer/clock.js";
-import { byId } from "../explorer/dom.js";
+import { DAY, fromWall } from "../kit/clock.js";
+import { byId } from "../kit/dom.js";
 import { loader } from "../kit/project.js";
 import { subjectPicker } from "../kit/subjects.js";
 import { rowTable } from "../kit/table.js";

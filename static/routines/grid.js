@@ -1,7 +1,7 @@
 // A week as seven rows of hours, each in the colour of its place. Missing time is blank.
 
-import { WEEKDAYS } from "../explorer/clock.js";
-import { h } from "../explorer/dom.js";
+import { WEEKDAYS } from "../kit/clock.js";
+import { h } from "../kit/dom.js";
 import { stretches } from "./calendar.js";
 
 const MOST_SPOKEN = 40;

@@ -1,6 +1,6 @@
 // The Routines page: a subject, a run of each analysis, and a tab for each question.
 
-import { byId, fill, h } from "../explorer/dom.js";
+import { byId, fill, h } from "../kit/dom.js";
 import { analysisControl } from "../kit/analysis.js";
 import { empty } from "../kit/parts.js";
 import { address, constants, loader, setAddress } from "../kit/project.js";

@@ -1,8 +1,8 @@
 // Where the subject goes next, when it leaves, and by which way.
 
-import { date, span, timeOfDay } from "../explorer/clock.js";
-import { byId, fill, h } from "../explorer/dom.js";
-import { count, duration, percent, sentence } from "../explorer/words.js";
+import { date, span, timeOfDay } from "../kit/clock.js";
+import { byId, fill, h } from "../kit/dom.js";
+import { count, duration, percent, sentence } from "../kit/words.js";
 import { ranking } from "../kit/charts/bars.js";
 import { pageMap } from "../kit/map.js";
 import { INK } from "../kit/palette.js";

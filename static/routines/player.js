@@ -1,6 +1,6 @@
 // Plays a track on a map: quickly through stays, and slowly enough through trips to follow them.
 
-import { fill, h, iconButton } from "../explorer/dom.js";
+import { fill, h, iconButton } from "../kit/dom.js";
 import { INK, MUTED } from "../kit/palette.js";
 import { frame } from "./framing.js";
 

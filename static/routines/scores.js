@@ -1,6 +1,6 @@
 // Held-out scores beside their baselines.
 
-import { h } from "../explorer/dom.js";
+import { h } from "../kit/dom.js";
 import { table } from "../kit/parts.js";
 
 export const nats = (value) =>

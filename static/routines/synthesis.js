@@ -1,9 +1,9 @@
 // Synthesized weeks: beside real ones, on the map, and to take away.
 
 import { follow } from "../app/api.js";
-import { byId, fill, h } from "../explorer/dom.js";
-import { flash, report } from "../explorer/notices.js";
-import { duration, percent } from "../explorer/words.js";
+import { byId, fill, h } from "../kit/dom.js";
+import { flash, report } from "../kit/notices.js";
+import { duration, percent } from "../kit/words.js";
 import { pageMap } from "../kit/map.js";
 import { GREY } from "../kit/palette.js";
 import { legendOf } from "../kit/parts.js";

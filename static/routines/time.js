@@ -1,8 +1,8 @@
 // Time spent at each destination, by weekday and by month.
 
-import { WEEKDAYS } from "../explorer/clock.js";
-import { byId, fill, h, swatch } from "../explorer/dom.js";
-import { duration } from "../explorer/words.js";
+import { WEEKDAYS } from "../kit/clock.js";
+import { byId, fill, h, swatch } from "../kit/dom.js";
+import { duration } from "../kit/words.js";
 import { bars, shareStrip } from "../kit/charts/bars.js";
 import { legendOf } from "../kit/parts.js";
 import { rowTable } from "../kit/table.js";

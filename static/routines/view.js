@@ -1,7 +1,7 @@
 // What one run says of one subject: its tables, and names and colours for its places.
 
-import { h } from "../explorer/dom.js";
-import { sentence } from "../explorer/words.js";
+import { h } from "../kit/dom.js";
+import { sentence } from "../kit/words.js";
 import { DISTINCT, GREY } from "../kit/palette.js";
 import { get, output, url } from "../kit/project.js";
 import { createCalendar } from "./calendar.js";

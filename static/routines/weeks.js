@@ -1,8 +1,8 @@
 // Which weeks were unusual, and which hours made them so.
 
-import { DAY, WEEKDAYS } from "../explorer/clock.js";
-import { button, byId, fill, h } from "../explorer/dom.js";
-import { count, duration } from "../explorer/words.js";
+import { DAY, WEEKDAYS } from "../kit/clock.js";
+import { button, byId, fill, h } from "../kit/dom.js";
+import { count, duration } from "../kit/words.js";
 import { shading } from "../kit/palette.js";
 import { legendOf } from "../kit/parts.js";
 import { address, setAddress } from "../kit/project.js";

@@ -1,7 +1,7 @@
 // Where the subject is likely to be, at any time of the week.
 
-import { byId, fill, h } from "../explorer/dom.js";
-import { count, duration, percent } from "../explorer/words.js";
+import { byId, fill, h } from "../kit/dom.js";
+import { count, duration, percent } from "../kit/words.js";
 import { ranking } from "../kit/charts/bars.js";
 import { pageMap } from "../kit/map.js";
 import { legendOf } from "../kit/parts.js";

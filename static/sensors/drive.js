@@ -1,9 +1,9 @@
 // One drive: its map, signals and events, which share one cursor and one selection.
 
 import { api } from "../app/api.js";
-import { span, timeOfDay } from "../explorer/clock.js";
-import { byId, fill, h, swatch } from "../explorer/dom.js";
-import { percent, speed, spell } from "../explorer/words.js";
+import { span, timeOfDay } from "../kit/clock.js";
+import { byId, fill, h, swatch } from "../kit/dom.js";
+import { percent, speed, spell } from "../kit/words.js";
 import { sharedAxis } from "../kit/charts/axis.js";
 import { pageMap } from "../kit/map.js";
 import { ALERT, HIGHLIGHT, INK } from "../kit/palette.js";

@@ -2,9 +2,9 @@
 
 import { api, follow, upload } from "../app/api.js";
 import { showError } from "../app/forms.js";
-import { button, byId, fill, h } from "../explorer/dom.js";
-import { report } from "../explorer/notices.js";
-import { number } from "../explorer/words.js";
+import { button, byId, fill, h } from "../kit/dom.js";
+import { report } from "../kit/notices.js";
+import { number } from "../kit/words.js";
 import { table } from "../kit/parts.js";
 import { constants, get, loader, url } from "../kit/project.js";
 

@@ -1,7 +1,7 @@
 // The Driving page: people, their drives, and one drive in full.
 
-import { byId, fill, h } from "../explorer/dom.js";
-import { count, subjectName } from "../explorer/words.js";
+import { byId, fill, h } from "../kit/dom.js";
+import { count, subjectName } from "../kit/words.js";
 import { analysisControl } from "../kit/analysis.js";
 import { empty } from "../kit/parts.js";
 import { address, constants, loader, output, setAddress } from "../kit/project.js";

@@ -1,8 +1,8 @@
 // Saying what happened in a stretch of a drive.
 
-import { timeOfDay } from "../explorer/clock.js";
-import { button, fill, h, swatch } from "../explorer/dom.js";
-import { report } from "../explorer/notices.js";
+import { timeOfDay } from "../kit/clock.js";
+import { button, fill, h, swatch } from "../kit/dom.js";
+import { report } from "../kit/notices.js";
 import { offerUndo, saveLabels } from "../kit/labels.js";
 import { constants, get, post } from "../kit/project.js";
 import { eventColour } from "../kit/travel.js";

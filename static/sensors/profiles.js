@@ -1,8 +1,8 @@
 // The tables of people and of one person's drives.
 
-import { h } from "../explorer/dom.js";
-import { state } from "../explorer/state.js";
-import { count, duration, sentence, spell, subjectName } from "../explorer/words.js";
+import { h } from "../kit/dom.js";
+import { state } from "../kit/state.js";
+import { count, duration, sentence, spell, subjectName } from "../kit/words.js";
 import { output } from "../kit/project.js";
 import { simulatedBadge } from "../kit/subjects.js";
 import { rowTable } from "../kit/table.js";

@@ -1,6 +1,6 @@
 // A drive's signals, as charts along one axis.
 
-import { h } from "../explorer/dom.js";
+import { h } from "../kit/dom.js";
 import { bisect } from "../kit/charts/strokes.js";
 import { lineChart } from "../kit/charts/lines.js";
 import { ACCENT, ALERT, INK } from "../kit/palette.js";

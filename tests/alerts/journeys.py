@@ -7,9 +7,9 @@ from functools import cache
 import polars as pl
 
 from lachesis.alerts.fitting import calibrate
-from lachesis.fixes import REQUIRED
 from lachesis.forecast.fitting import fit
 from lachesis.simulate.fleet import MONDAY, delivery_fleet
+from lachesis.tables.fixes import REQUIRED
 
 START = datetime(2024, 3, 4, 6, tzinfo=UTC)
 TEST_FROM = MONDAY + timedelta(days=21)

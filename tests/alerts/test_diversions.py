@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import lachesis
-from benchmarks.alerts import TAXIS, score, subject_weeks
+from benchmarks.accuracy.alerts import TAXIS, score, subject_weeks
 from lachesis.alerts.episodes import episodes
 from lachesis.alerts.finding import find_alerts
 from lachesis.alerts.fitting import calibrate
@@ -19,7 +19,7 @@ from lachesis.alerts.tables import AlertParams, Cause
 from lachesis.forecast.fitting import fit
 from lachesis.forecast.model import Forecaster
 from lachesis.simulate.fleet import delivery_fleet
-from lachesis.tracks import arrange
+from lachesis.tables.tracks import arrange
 from tests.alerts.journeys import TEST_FROM, fleet_and_model
 from tests.shared_data import real_file
 

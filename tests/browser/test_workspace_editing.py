@@ -170,8 +170,8 @@ def test_times_follow_the_projects_zone(workspace, page):
     workspace.click("Save")
     expect(page.locator("#details")).to_contain_text("14:05 – 16:05")
     hours = page.evaluate("""async () => {
-        const { startOfDay } = await import("/static/explorer/clock.js");
-        (await import("/static/explorer/state.js")).state.project.timezone = "America/Santiago";
+        const { startOfDay } = await import("/static/kit/clock.js");
+        (await import("/static/kit/state.js")).state.project.timezone = "America/Santiago";
         const days = ["2024-04-06T15:00Z", "2024-09-08T15:00Z"].map(Date.parse);
         return days.map((time) => (startOfDay(time, 1) - startOfDay(time)) / 3600e3);
     }""")

@@ -6,8 +6,8 @@ from pyproj import Geod
 
 from lachesis.cleaning import Rules
 from lachesis.cleaning.flagging import flag_fixes
-from lachesis.fixes import OPTIONAL, REQUIRED
-from lachesis.tracks import arrange
+from lachesis.tables.fixes import OPTIONAL, REQUIRED
+from lachesis.tables.tracks import arrange
 
 HOUR, DAY = 3600, 86_400
 START_S = 1_600_000_000

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lachesis.fixes import Flag
+from lachesis.tables.fixes import Flag
 from tests.cleaning.paths import DAY, HOUR, ORIGINS, each, flags, joined, noise, track, wander
 
 

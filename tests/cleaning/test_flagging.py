@@ -11,8 +11,8 @@ from lachesis.analyses.declaration import RECORDED, RESOLVED
 from lachesis.cleaning import REASONS, Rules
 from lachesis.cleaning.flagging import flag_fixes
 from lachesis.cleaning.survivors import Survivors
-from lachesis.fixes import Flag
 from lachesis.stops.stays import find_stays
+from lachesis.tables.fixes import Flag
 from tests.cleaning.paths import DAY, ORIGINS, SPHERE, flags, joined, noise, track
 
 steps = st.tuples(

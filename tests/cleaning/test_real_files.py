@@ -3,7 +3,7 @@ import pytest
 
 from lachesis.cleaning.flagging import flag_fixes
 from lachesis.io import Answers, Reading
-from lachesis.tracks import arrange
+from lachesis.tables.tracks import arrange
 from tests.shared_data import real_file
 
 

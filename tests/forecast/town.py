@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 
-from lachesis.tracks import arrange
+from lachesis.tables.tracks import arrange
 from tests.samples import START
 
 SIDE_M = 900

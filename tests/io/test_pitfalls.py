@@ -5,7 +5,7 @@ import pytest
 
 from lachesis.errors import InputError
 from lachesis.io import Reading, reading
-from lachesis.tracks import arrange
+from lachesis.tables.tracks import arrange
 from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc
 
 MOVEBANK = "timestamp,location-long,location-lat,tag-local-identifier,individual-local-identifier"

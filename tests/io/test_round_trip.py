@@ -5,8 +5,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from lachesis.analyses.declaration import Kind
-from lachesis.fixes import OPTIONAL, REQUIRED
 from lachesis.io import export
+from lachesis.tables.fixes import OPTIONAL, REQUIRED
 from tests.io.samples import read, utc
 
 FIXES = pl.DataFrame(

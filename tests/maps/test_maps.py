@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from lachesis.fixes import TIME
 from lachesis.maps import timeline
 from lachesis.maps.atlas import Atlas, Choice
 from lachesis.maps.density import Shading, render_tile, tally
 from lachesis.maps.plane import WORLD, Window, enclosing, interleave, project
 from lachesis.maps.shards import Shard, to_tracks, write_shard
 from lachesis.maps.thinning import thin
+from lachesis.tables.fixes import TIME
 
 MINUTE = 60_000_000
 EVERYWHERE = Window(0, 0, WORLD, WORLD)

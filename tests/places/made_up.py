@@ -8,9 +8,9 @@ import pyproj
 from hypothesis import strategies as st
 
 from lachesis.analyses.builtin.destinations import FIND_DESTINATIONS, DestinationParams
-from lachesis.fixes import REQUIRED, TIME
 from lachesis.geodesy import EARTH_RADIUS_M
 from lachesis.places.tables import PLACES
+from lachesis.tables.fixes import REQUIRED, TIME
 
 SPHERE = pyproj.Geod(a=EARTH_RADIUS_M, b=EARTH_RADIUS_M)
 MONDAY = datetime(2024, 1, 1, tzinfo=UTC)

@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 import lachesis
 from lachesis.analyses.builtin.trips import MOVES, TRIPS, MoveParams, TripParams
 from lachesis.places.routes import first_on_route
-from lachesis.tracks import arrange
+from lachesis.tables.tracks import arrange
 from tests.places.made_up import (
     LONDON,
     MONDAY,

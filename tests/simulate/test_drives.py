@@ -5,11 +5,11 @@ from polars.testing import assert_frame_equal
 from scipy.spatial.transform import Rotation
 
 from lachesis.errors import InputError
-from lachesis.sensors import SAMPLES
 from lachesis.simulate.demo import demo_fixes
 from lachesis.simulate.drive_demo import with_drives
 from lachesis.simulate.drives import Phone, Route, Style, simulate_drive
-from lachesis.tracks import arrange
+from lachesis.tables.sensors import SAMPLES
+from lachesis.tables.tracks import arrange
 
 
 def test_the_signals_add_up_to_the_route():

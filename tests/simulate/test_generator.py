@@ -12,7 +12,7 @@ from lachesis.simulate.model import preset
 from lachesis.simulate.states import stopped_steps
 from lachesis.simulate.steps import Steps
 from lachesis.simulate.walking import walk
-from lachesis.tracks import arrange
+from lachesis.tables.tracks import arrange
 from tests.samples import START, commute
 from tests.services import LACHESIS
 from tests.shared_data import real_file

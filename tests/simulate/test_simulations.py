@@ -6,9 +6,9 @@ import pytest
 import lachesis
 from lachesis.activities.starters import starter
 from lachesis.activities.tables import POIS
-from lachesis.fixes import REQUIRED
 from lachesis.simulate.demo import MONDAY, demo_fixes, demo_wildlife
-from lachesis.tracks import arrange
+from lachesis.tables.fixes import REQUIRED
+from lachesis.tables.tracks import arrange
 
 
 @pytest.mark.parametrize("simulate", [demo_fixes, lambda seed: demo_wildlife(seed).fixes])

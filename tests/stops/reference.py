@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from pyproj import Geod
 
-from lachesis.fixes import REQUIRED
 from lachesis.geodesy import EARTH_RADIUS_M
+from lachesis.tables.fixes import REQUIRED
 
 SPHERE = Geod(a=EARTH_RADIUS_M, f=0)
 ORIGINS = [(11.0, 46.0), (180.0, -16.8), (-179.9995, 65.0), (30.0, 90.0), (-60.0, -89.9995)]

@@ -4,8 +4,8 @@ import polars as pl
 
 from lachesis.analyses.declaration import RECORDED, RESOLVED, Analysis, Kind, Output, Scope, Tables
 from lachesis.cleaning import Rules
-from lachesis.fixes import REQUIRED, VOUCHED
-from lachesis.tracks import bounds
+from lachesis.tables.fixes import REQUIRED, VOUCHED
+from lachesis.tables.tracks import bounds
 
 FLAGS = pl.Schema({**REQUIRED, "subject": pl.String(), "flag": pl.String()})
 

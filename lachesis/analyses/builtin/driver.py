@@ -16,8 +16,8 @@ from lachesis.analyses.declaration import (
     Tables,
 )
 from lachesis.analyses.models import SCORECARD
-from lachesis.labels import LABELS
 from lachesis.learning.files import MODEL_FILE
+from lachesis.tables.labels import LABELS
 from lachesis.telematics.drivers import tables as columns
 
 FOR_CONTEXT = ("legs", "visits", "visitors", "destinations")

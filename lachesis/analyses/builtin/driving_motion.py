@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
-from lachesis.sensors import SENSORS
+from lachesis.tables.sensors import SENSORS
 from lachesis.telematics.driving import tables as columns
 
 

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from lachesis.analyses.declaration import MODEL, Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.analyses.models import Model
-from lachesis.labels import LABELS
 from lachesis.learning.files import MODEL_FILE
-from lachesis.sensors import SENSORS
+from lachesis.tables.labels import LABELS
+from lachesis.tables.sensors import SENSORS
 from lachesis.telematics.modes import tables as columns
 
 

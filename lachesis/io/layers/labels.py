@@ -8,7 +8,7 @@ import polars as pl
 
 from lachesis.io.layers import given
 from lachesis.io.layers.checks import Findings, refuse
-from lachesis.labels import EVENTS, LABELS, MODES, ROLES, UNKNOWN
+from lachesis.tables.labels import EVENTS, LABELS, MODES, ROLES, UNKNOWN
 from lachesis.telematics.modes.stated import as_mode
 
 _EVENT_WORDS = {

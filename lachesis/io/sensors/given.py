@@ -7,7 +7,7 @@ import polars as pl
 
 from lachesis import loading
 from lachesis.errors import InputError
-from lachesis.frames import as_table, is_frame
+from lachesis.tables.frames import as_table, is_frame
 
 
 def sensors(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:

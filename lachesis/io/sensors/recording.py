@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lachesis.fixes import TIME
 from lachesis.io.questions import Answers
 from lachesis.io.report import UNREADABLE
 from lachesis.io.sensors import channels, mixing, values
@@ -20,6 +19,7 @@ from lachesis.io.tables import asking, attributes, cells, times, zones
 from lachesis.io.tables.names import Names
 from lachesis.io.tables.table import SKIP, Table
 from lachesis.io.tables.tally import Tally
+from lachesis.tables.fixes import TIME
 
 Vectors = dict[Vector, Values]
 Rows = NDArray[np.uint32]

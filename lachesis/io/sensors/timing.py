@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.fixes import TIME
 from lachesis.io.questions import Answers, Question
 from lachesis.io.tables import asking, cells, columns, damage, times, zones
 from lachesis.io.tables.clock import Clock
 from lachesis.io.tables.table import Table, columns_of
+from lachesis.tables.fixes import TIME
 
 # Samples further apart than this show nothing of how something moves.
 SLOWEST_STEP_S = 2.5

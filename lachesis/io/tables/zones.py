@@ -7,7 +7,7 @@ from functools import cache
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 OFFSET = re.compile(r"(?:UTC|GMT|Z)?\s*(?:([+-])\s*(\d\d?)(?::?([0-5]\d))?)?", re.IGNORECASE)
 

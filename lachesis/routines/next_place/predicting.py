@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 import shapely
 
-from lachesis.fixes import TIME
 from lachesis.learning.supervision import report, stage
 from lachesis.routines import tables
 from lachesis.routines.calendar import DAY_S, Floats
@@ -20,6 +19,7 @@ from lachesis.routines.next_place.itinerary import Itinerary, merged_visits
 from lachesis.routines.next_place.leaving import foreseen_s, keeps_time, later_error_s, stay_s
 from lachesis.routines.routes import Ways, routes_of
 from lachesis.routines.tables import about, stacked
+from lachesis.tables.fixes import TIME
 from lachesis.wording import counted
 
 MOVES_NEEDED = 10

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 from lachesis.telematics.drivers.journeys import By, Move, Point, moves_by_subject, outings
 
 DRIVER_SCORE, PASSENGER_SCORE = 0.1, 0.9

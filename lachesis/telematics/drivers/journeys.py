@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 import shapely
 
-from lachesis.labels import UNKNOWN, label_of
 from lachesis.places.geometry import in_space
 from lachesis.places.tables import Role
+from lachesis.tables.labels import UNKNOWN, label_of
 from lachesis.telematics.driving import rails
 
 Point = Sequence[float]  # metres from the Earth's centre

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from lachesis.analyses.models import scorecard
-from lachesis.labels import UNKNOWN, label_of
 from lachesis.learning.supervision import report
+from lachesis.tables.labels import UNKNOWN, label_of
 from lachesis.telematics.drivers.mixture import Background
 from lachesis.telematics.drivers.signals import MIN_MOVING_S, unpacked
 from lachesis.telematics.drivers.style import MIN_HISTORY, PRIOR, Rival, Style, Votes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lachesis.labels import UNKNOWN
 from lachesis.places.moves import find_moves
+from lachesis.tables.labels import UNKNOWN
 from lachesis.telematics.driving import rails
 from lachesis.telematics.driving.gps import SPARSE_S
 from lachesis.telematics.driving.motion import VEHICLE_MPS

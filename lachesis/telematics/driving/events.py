@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from lachesis.labels import NOTHING
+from lachesis.tables.labels import NOTHING
 from lachesis.telematics.driving import learning
 from lachesis.telematics.driving.gps import positions_at
 from lachesis.telematics.driving.rules import Thresholds, by_rules

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lachesis.labels import EVENTS, NOTHING
+from lachesis.tables.labels import EVENTS, NOTHING
 from lachesis.telematics.driving.rules import SIMULATED, Thresholds, by_rules
 from lachesis.telematics.driving.series import Array, covered, runs, smoothed
 from lachesis.telematics.driving.stretches import Event, Stretch

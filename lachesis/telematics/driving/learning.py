@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Self
 import polars as pl
 
 from lachesis.analyses.models import SCORECARD, TRAINED_ON, Model
-from lachesis.labels import EVENTS, NOTHING
 from lachesis.learning.files import MODEL_FILE, ModelFile
 from lachesis.learning.supervision import stage
+from lachesis.tables.labels import EVENTS, NOTHING
 from lachesis.telematics.driving.excerpts import (
     TASK,
     Excerpt,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from lachesis.fixes import REQUIRED
+from lachesis.tables.fixes import REQUIRED
 from lachesis.telematics.driving.alignment import align
 from lachesis.telematics.driving.gps import Course
 from lachesis.telematics.driving.mounts import find_mounts, tilt_rate

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import polars as pl
 
-from lachesis.labels import label_of
 from lachesis.places.geometry import in_space
+from lachesis.tables.labels import label_of
 from lachesis.telematics.driving.series import Array, seconds_of
 
 # What `train_sign` may be: a leg's mode, a speed that few cars hold, or a line like a railway's.

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 Array = NDArray[Any]
 # Motion from sensors is given at this rate, and motion from GPS once a second.

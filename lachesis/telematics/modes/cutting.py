@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from lachesis.labels import MODES
+from lachesis.tables.labels import MODES
 from lachesis.telematics.modes.shaking import fit_of_shakes
 from lachesis.telematics.modes.spans import FOLLOWS_ON, SECONDS, join_up, members, rows_within
 from lachesis.telematics.modes.tables import STRETCHES

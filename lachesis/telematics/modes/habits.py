@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.special import softmax
 
-from lachesis.labels import MODES
+from lachesis.tables.labels import MODES
 from lachesis.telematics.modes.routes import Routes
 
 VEHICLES = [MODES.index(mode) for mode in ("bike", "bus", "car", "train")]

@@ -8,8 +8,8 @@ import polars as pl
 from scipy.special import softmax
 
 from lachesis.analyses.models import Model
-from lachesis.labels import MODES
 from lachesis.learning.supervision import stage
+from lachesis.tables.labels import MODES
 from lachesis.telematics.modes import testing
 from lachesis.telematics.modes.features import describe
 from lachesis.telematics.modes.habits import habit_odds, route_odds

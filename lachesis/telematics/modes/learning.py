@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from scipy.special import log_softmax, softmax
 
-from lachesis.labels import MODES
+from lachesis.tables.labels import MODES
 
 FEATURES_VERSION = 2
 MIXTURES = 60

@@ -7,8 +7,8 @@ import polars as pl
 import shapely
 
 from lachesis.analyses.declaration import Tables
-from lachesis.labels import MODES, UNKNOWN
 from lachesis.places.moves import trace_lines
+from lachesis.tables.labels import MODES, UNKNOWN
 from lachesis.telematics.modes import reasons, saving
 from lachesis.telematics.modes.features import describe
 from lachesis.telematics.modes.judging import Recorded, Verdicts, judge

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from lachesis.labels import UNKNOWN
+from lachesis.tables.labels import UNKNOWN
 from lachesis.units import spell
 
 STATED, CORRECTED = "The file gives this mode.", "Someone set this mode."

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from lachesis.labels import MODES
+from lachesis.tables.labels import MODES
 from lachesis.telematics.modes.features import WALKING_MPS
 from lachesis.telematics.modes.spans import members, rows_within
 from lachesis.telematics.modes.waypoints import Steps

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lachesis.labels import MODES
+from lachesis.tables.labels import MODES
 
 # How much each cue counts, since they repeat each other; and below what it says nothing more.
 _CUES = {

@@ -8,9 +8,9 @@ import polars as pl
 from scipy.special import log_softmax, logsumexp
 
 from lachesis.analyses.models import Model, scorecard
-from lachesis.labels import MODES
 from lachesis.learning.files import ModelFile
 from lachesis.learning.supervision import stage
+from lachesis.tables.labels import MODES
 from lachesis.telematics.modes.saving import packed
 from lachesis.telematics.modes.spans import rows_within
 from lachesis.telematics.modes.testing import beats, mean_f1, named, no_model, trained_on

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lachesis.labels import MODES
+from lachesis.tables.labels import MODES
 from lachesis.telematics.modes.spans import members, rows_within
 from lachesis.telematics.modes.tables import SHAKES
 from lachesis.telematics.sequences.windows import RATE_HZ, Burst, bursts, windows

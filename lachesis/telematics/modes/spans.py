@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 SECONDS = (pl.col("end") - pl.col("start")).dt.total_microseconds() / 1e6
 # Whether a span begins just as the one in the row above ends.

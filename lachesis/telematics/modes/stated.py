@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lachesis.labels import LABELS
+from lachesis.tables.labels import LABELS
 from lachesis.telematics.modes.spans import join_up, overlay
 
 # A mode carries on through this long without a fix, as on an underground line.

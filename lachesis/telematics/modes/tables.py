@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 
 # A subject's legs never overlap. `geometry` is null where sensors recorded and GPS did not.
 LEGS = pl.Schema(

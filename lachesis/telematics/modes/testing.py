@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from lachesis.analyses.models import SCORECARD, TRAINED_ON, Model, left_out, scorecard
-from lachesis.labels import MODES
 from lachesis.learning.files import MODEL_FILE, ModelFile
 from lachesis.learning.supervision import report
+from lachesis.tables.labels import MODES
 from lachesis.telematics.modes.habits import habit_odds
 from lachesis.telematics.modes.learning import BOLD, CAUTIOUS, Learner
 from lachesis.telematics.modes.routes import Rails, Routes

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from lachesis.places.geometry import arcs_m, in_space, near_lon
+from lachesis.tables.tracks import bounds
 from lachesis.telematics.modes.tables import WAYPOINTS
-from lachesis.tracks import bounds
 
 # Over less time than this, a step is mostly the error of its two fixes. Thinning also makes one
 # logger's tracks look like another's.

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lachesis.tracks import bounds
+from lachesis.tables.tracks import bounds
 
 RATE_HZ = 25
 SAMPLE_US = 1_000_000 // RATE_HZ

@@ -1,10 +1,10 @@
 // Where the map looks. Whatever draws the choice waits for `surveyed`, so as to draw it once.
 
 import { workingsOf } from "../activities.js";
-import { byId, h, iconButton } from "../dom.js";
-import { dismiss, notice } from "../notices.js";
+import { byId, h, iconButton } from "../../kit/dom.js";
+import { dismiss, notice } from "../../kit/notices.js";
 import { CHOICE, get } from "../server.js";
-import { set, state, watch } from "../state.js";
+import { set, state, watch } from "../../kit/state.js";
 import { contains, overlaps, toCanvas } from "./frames.js";
 import { reachBox } from "./reach.js";
 

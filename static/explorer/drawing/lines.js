@@ -1,8 +1,8 @@
 // Marks that are lines: trips, paths, flows, and any other output of that kind.
 
-import { state } from "../state.js";
+import { state } from "../../kit/state.js";
 import { toPolyline } from "./frames.js";
-import { nearestStep, SLACK, strokeLine } from "./pen.js";
+import { nearestStep, SLACK, strokeLine } from "../../kit/pen.js";
 
 const CROWDED = 150;
 const ARC_STEPS = 12;

@@ -1,12 +1,12 @@
 // Ties the map to the state: what it draws, and what a click picks.
 
 import { domain } from "../colours.js";
-import { byId, fill, h } from "../dom.js";
+import { byId, fill, h } from "../../kit/dom.js";
 import { isOn, LAYERING } from "../layers.js";
-import { MapView } from "../leaflet/view.js";
+import { MapView } from "./view.js";
 import { choose } from "../selection.js";
 import { dataUrl } from "../server.js";
-import { set, state, watch } from "../state.js";
+import { set, state, watch } from "../../kit/state.js";
 import { mountCamera } from "./camera.js";
 import { mountOverlay } from "./overlay.js";
 import { mountPois } from "./pois.js";

@@ -1,11 +1,11 @@
 // The rows of any output, drawn by its kind.
 
-import { dateTime } from "../clock.js";
+import { dateTime } from "../../kit/clock.js";
 import { ACCENT, colourBy, colouring, subjectColour } from "../colours.js";
 import { toRows } from "../server.js";
-import { state } from "../state.js";
+import { state } from "../../kit/state.js";
 import { kindOf, TRAVEL } from "../travel.js";
-import { count, destinationName, duration, percent, sentence, subjectName } from "../words.js";
+import { count, destinationName, duration, percent, sentence, subjectName } from "../../kit/words.js";
 import { toCanvas } from "./frames.js";
 import { drawLines } from "./lines.js";
 import { drawCrosses, drawDots, drawEvents, drawGhosts, drawRings } from "./points.js";

@@ -2,12 +2,12 @@
 
 import { workingsOf } from "../activities.js";
 import { HIGHLIGHT, INK, subjectColour } from "../colours.js";
-import { sharpContext } from "../dom.js";
+import { sharpContext } from "../../kit/dom.js";
 import { get, toRows } from "../server.js";
-import { set, state, watch } from "../state.js";
-import { subjectName } from "../words.js";
+import { set, state, watch } from "../../kit/state.js";
+import { subjectName } from "../../kit/words.js";
 import { toCanvas, toPolyline, toUnits } from "./frames.js";
-import { circle, label, strokeLine } from "./pen.js";
+import { circle, label, strokeLine } from "../../kit/pen.js";
 import { drawReach } from "./reach.js";
 
 const [MOST_NAMED, CROWD] = [12, 200];

@@ -3,8 +3,8 @@
 import { EVENT_SHAPES } from "../../kit/travel.js";
 import { UNKNOWN } from "../activities.js";
 import { ALERT, INK } from "../colours.js";
-import { sentence } from "../words.js";
-import { circle, label, SLACK } from "./pen.js";
+import { sentence } from "../../kit/words.js";
+import { circle, label, SLACK } from "../../kit/pen.js";
 
 const CROWDED = 600;
 const MOST_RINGS = 30;

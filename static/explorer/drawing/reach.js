@@ -2,9 +2,9 @@
 
 import { activityColour } from "../activities.js";
 import { INK } from "../colours.js";
-import { distance, percent } from "../words.js";
+import { distance, percent } from "../../kit/words.js";
 import { toCanvas, toUnits } from "./frames.js";
-import { circle, label } from "./pen.js";
+import { circle, label } from "../../kit/pen.js";
 
 const [LEAST_DRAWN, LEAST_LABELLED] = [12, 40]; // radii
 const MOST_LABELS = 8;

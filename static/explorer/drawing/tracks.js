@@ -1,12 +1,12 @@
 // Subjects' tracks.
 
-import { dateTime } from "../clock.js";
+import { dateTime } from "../../kit/clock.js";
 import { colourBy, colouring } from "../colours.js";
 import { pickOfFix } from "../selection.js";
-import { state } from "../state.js";
-import { subjectName } from "../words.js";
+import { state } from "../../kit/state.js";
+import { subjectName } from "../../kit/words.js";
 import { toPolyline } from "./frames.js";
-import { strokeLine } from "./pen.js";
+import { strokeLine } from "../../kit/pen.js";
 
 const [SPARSE, CROWDED] = [100, 12_000];
 const REACH = 5;

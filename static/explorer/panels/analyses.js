@@ -1,11 +1,11 @@
 // The analyses on offer, and the form that runs one.
 
 import { createSettings } from "../../kit/controls.js";
-import { button, byId, fill, h } from "../dom.js";
+import { button, byId, fill, h } from "../../kit/dom.js";
 import { isOn, switchLayer } from "../layers.js";
 import { attend } from "../project.js";
 import { queryString, send } from "../server.js";
-import { busy, constants, set, state, watch } from "../state.js";
+import { busy, constants, set, state, watch } from "../../kit/state.js";
 import { showPart } from "./panel.js";
 import { createPreview, mountPreview } from "./preview.js";
 

@@ -1,8 +1,8 @@
 // Dragging along a time axis to choose a range.
 
-import { MINUTE, span } from "../clock.js";
-import { h } from "../dom.js";
-import { state } from "../state.js";
+import { MINUTE, span } from "../../kit/clock.js";
+import { h } from "../../kit/dom.js";
+import { state } from "../../kit/state.js";
 import { setRange } from "./range.js";
 
 const LEAST_DRAG = 4;

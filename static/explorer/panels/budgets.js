@@ -3,12 +3,12 @@
 import { shareStrip } from "../../kit/charts/bars.js";
 import { legendOf } from "../../kit/parts.js";
 import { activityColour } from "../activities.js";
-import { span } from "../clock.js";
-import { h } from "../dom.js";
+import { span } from "../../kit/clock.js";
+import { h } from "../../kit/dom.js";
 import { chooseMoment } from "../selection.js";
 import { toRows } from "../server.js";
-import { state } from "../state.js";
-import { count, duration, number, sentence, subjectName } from "../words.js";
+import { state } from "../../kit/state.js";
+import { count, duration, number, sentence, subjectName } from "../../kit/words.js";
 
 const SEASONS = ["spring", "summer", "autumn", "winter"];
 const MOST_LABELS = 3;

@@ -1,9 +1,9 @@
 // How the values in an output's columns are spread, for the chosen subjects and times.
 
-import { byId, fill, h } from "../dom.js";
+import { byId, fill, h } from "../../kit/dom.js";
 import { CHOICE, get } from "../server.js";
-import { set, state, watch } from "../state.js";
-import { number, sentence, spell } from "../words.js";
+import { set, state, watch } from "../../kit/state.js";
+import { number, sentence, spell } from "../../kit/words.js";
 import { bars, ranking } from "../../kit/charts/bars.js";
 import { activityCharts } from "./budgets.js";
 import { tableName } from "./dock.js";

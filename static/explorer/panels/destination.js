@@ -2,14 +2,14 @@
 
 import { ranking } from "../../kit/charts/bars.js";
 import { facts } from "../../kit/parts.js";
-import { date, WEEKDAYS } from "../clock.js";
-import { button, h } from "../dom.js";
+import { date, WEEKDAYS } from "../../kit/clock.js";
+import { button, h } from "../../kit/dom.js";
 import { switchLayer } from "../layers.js";
-import { report } from "../notices.js";
+import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { choose, chooseMoment } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set, state } from "../state.js";
+import { constants, set, state } from "../../kit/state.js";
 import {
   count,
   destinationName,
@@ -19,7 +19,7 @@ import {
   sentence,
   spell,
   subjectName,
-} from "../words.js";
+} from "../../kit/words.js";
 import { wholeRunNote } from "./facts.js";
 
 const MOST_NAMED = 3;

@@ -2,15 +2,15 @@
 
 import { ranking } from "../../kit/charts/bars.js";
 import { facts } from "../../kit/parts.js";
-import { dateTime, span } from "../clock.js";
+import { dateTime, span } from "../../kit/clock.js";
 import { subjectColour } from "../colours.js";
-import { button, h, swatch } from "../dom.js";
-import { toLatLng } from "../leaflet/view.js";
-import { report } from "../notices.js";
+import { button, h, swatch } from "../../kit/dom.js";
+import { toLatLng } from "../drawing/view.js";
+import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { choose, chooseMoment, FIX } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set, state, watch } from "../state.js";
+import { constants, set, state, watch } from "../../kit/state.js";
 import {
   destinationName,
   distance,
@@ -19,7 +19,7 @@ import {
   speed,
   spell,
   subjectName,
-} from "../words.js";
+} from "../../kit/words.js";
 import { describeDestination } from "./destination.js";
 import { listed, wholeRunNote } from "./facts.js";
 import { alongside, describeEvent, describeLeg, describeRole, signalsLink } from "./journey.js";

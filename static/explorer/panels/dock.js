@@ -1,8 +1,8 @@
 // The tabs under the map, and the sidebar's drawer on a narrow screen.
 
 import { movesOutput, stopsOutput } from "../colours.js";
-import { byId, fill, h } from "../dom.js";
-import { set, state, watch } from "../state.js";
+import { byId, fill, h } from "../../kit/dom.js";
+import { set, state, watch } from "../../kit/state.js";
 
 /** The output that the table and the charts show. */
 export function tableName() {

@@ -1,10 +1,10 @@
 // Downloads of the fixes and of any output, in each format that fits.
 
-import { span } from "../clock.js";
-import { byId, fill } from "../dom.js";
+import { span } from "../../kit/clock.js";
+import { byId, fill } from "../../kit/dom.js";
 import { queryString } from "../server.js";
-import { constants, state, watch } from "../state.js";
-import { count } from "../words.js";
+import { constants, state, watch } from "../../kit/state.js";
+import { count } from "../../kit/words.js";
 import { outputOptions, tableName } from "./dock.js";
 import { copy } from "./tools.js";
 

@@ -2,11 +2,11 @@
 
 import { facts } from "../../kit/parts.js";
 import { UNKNOWN } from "../activities.js";
-import { button, h, swatch } from "../dom.js";
+import { button, h, swatch } from "../../kit/dom.js";
 import { choose } from "../selection.js";
 import { isFiltered } from "../server.js";
-import { state } from "../state.js";
-import { destinationName, percent, sentence, spell } from "../words.js";
+import { state } from "../../kit/state.js";
+import { destinationName, percent, sentence, spell } from "../../kit/words.js";
 
 export const WHOLE_RUN = "Figures cover the whole run, not only the chosen subjects and times.";
 export const wholeRunNote = () => isFiltered() && h("p.hint", null, WHOLE_RUN);

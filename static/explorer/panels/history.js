@@ -1,12 +1,12 @@
 // Past runs: showing one, comparing it with another, and its methods paragraph.
 
 import { api } from "../../app/api.js";
-import { dateTime } from "../clock.js";
-import { button, byId, fill, h } from "../dom.js";
-import { dismiss, notice } from "../notices.js";
+import { dateTime } from "../../kit/clock.js";
+import { button, byId, fill, h } from "../../kit/dom.js";
+import { dismiss, notice } from "../../kit/notices.js";
 import { CHOICE, get } from "../server.js";
-import { constants, set, state, watch } from "../state.js";
-import { spell } from "../words.js";
+import { constants, set, state, watch } from "../../kit/state.js";
+import { spell } from "../../kit/words.js";
 import { copy } from "./tools.js";
 
 const MOST_RUNS = 50;

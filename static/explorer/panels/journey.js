@@ -3,15 +3,15 @@
 import { ranking } from "../../kit/charts/bars.js";
 import { facts } from "../../kit/parts.js";
 import { UNKNOWN } from "../activities.js";
-import { dateTime, span } from "../clock.js";
-import { button, h, swatch } from "../dom.js";
-import { report } from "../notices.js";
+import { dateTime, span } from "../../kit/clock.js";
+import { button, h, swatch } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { choose } from "../selection.js";
 import { queryString, toRows } from "../server.js";
-import { constants, set, state } from "../state.js";
+import { constants, set, state } from "../../kit/state.js";
 import { TRAVEL } from "../travel.js";
-import { distance, duration, percent, sentence, speed } from "../words.js";
+import { distance, duration, percent, sentence, speed } from "../../kit/words.js";
 import { listed, verdictOf } from "./facts.js";
 import { asLabelled, labelRows } from "./labelling.js";
 

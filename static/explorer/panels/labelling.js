@@ -2,11 +2,11 @@
 
 import { offerUndo, saveLabels, wholeInterval } from "../../kit/labels.js";
 import { activityColour, knownActivities, poisByActivity, UNKNOWN } from "../activities.js";
-import { button, h, swatch } from "../dom.js";
-import { report } from "../notices.js";
+import { button, h, swatch } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
 import { edit, reload } from "../project.js";
-import { busy, constants, set, state } from "../state.js";
-import { sentence } from "../words.js";
+import { busy, constants, set, state } from "../../kit/state.js";
+import { sentence } from "../../kit/words.js";
 
 const MOST_CHOICES = 5;
 

@@ -4,14 +4,14 @@ import { legendOf } from "../../kit/parts.js";
 import { eventColour, EVENT_SHAPES } from "../../kit/travel.js";
 import { activityColour, poisByActivity } from "../activities.js";
 import { canColourBy, colourBy, domain, legend } from "../colours.js";
-import { byId, fill, h, iconButton, swatch } from "../dom.js";
+import { byId, fill, h, iconButton, swatch } from "../../kit/dom.js";
 import { areFew, LAYERING, layers, switchLayer } from "../layers.js";
-import { report } from "../notices.js";
+import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { isFiltered } from "../server.js";
-import { constants, set, state, watch } from "../state.js";
+import { constants, set, state, watch } from "../../kit/state.js";
 import { occurring } from "../travel.js";
-import { compact, distance, number } from "../words.js";
+import { compact, distance, number } from "../../kit/words.js";
 
 const MOST_POI_KEYS = 5;
 

@@ -1,11 +1,11 @@
 // Plays the movement back. The server says where everyone was, a reel of frames at a time.
 
-import { dateTime } from "../clock.js";
-import { byId, fill, icon } from "../dom.js";
-import { report } from "../notices.js";
+import { dateTime } from "../../kit/clock.js";
+import { byId, fill, icon } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
 import { CHOICE, get } from "../server.js";
-import { set, state, watch } from "../state.js";
-import { duration } from "../words.js";
+import { set, state, watch } from "../../kit/state.js";
+import { duration } from "../../kit/words.js";
 import { shownRange } from "./range.js";
 
 // Seconds of movement in a second of playback.

@@ -1,10 +1,10 @@
 // Tries a form's values on one subject, beside a chart of how the result depends on a threshold.
 
 import { frameQuery } from "../drawing/frames.js";
-import { fill, h } from "../dom.js";
+import { fill, h } from "../../kit/dom.js";
 import { get, toRows } from "../server.js";
-import { set, state, watch } from "../state.js";
-import { duration, number } from "../words.js";
+import { set, state, watch } from "../../kit/state.js";
+import { duration, number } from "../../kit/words.js";
 import { bars } from "../../kit/charts/bars.js";
 import { quantity } from "../../kit/controls.js";
 

@@ -1,9 +1,9 @@
 // The chosen range of time: stepping through days, and typing it in.
 
-import { DAY, fromWall, isMidnight, span, startOfDay, toWall } from "../clock.js";
-import { byId } from "../dom.js";
+import { DAY, fromWall, isMidnight, span, startOfDay, toWall } from "../../kit/clock.js";
+import { byId } from "../../kit/dom.js";
 import { get } from "../server.js";
-import { set, state, watch } from "../state.js";
+import { set, state, watch } from "../../kit/state.js";
 
 export const shownRange = () => [state.start ?? state.whole[0], state.end ?? state.whole[1]];
 

@@ -4,12 +4,12 @@ import { scatterChart } from "../../kit/charts/scatter.js";
 import { table } from "../../kit/parts.js";
 import { roleColour, ROLES } from "../../kit/travel.js";
 import { UNKNOWN } from "../activities.js";
-import { span } from "../clock.js";
-import { button, byId, fill, h, swatch } from "../dom.js";
+import { span } from "../../kit/clock.js";
+import { button, byId, fill, h, swatch } from "../../kit/dom.js";
 import { choose } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set, state, watch } from "../state.js";
-import { count, number, sentence, spell, subjectName } from "../words.js";
+import { constants, set, state, watch } from "../../kit/state.js";
+import { count, number, sentence, spell, subjectName } from "../../kit/words.js";
 import { labelRows } from "./labelling.js";
 
 const MOST_AT_ONCE = 10_000;

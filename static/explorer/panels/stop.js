@@ -2,12 +2,12 @@
 
 import { ranking } from "../../kit/charts/bars.js";
 import { activityColour, workingsOf } from "../activities.js";
-import { span } from "../clock.js";
-import { button, h } from "../dom.js";
+import { span } from "../../kit/clock.js";
+import { button, h } from "../../kit/dom.js";
 import { choose } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set } from "../state.js";
-import { count, distance, duration, percent, sentence } from "../words.js";
+import { constants, set } from "../../kit/state.js";
+import { count, distance, duration, percent, sentence } from "../../kit/words.js";
 import { link, listed, verdictOf } from "./facts.js";
 import { asLabelled, labelling } from "./labelling.js";
 

@@ -1,12 +1,12 @@
 // People's labels that apply to nothing in the latest results. None is dropped unasked.
 
 import { get } from "../../kit/project.js";
-import { dateTime } from "../clock.js";
-import { button, byId, fill, h, iconButton } from "../dom.js";
-import { report } from "../notices.js";
+import { dateTime } from "../../kit/clock.js";
+import { button, byId, fill, h, iconButton } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
-import { constants, set, state, watch } from "../state.js";
-import { number, sentence } from "../words.js";
+import { constants, set, state, watch } from "../../kit/state.js";
+import { number, sentence } from "../../kit/words.js";
 
 const MOST_LISTED = 8;
 

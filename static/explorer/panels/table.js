@@ -1,11 +1,11 @@
 // Any output as a table, a page at a time.
 
 import { bodyOf, headOf, walkRows } from "../../kit/table.js";
-import { byId, fill, h, iconButton } from "../dom.js";
+import { byId, fill, h, iconButton } from "../../kit/dom.js";
 import { choose, parse } from "../selection.js";
 import { CHOICE, get, isFiltered, toRows } from "../server.js";
-import { set, state, watch } from "../state.js";
-import { number } from "../words.js";
+import { set, state, watch } from "../../kit/state.js";
+import { number } from "../../kit/words.js";
 import { tableName } from "./dock.js";
 import { WHOLE_RUN } from "./facts.js";
 

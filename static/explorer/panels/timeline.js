@@ -1,14 +1,14 @@
 // The timeline: fixes over all time, to brush a range in, and a lane of stops for each subject.
 
 import { activityColour } from "../activities.js";
-import { ticks } from "../clock.js";
+import { ticks } from "../../kit/clock.js";
 import { ACCENT, colourBy, GREY, LINE, movesOutput, MUTED, subjectColour } from "../colours.js";
-import { byId, fill, h, sharpContext } from "../dom.js";
+import { byId, fill, h, sharpContext } from "../../kit/dom.js";
 import { chooseMoment } from "../selection.js";
 import { get } from "../server.js";
-import { set, state, watch } from "../state.js";
+import { set, state, watch } from "../../kit/state.js";
 import { occurring, TRAVEL } from "../travel.js";
-import { number, subjectName } from "../words.js";
+import { number, subjectName } from "../../kit/words.js";
 import { mountBrush, place } from "./brush.js";
 import { setRange, shownRange } from "./range.js";
 

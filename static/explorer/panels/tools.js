@@ -1,9 +1,9 @@
 // The top bar's tools: the time zone, and the link to this view.
 
-import { byId } from "../dom.js";
-import { flash, report } from "../notices.js";
+import { byId } from "../../kit/dom.js";
+import { flash, report } from "../../kit/notices.js";
 import { edit } from "../project.js";
-import { link, state, watch } from "../state.js";
+import { link, state, watch } from "../../kit/state.js";
 
 export async function copy(text, done) {
   try {

@@ -1,7 +1,7 @@
 // Bar charts, made of elements so that they can be read out, and clicked.
 
-import { button, h, swatch } from "../../explorer/dom.js";
-import { compact, number, percent } from "../../explorer/words.js";
+import { button, h, swatch } from "../dom.js";
+import { compact, number, percent } from "../words.js";
 
 const MOST_LABELS = 4;
 const HEADROOM = 4;

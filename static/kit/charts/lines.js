@@ -1,7 +1,7 @@
 // Lines with bands and marked intervals, along an axis that several charts can share.
 
-import { button, fill } from "../../explorer/dom.js";
-import { circle, label as writeLabel } from "../../explorer/drawing/pen.js";
+import { button, fill } from "../dom.js";
+import { circle, label as writeLabel } from "../pen.js";
 import { distinct, GREY, INK, MUTED } from "../palette.js";
 import { sharedAxis } from "./axis.js";
 import { BRUSH, Plot } from "./plot.js";

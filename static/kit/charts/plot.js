@@ -1,6 +1,6 @@
 // What charts on a canvas have in common: a caption, axes, a read-out and dragging.
 
-import { fill, h, sharpContext } from "../../explorer/dom.js";
+import { fill, h, sharpContext } from "../dom.js";
 import { LINE, MUTED } from "../palette.js";
 import { linear, ticksOf } from "./scales.js";
 

@@ -1,7 +1,7 @@
 // From values to pixels, and the round values that an axis is marked with.
 
-import { dateTime, ticks as timeTicks, timeOfDay } from "../../explorer/clock.js";
-import { spell } from "../../explorer/words.js";
+import { dateTime, ticks as timeTicks, timeOfDay } from "../clock.js";
+import { spell } from "../words.js";
 
 const plain = new Intl.NumberFormat("en", {
   maximumSignificantDigits: 3,

@@ -1,6 +1,6 @@
 // Points in two dimensions. Groups differ in shape as well as in colour.
 
-import { circle } from "../../explorer/drawing/pen.js";
+import { circle } from "../pen.js";
 import { distinct, HIGHLIGHT, INK } from "../palette.js";
 import { BRUSH, Plot } from "./plot.js";
 import { domainOf, extentOf, wordsFor } from "./scales.js";

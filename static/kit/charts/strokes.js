@@ -1,6 +1,6 @@
 // Draws a series of any length in time that depends on the pixels, not on the browser's stroking.
 
-import { circle } from "../../explorer/drawing/pen.js";
+import { circle } from "../pen.js";
 
 const MOST_DOTS = 2_000;
 

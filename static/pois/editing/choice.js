@@ -1,9 +1,9 @@
 // The POIs that are ticked in the list, and what can be done to them at once.
 
 import { showError } from "../../app/forms.js";
-import { button, byId, fill, h } from "../../explorer/dom.js";
-import { report } from "../../explorer/notices.js";
-import { count, number } from "../../explorer/words.js";
+import { button, byId, fill, h } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
+import { count, number } from "../../kit/words.js";
 import { change } from "../changes.js";
 import { announce, constants, post } from "../../kit/project.js";
 import { filter } from "./view.js";

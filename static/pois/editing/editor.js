@@ -2,8 +2,8 @@
 
 import { api } from "../../app/api.js";
 import { showError } from "../../app/forms.js";
-import { byId } from "../../explorer/dom.js";
-import { report } from "../../explorer/notices.js";
+import { byId } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
 import { categories } from "../categories.js";
 import { change, isTyping } from "../changes.js";
 import { Shape } from "../map/shape.js";

@@ -1,8 +1,8 @@
 // Who changed what, with a way to undo any step.
 
-import { button, byId, fill, h } from "../../explorer/dom.js";
-import { report } from "../../explorer/notices.js";
-import { number, sentence } from "../../explorer/words.js";
+import { button, byId, fill, h } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
+import { number, sentence } from "../../kit/words.js";
 import { undoStep } from "../changes.js";
 import { empty, when } from "../../kit/parts.js";
 import { constants, get, loader, on } from "../../kit/project.js";

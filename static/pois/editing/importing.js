@@ -1,7 +1,7 @@
 // Importing map layers: choosing what to take from a file, and reporting what came of it.
 
-import { button, byId, fill, h, iconButton } from "../../explorer/dom.js";
-import { count, number } from "../../explorer/words.js";
+import { button, byId, fill, h, iconButton } from "../../kit/dom.js";
+import { count, number } from "../../kit/words.js";
 import { takeImports } from "../imports.js";
 import { field, suggesting } from "../../kit/parts.js";
 import { nounOf } from "../map/geojson.js";

@@ -1,7 +1,7 @@
 // The POIs that pass the filter, a page at a time.
 
-import { button, byId, fill, h, icon } from "../../explorer/dom.js";
-import { report } from "../../explorer/notices.js";
+import { button, byId, fill, h, icon } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
 import { colourOf, swatch } from "../categories.js";
 import { empty, pager } from "../../kit/parts.js";
 import { constants, get, loader, on } from "../../kit/project.js";

@@ -1,8 +1,8 @@
 // The table that gives each category its activity.
 
-import { button, byId, fill, h, iconButton } from "../../explorer/dom.js";
-import { report } from "../../explorer/notices.js";
-import { number } from "../../explorer/words.js";
+import { button, byId, fill, h, iconButton } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
+import { number } from "../../kit/words.js";
 import { activityColour, swatch } from "../categories.js";
 import { change } from "../changes.js";
 import { empty, suggesting, table } from "../../kit/parts.js";

@@ -1,6 +1,6 @@
 // The side panel's tabs. The open one is kept in the address.
 
-import { byId } from "../../explorer/dom.js";
+import { byId } from "../../kit/dom.js";
 import { announce } from "../../kit/project.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];

@@ -1,6 +1,6 @@
 // What a click on the map does: choose a POI, or draw one with the tool in hand.
 
-import { report } from "../../explorer/notices.js";
+import { report } from "../../kit/notices.js";
 import { isTyping } from "../changes.js";
 import { draw } from "../map/drawing.js";
 import { get } from "../../kit/project.js";

@@ -1,7 +1,7 @@
 // What the page is looking at: the map, and the filter that the map and the list share.
 
-import { byId, fill } from "../../explorer/dom.js";
-import { number } from "../../explorer/words.js";
+import { byId, fill } from "../../kit/dom.js";
+import { number } from "../../kit/words.js";
 import { inUse } from "../categories.js";
 import { poiMap } from "../map/layers.js";
 import { announce, get, loader, on } from "../../kit/project.js";

@@ -1,9 +1,9 @@
 // The checks that have been entered, and which of them match no stop.
 
-import { span } from "../../explorer/clock.js";
-import { byId, fill, h, iconButton } from "../../explorer/dom.js";
-import { report } from "../../explorer/notices.js";
-import { number, sentence } from "../../explorer/words.js";
+import { span } from "../../kit/clock.js";
+import { byId, fill, h, iconButton } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
+import { number, sentence } from "../../kit/words.js";
 import { change } from "../changes.js";
 import { empty, pager, table, when } from "../../kit/parts.js";
 import { constants, get, loader, on, post } from "../../kit/project.js";

@@ -1,9 +1,9 @@
 // The form for what was found at a site, or where a subject was at some time.
 
 import { showError } from "../../app/forms.js";
-import { dateTime, fromWall } from "../../explorer/clock.js";
-import { byId, fill } from "../../explorer/dom.js";
-import { count, duration } from "../../explorer/words.js";
+import { dateTime, fromWall } from "../../kit/clock.js";
+import { byId, fill } from "../../kit/dom.js";
+import { count, duration } from "../../kit/words.js";
 import { change } from "../changes.js";
 import { get, loader, on, post } from "../../kit/project.js";
 

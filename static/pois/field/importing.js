@@ -1,7 +1,7 @@
 // Importing a table of checks: its open questions, and what came of it.
 
-import { byId, h } from "../../explorer/dom.js";
-import { count, number } from "../../explorer/words.js";
+import { byId, h } from "../../kit/dom.js";
+import { count, number } from "../../kit/words.js";
 import { takeImports } from "../imports.js";
 import { field, suggesting, table } from "../../kit/parts.js";
 import { constants } from "../../kit/project.js";

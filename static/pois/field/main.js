@@ -5,8 +5,8 @@ import "./finding.js";
 import "./importing.js";
 import "./scorecard.js";
 
-import { byId } from "../../explorer/dom.js";
-import { count, number } from "../../explorer/words.js";
+import { byId } from "../../kit/dom.js";
+import { count, number } from "../../kit/words.js";
 import { constants, get, loader, on } from "../../kit/project.js";
 import { findSites } from "../results.js";
 

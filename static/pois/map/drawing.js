@@ -1,6 +1,6 @@
 // Drawing a new point, line or area, a click at a time.
 
-import { byId } from "../../explorer/dom.js";
+import { byId } from "../../kit/dom.js";
 import { isTyping } from "../changes.js";
 import { near } from "./geojson.js";
 

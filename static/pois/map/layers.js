@@ -1,7 +1,7 @@
 // The map that both pages start from: stops, POIs above them, and their legend.
 
-import { createMap } from "../../app/basemap.js";
-import { byId, fill, h } from "../../explorer/dom.js";
+import { createMap } from "../../kit/leaflet/basemap.js";
+import { byId, fill, h } from "../../kit/dom.js";
 import { activitiesInUse, activityColour, colourOf, STOP, swatch } from "../categories.js";
 import { constants, on } from "../../kit/project.js";
 import { Sketch } from "./sketch.js";

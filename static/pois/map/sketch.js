@@ -1,6 +1,6 @@
 // A layer of canvas tiles, each drawn from the server's sketch of what lies on it.
 
-import { report } from "../../explorer/notices.js";
+import { report } from "../../kit/notices.js";
 import { get } from "../../kit/project.js";
 import { rings, simple, turnTowards } from "./geojson.js";
 

@@ -2,7 +2,7 @@
 
 import "../../app/forms.js";
 
-import { button, byId, fill, h } from "../../explorer/dom.js";
+import { button, byId, fill, h } from "../../kit/dom.js";
 import { isTyping, undo } from "../changes.js";
 import { constants } from "../../kit/project.js";
 import { queue } from "./queue.js";

@@ -2,8 +2,8 @@
 
 import "./keys.js";
 
-import { button, byId, fill, h } from "../../explorer/dom.js";
-import { count, duration } from "../../explorer/words.js";
+import { button, byId, fill, h } from "../../kit/dom.js";
+import { count, duration } from "../../kit/words.js";
 import { colourOf, loadCategories, swatch } from "../categories.js";
 import { bar, empty } from "../../kit/parts.js";
 import { constants, loader, on } from "../../kit/project.js";

@@ -1,6 +1,6 @@
 // The unlabelled sites, the most used first. A decision shows at once, and is sent behind it.
 
-import { report } from "../../explorer/notices.js";
+import { report } from "../../kit/notices.js";
 import { change } from "../changes.js";
 import { announce, get, post } from "../../kit/project.js";
 

@@ -1,8 +1,8 @@
 // One site: where it is, how it is used, who shares it, and who was there together.
 
-import { date, span } from "../../explorer/clock.js";
-import { byId, fill, h } from "../../explorer/dom.js";
-import { count, duration, number } from "../../explorer/words.js";
+import { date, span } from "../../kit/clock.js";
+import { byId, fill, h } from "../../kit/dom.js";
+import { count, duration, number } from "../../kit/words.js";
 import { STOP } from "../categories.js";
 import { turnTowards } from "../map/geojson.js";
 import { poiMap } from "../map/layers.js";

@@ -8,7 +8,7 @@ import pytest
 from apps.projects.files import names_under
 from apps.sensors import store
 from apps.sensors.store import read_samples, within_memory
-from lachesis.sensors import SAMPLES
+from lachesis.tables.sensors import SAMPLES
 from tests.io.sensors.recordings import START, A, recording
 
 CLEAN = recording()

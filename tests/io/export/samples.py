@@ -6,8 +6,8 @@ import polars as pl
 import shapely
 
 from lachesis.analyses.declaration import Kind
-from lachesis.fixes import OPTIONAL, REQUIRED
 from lachesis.io.export import FORMATS, write
+from lachesis.tables.fixes import OPTIONAL, REQUIRED
 
 NOON = datetime(2024, 3, 31, 12, tzinfo=UTC)
 TIMES = [NOON + timedelta(seconds=seconds) for seconds in (0, 60.25, 120, 0, 3600)]

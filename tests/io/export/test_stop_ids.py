@@ -2,8 +2,8 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lachesis.fixes import TIME
 from lachesis.io.export import with_stop_ids
+from lachesis.tables.fixes import TIME
 
 moments = st.integers(0, 30)
 subjects = st.sampled_from("abc")

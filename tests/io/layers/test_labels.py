@@ -5,7 +5,7 @@ import pytest
 
 from lachesis.analyses.inputs import entered
 from lachesis.errors import InputError
-from lachesis.labels import LABELS
+from lachesis.tables.labels import LABELS
 
 START, END = (datetime(2024, 3, 4, hour, tzinfo=UTC) for hour in (7, 8))
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import lachesis
 from lachesis.errors import InputError
 from lachesis.io import text
-from lachesis.sensors import SAMPLES, arrange_samples
+from lachesis.tables.sensors import SAMPLES, arrange_samples
 from tests.io.samples import utc
 from tests.io.sensors.recordings import (
     GRAVITY,

@@ -17,8 +17,8 @@ from benchmarks import drivers as benchmark
 from benchmarks import drivers_data
 from lachesis.analyses import registry
 from lachesis.analyses.plan import Plan
-from lachesis.sensors import SAMPLES
 from lachesis.simulate.drives import Phone, Style, simulate_drive
+from lachesis.tables.sensors import SAMPLES
 from lachesis.telematics.drivers import fingerprints, roles
 from lachesis.telematics.drivers.signals import describe, unpacked
 from lachesis.telematics.drivers.trial import auc

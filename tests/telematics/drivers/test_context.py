@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import lachesis
 from lachesis.geodesy import METRES_PER_DEGREE
-from lachesis.labels import LABELS
 from lachesis.places.tables import PLACES
+from lachesis.tables.labels import LABELS
 from lachesis.telematics.drivers.context import longest_loop
 from lachesis.telematics.drivers.journeys import By, Move
 from lachesis.telematics.driving.series import times_of

@@ -7,10 +7,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lachesis
-from benchmarks.driving import met, real_events
-from lachesis.labels import LABELS
+from benchmarks.accuracy.driving import met, real_events
 from lachesis.learning.files import ModelFile
 from lachesis.simulate.drives import EVENTS, START, Phone, Style, simulate_drive
+from lachesis.tables.labels import LABELS
 from lachesis.telematics.driving import learning
 from tests.shared_data import real_file
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from benchmarks.driving import correlations, without_gyroscope
-from benchmarks.driving_data import bmw, rotated
+from benchmarks.accuracy.driving import correlations, without_gyroscope
+from benchmarks.accuracy.driving_data import bmw, rotated
 from lachesis.simulate.drives import START, Phone, Route, simulate_drive
 from lachesis.telematics.driving.motion import find_motion
 from lachesis.telematics.driving.series import seconds_of

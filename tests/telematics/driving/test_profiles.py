@@ -6,9 +6,9 @@ import pytest
 import shapely
 
 import lachesis
-from lachesis.labels import LABELS
 from lachesis.simulate.drives import ORIGIN, START, Phone, Route, Style, simulate_drive
 from lachesis.simulate.plane import to_globe
+from lachesis.tables.labels import LABELS
 from lachesis.telematics.driving.hours import HoursRule, night_s
 from lachesis.telematics.roads import SPEED_LIMITS
 

@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 
 import lachesis
-from lachesis.fixes import REQUIRED, TIME
-from lachesis.labels import LABELS
-from lachesis.sensors import complete
 from lachesis.simulate.demo import MONDAY
 from lachesis.simulate.journeys import journey
+from lachesis.tables.fixes import REQUIRED, TIME
+from lachesis.tables.labels import LABELS
+from lachesis.tables.sensors import complete
 from lachesis.telematics.sequences.describing import random_rotations
 
 DAY_S = 86_400

@@ -6,10 +6,10 @@ import pytest
 import shapely
 
 import lachesis
-from lachesis.labels import LABELS
 from lachesis.simulate.demo import MONDAY
 from lachesis.simulate.drives import simulate_drive
 from lachesis.simulate.journeys import demo_traveller, journey
+from lachesis.tables.labels import LABELS
 
 COMMUTE = [("walk", 400), ("car", 1200), ("walk", 300)]
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 from lachesis.telematics.modes.cutting import cheapest_path
 from lachesis.telematics.modes.spans import overlay
 

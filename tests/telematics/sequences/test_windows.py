@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lachesis.fixes import TIME
+from lachesis.tables.fixes import TIME
 from lachesis.telematics.sequences.describing import random_rotations, with_upright_channels
 from lachesis.telematics.sequences.windows import RATE_HZ, bursts, windows
 

@@ -1,0 +1,1 @@
+"""How right each method is, beside its baselines on the same rows."""

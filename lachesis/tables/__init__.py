@@ -1,0 +1,1 @@
+"""The standard tables that readers give and analyses take, and what applies to any of them."""
