@@ -1,7 +1,7 @@
 """Has numba compile or load its kernels, so that nobody's first analysis waits for it."""
 
 from lachesis.notebook import analyze
-from lachesis.simulate.demo import demo_fixes
+from lachesis.simulate.demos.commuters import demo_fixes
 
 
 def warm_up() -> None:

@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import lachesis
-from lachesis.simulate.demo import demo_fixes
+from lachesis.simulate.demos.commuters import demo_fixes
 from lachesis.simulate.drives import Phone, simulate_drive
 from tests.programs import folder_with
 from tests.samples import as_csv, commute

@@ -12,11 +12,11 @@ from apps.projects.models import Project, User
 from apps.runs.history import STANDARD_TARGETS
 from apps.runs.starting import start_run
 from apps.tracks.models import Upload
-from lachesis.simulate.demo import TIMEZONE, demo_fixes
-from lachesis.simulate.drive_demo import with_drives
+from lachesis.simulate.demos.bears import demo_wildlife
+from lachesis.simulate.demos.commuters import TIMEZONE, demo_fixes
+from lachesis.simulate.demos.drivers import with_drives
 from lachesis.simulate.fleet import diverted_pallet
 from lachesis.simulate.journeys import demo_traveller
-from lachesis.simulate.wildlife import demo_wildlife
 
 COMMUTERS = "Demo: simulated commuters"
 BEARS = "Demo: simulated bears"

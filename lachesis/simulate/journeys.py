@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 
-from lachesis.simulate.demo import HOUR_S, MONDAY, ORIGIN
+from lachesis.simulate.demos.commuters import HOUR_S, MONDAY, ORIGIN
 from lachesis.simulate.plane import Floats, Positions, gps_error, to_fixes
 
 # Each leg's mode, and its length in seconds.

@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from lachesis.simulate.demo import TIMEZONE, demo_fixes
+from lachesis.simulate.demos.commuters import TIMEZONE, demo_fixes
 from tests.browser.workspace_page import Workspace
 
 expect.set_options(timeout=60_000)

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 import lachesis
 from lachesis.errors import InputError
 from lachesis.routines.questions import routine_of, second_of_week
-from lachesis.simulate.demo import demo_fixes
+from lachesis.simulate.demos.commuters import demo_fixes
 from tests.routines.lives import CABIN, HOME, WORK, office_life, routines, visits_of
 
 

@@ -8,7 +8,7 @@ import lachesis
 from lachesis.analyses.builtin.routine import ROUTINE, RoutineParams
 from lachesis.errors import ParamError
 from lachesis.routines.questions import routine_of
-from lachesis.simulate.demo import demo_fixes
+from lachesis.simulate.demos.commuters import demo_fixes
 from tests.routines.lives import (
     CABIN,
     DESTINATIONS,

@@ -5,8 +5,8 @@ from polars.testing import assert_frame_equal
 from scipy.spatial.transform import Rotation
 
 from lachesis.errors import InputError
-from lachesis.simulate.demo import demo_fixes
-from lachesis.simulate.drive_demo import with_drives
+from lachesis.simulate.demos.commuters import demo_fixes
+from lachesis.simulate.demos.drivers import with_drives
 from lachesis.simulate.drives import Phone, Route, Style, simulate_drive
 from lachesis.tables.sensors import SAMPLES
 from lachesis.tables.tracks import arrange

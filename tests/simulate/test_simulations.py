@@ -6,7 +6,8 @@ import pytest
 import lachesis
 from lachesis.activities.starters import starter
 from lachesis.activities.tables import POIS
-from lachesis.simulate.demo import MONDAY, demo_fixes, demo_wildlife
+from lachesis.simulate.demos.bears import demo_wildlife
+from lachesis.simulate.demos.commuters import MONDAY, demo_fixes
 from lachesis.tables.fixes import REQUIRED
 from lachesis.tables.tracks import arrange
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import lachesis
-from lachesis.simulate.demo import MONDAY
+from lachesis.simulate.demos.commuters import MONDAY
 from lachesis.simulate.journeys import journey
 from lachesis.tables.fixes import REQUIRED, TIME
 from lachesis.tables.labels import LABELS

@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 import lachesis
-from lachesis.simulate.demo import MONDAY
+from lachesis.simulate.demos.commuters import MONDAY
 from lachesis.simulate.drives import simulate_drive
 from lachesis.simulate.journeys import demo_traveller, journey
 from lachesis.tables.labels import LABELS

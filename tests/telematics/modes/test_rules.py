@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import lachesis
-from lachesis.simulate.demo import HOUR_S, MONDAY, ORIGIN
+from lachesis.simulate.demos.commuters import HOUR_S, MONDAY, ORIGIN
 from lachesis.simulate.plane import to_fixes
 from lachesis.telematics.modes.features import describe
 from lachesis.telematics.modes.waypoints import Steps, thin

@@ -1,4 +1,4 @@
-"""The demos: six simulated weeks in the lives of four commuters, and the bears of `wildlife`."""
+"""Six simulated weeks in the lives of four commuters."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +10,6 @@ import numpy as np
 import polars as pl
 
 from lachesis.simulate.plane import gps_error, to_fixes
-from lachesis.simulate.wildlife import demo_wildlife
-
-__all__ = ["demo_fixes", "demo_wildlife"]
 
 # Chicago's main streets are half a mile apart and run true, so made-up routes follow real roads.
 ORIGIN = (-87.6868, 41.8812)

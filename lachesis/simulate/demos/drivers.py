@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from lachesis.simulate.demo import BLOCK_M, DAYS, MONDAY, MOVING_INTERVAL_S, ORIGIN
+from lachesis.simulate.demos.commuters import BLOCK_M, DAYS, MONDAY, MOVING_INTERVAL_S, ORIGIN
 from lachesis.simulate.drives import Phone, Route, Style, simulate_drive
 from lachesis.simulate.plane import Positions, to_plane
 from lachesis.telematics.driving.series import covered, seconds_of, times_of, unbroken

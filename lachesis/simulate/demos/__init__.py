@@ -1,0 +1,1 @@
+"""The simulated lives that the demo shows."""
