@@ -34,6 +34,10 @@ class AnyAccept(DefaultContentNegotiation):
         return renderer, renderer.media_type
 
 
+class TooLarge(exceptions.APIException):
+    status_code = 413
+
+
 class Unavailable(exceptions.APIException):
     status_code = 503
     default_detail = "The database cannot be reached, or is short of disk. Try again shortly."

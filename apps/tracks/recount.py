@@ -1,7 +1,7 @@
 """Brings subjects' counts and revisions up to date after their fixes or samples change."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from uuid import UUID
 
 import polars as pl
@@ -26,6 +26,17 @@ def total_fixes(project: Project) -> int:
     return int(deployed["total"] + undeployed["total"])
 
 
+def save_counts(subjects: Iterable[Subject]) -> None:
+    """Save their counts, spans and revisions. Call with the project's turn held."""
+    # An upsert, because bulk_update takes seconds to build its SQL for thousands of rows.
+    Subject.objects.bulk_create(
+        subjects,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["fixes", "samples", "first", "last", "revision"],
+    )
+
+
 def recount(project: Project, subject_ids: Collection[UUID], progress: Progress = silent) -> None:
     """Call with the project's turn held. Results made from these subjects' fixes go out of date."""
     subjects = {str(each.pk): each for each in project.subjects.filter(pk__in=subject_ids)}
@@ -47,13 +58,7 @@ def recount(project: Project, subject_ids: Collection[UUID], progress: Progress 
         subject = subjects[subject_id]
         subject.samples = samples
         subject.extend_to(first, last)
-    # An upsert, because bulk_update takes seconds to build its SQL for thousands of rows.
-    Subject.objects.bulk_create(
-        subjects.values(),
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["fixes", "samples", "first", "last", "revision"],
-    )
+    save_counts(subjects.values())
 
     undeployed: Counter[str] = Counter()
     for fixes in store.stream([None]):

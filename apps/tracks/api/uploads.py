@@ -1,18 +1,20 @@
 from typing import Any, get_args
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from pydantic import ValidationError
-from rest_framework import exceptions, mixins, parsers, serializers
+from rest_framework import exceptions, mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.jobs.api import Jobs, JobSerializer
+from apps.jobs.api import JobSerializer
 from apps.jobs.models import State
 from apps.projects.files import on_disk
+from apps.tracks.api.receiving import FileJobs
 from apps.tracks.editing import withdraw
 from apps.tracks.importing import answers_by_layout, source
 from apps.tracks.models import Upload
@@ -20,11 +22,6 @@ from lachesis.errors import InputError, ParamError
 from lachesis.io import Answers, Preview, preview
 from lachesis.io.limits import MAX_UPLOAD_BYTES
 from lachesis.io.questions import AccelerationUnit, DateOrder, RotationUnit, UpAxis
-
-
-class TooLarge(exceptions.APIException):
-    status_code = 413
-    default_detail = f"An upload can be at most {MAX_UPLOAD_BYTES / 1e9:.0f} GB. Split or zip it."
 
 
 class Erased(exceptions.APIException):
@@ -74,34 +71,23 @@ class UploadSerializer(JobSerializer):
         read_only_fields = fields
 
 
-class Uploads(Jobs, mixins.DestroyModelMixin):
+class Uploads(FileJobs, mixins.DestroyModelMixin):
     """Tracks and sensor recordings. Each is stored whole or not at all, and can be withdrawn."""
 
     queryset = Upload.objects.select_related("author")
     serializer_class = UploadSerializer
-    parser_classes = [parsers.MultiPartParser, parsers.JSONParser, parsers.FormParser]
+    max_bytes = MAX_UPLOAD_BYTES
+    if_too_large = "Split or zip it."
 
     @extend_schema(
         request={"multipart/form-data": NewUploadSerializer}, responses={202: UploadSerializer}
     )
     def create(self, request: Request, **_: Any) -> Response:
         """Send a file, or an archive of them. Poll the answer's `url` until it has been read."""
-        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_UPLOAD_BYTES:
-            raise TooLarge
-        if len(request.FILES.getlist("file")) > 1:
-            raise InputError("Send one file at a time, or many in a zip.")
-        answers = self.valid(NewUploadSerializer)
-        file = answers.pop("file")
-        with transaction.atomic():
-            upload = Upload.objects.create(
-                project=self.project,
-                author=self.user,
-                title=file.name,
-                file=file,
-                size=file.size,
-                answers=answers,
-            )
-        return self.accepted(upload)
+        return self.receive(NewUploadSerializer)
+
+    def job_fields(self, file: UploadedFile, answers: dict[str, Any]) -> dict[str, Any]:
+        return super().job_fields(file, answers) | {"size": file.size}
 
     @extend_schema(request=AnswersSerializer, responses={202: UploadSerializer})
     @action(detail=True, methods=["post"])

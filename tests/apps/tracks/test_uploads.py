@@ -145,6 +145,7 @@ def test_deleting_a_project_deletes_its_files(owner, project):
 def test_an_oversized_upload_is_refused_unread(owner):
     response = owner.generic("POST", "uploads/", CONTENT_LENGTH=str(MAX_UPLOAD_BYTES + 1))
     assert response.status_code == 413
+    assert response.json()["detail"] == "A file can be at most 10 GB. Split or zip it."
 
 
 @pytest.mark.parametrize(("every", "kind"), [(1, "people"), (60, "wildlife")])
