@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from lachesis.errors import InputError, ParamError
 from lachesis.io import Answers, Reading, Report
-from lachesis.io.tables.table import Table
+from lachesis.io.rows.table import Table
 from lachesis.progress import Progress, silent
 from lachesis.tables.deployments import check_deployments, deploy, deployed_samples
 from lachesis.tables.fixes import REQUIRED

@@ -4,7 +4,7 @@ from lachesis.io.files import Source
 from lachesis.io.questions import Answers, Choice, InputRequest, NeedsInput, Question
 from lachesis.io.reading import Preview, Reading, preview
 from lachesis.io.report import FileReport, Report
-from lachesis.io.tables.spellings import ROLES
+from lachesis.io.rows.spellings import ROLES
 
 __all__ = [
     "ROLES",

@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import X, Y, Z
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import X, Y, Z
 
 
 def with_points(rows: pl.DataFrame, name: str) -> pl.DataFrame:

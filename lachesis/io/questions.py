@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from lachesis.errors import InputError
-from lachesis.io.tables.spellings import ROLES
-from lachesis.io.tables.zones import zone_named
+from lachesis.io.rows.spellings import ROLES
+from lachesis.io.rows.zones import zone_named
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 UpAxis = Literal["x", "y", "z", "-x", "-y", "-z", "none"]

@@ -14,12 +14,12 @@ from lachesis.io import formats
 from lachesis.io.files import File, Meter, Sources, gather
 from lachesis.io.questions import Answers, NeedsInput
 from lachesis.io.report import FileReport, Report
+from lachesis.io.rows import asking, deployments
+from lachesis.io.rows.interpreter import Interpreter
+from lachesis.io.rows.table import TAKEOUT, NotATrack, Table, columns_of
+from lachesis.io.rows.tally import Tally
 from lachesis.io.sensors import channels, recognising
 from lachesis.io.sensors.recording import Recording
-from lachesis.io.tables import asking, deployments
-from lachesis.io.tables.interpreter import Interpreter
-from lachesis.io.tables.table import TAKEOUT, NotATrack, Table, columns_of
-from lachesis.io.tables.tally import Tally
 from lachesis.progress import Progress, silent
 from lachesis.tables.fixes import OPTIONAL, REQUIRED
 from lachesis.wording import counted

@@ -7,7 +7,7 @@ import polars as pl
 import tzfpy
 from numba import njit
 
-from lachesis.io.tables.zones import offset_of
+from lachesis.io.rows.zones import offset_of
 from lachesis.places.geometry import Floats, Indices
 from lachesis.tables.fixes import TIME
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lachesis.io.tables.zones import offset_of
+from lachesis.io.rows.zones import offset_of
 from lachesis.places.clock import on_local_clock, zones_at
 from lachesis.routines.calendar import Calendar, Clock, Integers, counting_up
 from lachesis.tables.fixes import TIME

@@ -7,8 +7,8 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io.reading import BATCH_ROWS
-from lachesis.io.tables.table import LINE, Table
-from lachesis.io.tables.tally import USABLE
+from lachesis.io.rows.table import LINE, Table
+from lachesis.io.rows.tally import USABLE
 from lachesis.tables.fixes import OPTIONAL, REQUIRED, VOUCHED, Flag
 
 STANDARD = REQUIRED | OPTIONAL

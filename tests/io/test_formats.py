@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from lachesis.errors import InputError
 from lachesis.io import Reading, markup
 from lachesis.io.formats import gpx
-from lachesis.io.tables import table
+from lachesis.io.rows import table
 from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
 
 A, B = "2024-06-15T10:30:00Z", "2024-06-15T10:31:00Z"

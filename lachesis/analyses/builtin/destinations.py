@@ -41,7 +41,7 @@ class DestinationParams(Params):
     def _known_zone(cls, name: str | None) -> str | None:
         if name is None:
             return None
-        from lachesis.io.tables.zones import zone_named
+        from lachesis.io.rows.zones import zone_named
 
         return zone_named(name.strip())
 

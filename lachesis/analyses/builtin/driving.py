@@ -84,7 +84,7 @@ class DrivingParams(HoursParams):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
-        from lachesis.io.tables.zones import zone_named
+        from lachesis.io.rows.zones import zone_named
 
         return name and zone_named(name.strip())
 

@@ -63,13 +63,13 @@ class TrainingParams(Params):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
-        from lachesis.io.tables.zones import zone_named
+        from lachesis.io.rows.zones import zone_named
 
         return name and zone_named(name.strip())
 
     @property
     def test_from_utc(self) -> datetime | None:
-        from lachesis.io.tables.zones import to_utc
+        from lachesis.io.rows.zones import to_utc
 
         if self.test_from is None or self.test_from.tzinfo:
             return self.test_from and self.test_from.astimezone(UTC)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lachesis.errors import InputError
 from lachesis.io import limits
 from lachesis.io.files import File, gunzipped, unzipped
-from lachesis.io.tables.table import NotATrack, Table
+from lachesis.io.rows.table import NotATrack, Table
 
 Reader = Callable[[File], Iterator[Table]]
 

@@ -16,8 +16,8 @@ from lachesis.io.ahead import one_ahead
 from lachesis.io.documents import shows
 from lachesis.io.files import File
 from lachesis.io.formats import LAST_RESORT, reads
-from lachesis.io.tables.header import SEARCHED_ROWS, find_header
-from lachesis.io.tables.table import LINE, SKIP, NotATrack, Table
+from lachesis.io.rows.header import SEARCHED_ROWS, find_header
+from lachesis.io.rows.table import LINE, SKIP, NotATrack, Table
 
 SAMPLE_BYTES = 128 * 1024
 SURPLUS = "\0surplus"

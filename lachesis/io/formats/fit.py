@@ -8,8 +8,8 @@ from typing import Any
 from lachesis.errors import InputError
 from lachesis.io.files import File
 from lachesis.io.formats import reads
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import PLAIN, Record, Table, chunked, numbered
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import PLAIN, Record, Table, chunked, numbered
 
 DEGREES_PER_SEMICIRCLE = 180 / 2**31
 RENAMED = {

@@ -7,7 +7,7 @@ from lachesis.io.documents import dig, items, listed, mapped, shows
 from lachesis.io.files import File
 from lachesis.io.formats import reads
 from lachesis.io.geometry import crs_named
-from lachesis.io.tables.table import LINE, SKIP, Record, Table, X, Y, Z, chunked
+from lachesis.io.rows.table import LINE, SKIP, Record, Table, X, Y, Z, chunked
 
 # Where converters keep the times of a line's vertices.
 TIME_LISTS = ("datetimes", "coordTimes", "times", "timestamps", "time")

@@ -15,9 +15,9 @@ from lachesis.io import text
 from lachesis.io.ahead import one_ahead
 from lachesis.io.files import File
 from lachesis.io.formats import BY_NAME, reads
-from lachesis.io.tables import times
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import LINE, PLAIN, Table
+from lachesis.io.rows import times
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import LINE, PLAIN, Table
 
 HEADER = re.compile(rb"(?:.*\n){5}.*\n?")
 HEADER_LINES = 6

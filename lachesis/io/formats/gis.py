@@ -15,7 +15,7 @@ from lachesis.errors import InputError
 from lachesis.io.files import File
 from lachesis.io.formats import BY_NAME, reads
 from lachesis.io.geometry import crs_named, with_points
-from lachesis.io.tables.table import LINE, NotATrack, Table
+from lachesis.io.rows.table import LINE, NotATrack, Table
 
 SIDECARS = (".dbf", ".shx", ".prj", ".cpg")
 

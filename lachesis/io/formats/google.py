@@ -7,8 +7,8 @@ from typing import Any
 from lachesis.io.documents import dig, items, listed, mapped, shows
 from lachesis.io.files import File
 from lachesis.io.formats import reads
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import PLAIN, TAKEOUT, NotATrack, Record, Table, chunked, numbered
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import PLAIN, TAKEOUT, NotATrack, Record, Table, chunked, numbered
 
 VISITS_NOTE = "has visits but no fixes, so the start and end of each visit stand in for them"
 

@@ -11,8 +11,8 @@ import polars as pl
 from lachesis.io import markup
 from lachesis.io.files import File
 from lachesis.io.formats import reads
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import CHUNK_RECORDS, LINE, PLAIN, Table, check_width
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import CHUNK_RECORDS, LINE, PLAIN, Table, check_width
 
 # Each kind of point, and the element that holds it.
 HOLDERS = {"trkpt": "{*}trkseg", "wpt": "{*}gpx", "rtept": "{*}rte"}

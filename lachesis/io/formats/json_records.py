@@ -6,7 +6,7 @@ from typing import Any
 from lachesis.io.documents import items, mapped, shows
 from lachesis.io.files import File
 from lachesis.io.formats import LAST_RESORT, reads
-from lachesis.io.tables.table import Record, Table, chunked, numbered
+from lachesis.io.rows.table import Record, Table, chunked, numbered
 
 
 def path_of(file: File) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from lachesis.io import markup
 from lachesis.io.files import File
 from lachesis.io.formats import reads
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import LINE, PLAIN, SKIP, Record, Table, chunked
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import LINE, PLAIN, SKIP, Record, Table, chunked
 
 
 @reads(markup.rooted_at("kml"))

@@ -9,8 +9,8 @@ from typing import Any
 from lachesis.io import text
 from lachesis.io.files import File
 from lachesis.io.formats import reads
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import LINE, PLAIN, SKIP, Record, Table, chunked
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import LINE, PLAIN, SKIP, Record, Table, chunked
 
 SENTENCE = r"\$[A-Z]{2}(?:RMC|GGA|GLL|GNS|ZDA),[^*$]*(?:\*[0-9A-Fa-f]{2})?"
 MEASURES = {

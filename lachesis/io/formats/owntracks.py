@@ -10,8 +10,8 @@ from lachesis.io.documents import items, mapped, shows
 from lachesis.io.files import File
 from lachesis.io.formats import reads
 from lachesis.io.formats.json_records import path_of
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import LINE, PLAIN, SKIP, Record, Table, chunked
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import LINE, PLAIN, SKIP, Record, Table, chunked
 
 RENAMED = {
     "tst": "time",

@@ -11,7 +11,7 @@ from lachesis.io.ahead import one_ahead
 from lachesis.io.files import File
 from lachesis.io.formats import reads
 from lachesis.io.geometry import crs_named, with_points
-from lachesis.io.tables.table import LINE, Table
+from lachesis.io.rows.table import LINE, Table
 
 CHUNK_CELLS = 3_000_000
 

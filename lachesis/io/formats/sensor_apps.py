@@ -6,9 +6,9 @@ from contextlib import suppress
 from lachesis.io import text
 from lachesis.io.files import File
 from lachesis.io.formats import BY_NAME, delimited, reads
+from lachesis.io.rows import cells
+from lachesis.io.rows.table import NotATrack, Table
 from lachesis.io.sensors import exports
-from lachesis.io.tables import cells
-from lachesis.io.tables.table import NotATrack, Table
 
 # How each app's tables start, and the files that say more about them.
 SENSOR_LOGGER, PHYPHOX = b"seconds_elapsed", exports.PHYPHOX_TIME.encode()

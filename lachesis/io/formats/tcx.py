@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from lachesis.io import markup
 from lachesis.io.files import File
 from lachesis.io.formats import reads
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import LINE, PLAIN, Record, Table, chunked
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import LINE, PLAIN, Record, Table, chunked
 
 RENAMED = {
     "Time": "time",

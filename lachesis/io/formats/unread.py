@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lachesis.io.files import File
 from lachesis.io.formats import BY_NAME, reads
-from lachesis.io.tables.table import NotATrack, Table
+from lachesis.io.rows.table import NotATrack, Table
 
 # A workbook takes memory for every cell up to its farthest, and only xlsx lets that be checked.
 _SAVE = "which is not read. Save it as xlsx or CSV, with no password."

@@ -12,11 +12,11 @@ from lachesis.errors import InputError
 from lachesis.io import limits
 from lachesis.io.files import File, explained
 from lachesis.io.formats import reads
+from lachesis.io.rows import columns
+from lachesis.io.rows.cells import spelling
+from lachesis.io.rows.header import SEARCHED_ROWS, Header, find_header
+from lachesis.io.rows.table import LINE, NotATrack, Table
 from lachesis.io.sensors import exports
-from lachesis.io.tables import columns
-from lachesis.io.tables.cells import spelling
-from lachesis.io.tables.header import SEARCHED_ROWS, Header, find_header
-from lachesis.io.tables.table import LINE, NotATrack, Table
 
 CHUNK_ROWS = 250_000
 # A cell with only a time of day falls on the day before Excel's calendar starts.

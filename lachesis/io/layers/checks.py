@@ -10,9 +10,9 @@ from lachesis.errors import InputError, ParamError
 from lachesis.io.files import Sources
 from lachesis.io.layers import sheets
 from lachesis.io.questions import Answers
-from lachesis.io.tables import asking, cells, columns, times, zones
-from lachesis.io.tables.clock import Clock
-from lachesis.io.tables.table import LINE, Table, columns_of
+from lachesis.io.rows import asking, cells, columns, times, zones
+from lachesis.io.rows.clock import Clock
+from lachesis.io.rows.table import LINE, Table, columns_of
 
 ACTIVITY = """activity activitytype behaviour behavior finding findings found result outcome label
     sitetype clustertype category class type kill killyn iskill"""

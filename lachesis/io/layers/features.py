@@ -23,8 +23,8 @@ from lachesis.io.files import HEAD_BYTES, File, Sources
 from lachesis.io.formats.gis import SIDECARS
 from lachesis.io.geometry import crs_named
 from lachesis.io.layers import osm, sheets
-from lachesis.io.tables import columns, positions
-from lachesis.io.tables.table import LINE, Table, check_width
+from lachesis.io.rows import columns, positions
+from lachesis.io.rows.table import LINE, Table, check_width
 
 GEOMETRY_COLUMNS = "wkt geometry geom thegeom wktgeom geometrywkt wkb shape"
 # What GDAL adds to every feature of these formats, which says nothing about it.

@@ -17,7 +17,7 @@ from lachesis.io.layers.checks import ACTIVITIES, Findings, as_checks, read_cate
 from lachesis.io.layers.features import from_table
 from lachesis.io.layers.forms import LayerChoice
 from lachesis.io.layers.pois import as_pois, read_pois
-from lachesis.io.tables.table import LINE
+from lachesis.io.rows.table import LINE
 
 NAMED_FEATURES = 5
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lachesis.io.tables.table import LINE
+from lachesis.io.rows.table import LINE
 
 # GDAL's other two layers are relations, such as bus routes, which are not places.
 LAYERS = ("points", "lines", "multipolygons")

@@ -24,9 +24,9 @@ from lachesis.io.layers.forms import (
     PoiReport,
 )
 from lachesis.io.layers.sheets import spelled
-from lachesis.io.tables import cells, times
-from lachesis.io.tables.positions import WGS84
-from lachesis.io.tables.table import LINE, columns_of
+from lachesis.io.rows import cells, times
+from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.table import LINE, columns_of
 
 SHOWN_VALUES = 30
 CATEGORY = """category poicategory poitype type kind class fclass featuretype featureclass habitat

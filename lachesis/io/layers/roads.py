@@ -16,8 +16,8 @@ from lachesis.io.layers import shapes
 from lachesis.io.layers.features import Layer, from_table, layers_in
 from lachesis.io.layers.pois import column_called, crs_of, filled_columns
 from lachesis.io.layers.sheets import spelled
-from lachesis.io.tables import cells
-from lachesis.io.tables.table import LINE
+from lachesis.io.rows import cells
+from lachesis.io.rows.table import LINE
 from lachesis.telematics.roads import SPEED_LIMITS
 
 MPS = {"kmh": 1 / 3.6, "mph": 0.44704, "mps": 1.0}

@@ -6,7 +6,7 @@ import shapely
 from shapely.affinity import translate
 
 from lachesis.errors import InputError
-from lachesis.io.tables.positions import WGS84
+from lachesis.io.rows.positions import WGS84
 
 WORLD = shapely.box(-180, -90, 180, 90)
 # An edge that spans more longitude than this goes the short way, across the date line.

@@ -11,9 +11,9 @@ from lachesis.io import limits, text
 from lachesis.io.files import File, Meter, Sources, gather
 from lachesis.io.formats import opened
 from lachesis.io.formats.delimited import is_delimited
-from lachesis.io.tables import cells
-from lachesis.io.tables.header import SEARCHED_ROWS
-from lachesis.io.tables.table import LINE, Table, check_width
+from lachesis.io.rows import cells
+from lachesis.io.rows.header import SEARCHED_ROWS
+from lachesis.io.rows.table import LINE, Table, check_width
 
 # These files are held in memory whole.
 MAX_BYTES = 1 * limits.GB

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from lachesis.io.tables import cells
+from lachesis.io.rows import cells
 
 G = 9.80665
 

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError
+from lachesis.io.rows import cells, spellings
+from lachesis.io.rows.table import LINE, SKIP, NotATrack, Table, columns_of
 from lachesis.io.sensors import channels, values
 from lachesis.io.sensors.channels import ACCELERATION, GRAVITY, ROTATION, Vector
 from lachesis.io.sensors.values import Follower, Values
-from lachesis.io.tables import cells, spellings
-from lachesis.io.tables.table import LINE, SKIP, NotATrack, Table, columns_of
 from lachesis.tables.fixes import TIME
 
 # The tables of Sensor Logger that are the phone's own. Others are a watch's or headphones'.

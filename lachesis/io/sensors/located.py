@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from lachesis.io.questions import Answers
+from lachesis.io.rows import attributes, columns, positions, times
+from lachesis.io.rows.interpreter import Interpreter
+from lachesis.io.rows.table import Table, columns_of
 from lachesis.io.sensors import channels, values
 from lachesis.io.sensors.recognising import Layout
 from lachesis.io.sensors.values import Mask, Values
-from lachesis.io.tables import attributes, columns, positions, times
-from lachesis.io.tables.interpreter import Interpreter
-from lachesis.io.tables.table import Table, columns_of
 
 
 class Located:

@@ -4,10 +4,10 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io.questions import Question
+from lachesis.io.rows import asking, attributes, cells, columns
+from lachesis.io.rows.table import LINE, Table
 from lachesis.io.sensors.recognising import Layout
 from lachesis.io.sensors.stream import SECOND_US
-from lachesis.io.tables import asking, attributes, cells, columns
-from lachesis.io.tables.table import LINE, Table
 
 PEOPLE = ("driver", "rider", "volunteer")
 # A name that tells recordings apart stands on at least this many rows.

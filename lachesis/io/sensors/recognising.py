@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from lachesis.io.questions import Answers
+from lachesis.io.rows import asking, cells, columns, damage
+from lachesis.io.rows.interpreter import Unrecognised
+from lachesis.io.rows.table import NotATrack, Table, columns_of
 from lachesis.io.sensors import channels, units, values
 from lachesis.io.sensors.channels import ACCELERATION, GRAVITY, ROTATION
 from lachesis.io.sensors.timing import SAMPLE_ROWS, SLOWEST_STEP_S, Timing, stopwatch_column
-from lachesis.io.tables import asking, cells, columns, damage
-from lachesis.io.tables.interpreter import Unrecognised
-from lachesis.io.tables.table import NotATrack, Table, columns_of
 from lachesis.units import spell
 
 # Collars that wake for a few seconds now and then record no movement that can be followed.

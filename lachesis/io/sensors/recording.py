@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 from lachesis.io.questions import Answers
 from lachesis.io.report import UNREADABLE
+from lachesis.io.rows import asking, attributes, cells, times, zones
+from lachesis.io.rows.names import Names
+from lachesis.io.rows.table import SKIP, Table
+from lachesis.io.rows.tally import Tally
 from lachesis.io.sensors import channels, mixing, values
 from lachesis.io.sensors.channels import ACCELERATION, CAR, GRAVITY, ROTATION, Vector
 from lachesis.io.sensors.located import Located
@@ -15,10 +19,6 @@ from lachesis.io.sensors.recognising import Layout
 from lachesis.io.sensors.stream import Stream, Times
 from lachesis.io.sensors.units import Units, gravity_in
 from lachesis.io.sensors.values import Mask, Values
-from lachesis.io.tables import asking, attributes, cells, times, zones
-from lachesis.io.tables.names import Names
-from lachesis.io.tables.table import SKIP, Table
-from lachesis.io.tables.tally import Tally
 from lachesis.tables.fixes import TIME
 
 Vectors = dict[Vector, Values]

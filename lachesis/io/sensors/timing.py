@@ -9,9 +9,9 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io.questions import Answers, Question
-from lachesis.io.tables import asking, cells, columns, damage, times, zones
-from lachesis.io.tables.clock import Clock
-from lachesis.io.tables.table import Table, columns_of
+from lachesis.io.rows import asking, cells, columns, damage, times, zones
+from lachesis.io.rows.clock import Clock
+from lachesis.io.rows.table import Table, columns_of
 from lachesis.tables.fixes import TIME
 
 # Samples further apart than this show nothing of how something moves.

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lachesis.io.tables import cells
+from lachesis.io.rows import cells
 
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]

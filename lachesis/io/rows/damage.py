@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.io.tables import cells, columns, times
-from lachesis.io.tables.table import LINE, Table, columns_of
+from lachesis.io.rows import cells, columns, times
+from lachesis.io.rows.table import LINE, Table, columns_of
 
 ORIGINAL = "use the original file from the device."
 ROUNDED = r"\d[.,]\d{1,5}E\+\d\d"

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import polars as pl
 
-from lachesis.io.tables import cells, spellings
-from lachesis.io.tables.table import X, Y
+from lachesis.io.rows import cells, spellings
+from lachesis.io.rows.table import X, Y
 
 Unit = Literal["degrees", "minutes", "radians", "semicircles"]
 

@@ -6,8 +6,8 @@ from itertools import chain
 import polars as pl
 
 from lachesis.io.questions import Answers, Question
-from lachesis.io.tables import asking, cells, columns, orders, times, zones
-from lachesis.io.tables.table import Table
+from lachesis.io.rows import asking, cells, columns, orders, times, zones
+from lachesis.io.rows.table import Table
 
 
 class Clock:

@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from lachesis.io.tables import cells, columns, spellings, times
+from lachesis.io.rows import cells, columns, spellings, times
 
 METRES_PER_DEGREE = 111_195
 SAMPLE_ROWS = 20_000

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from lachesis.io.tables import cells, orders
-from lachesis.io.tables.zones import HOURS, offset_of
+from lachesis.io.rows import cells, orders
+from lachesis.io.rows.zones import HOURS, offset_of
 
 Kind = Literal["datetime", "date", "clock", "epoch", "serial"]
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import polars as pl
 
+from lachesis.io.rows import cells, positions, spellings, times
+from lachesis.io.rows.table import X, columns_of
+from lachesis.io.rows.zones import zone_in_header
 from lachesis.io.sensors.channels import channel
-from lachesis.io.tables import cells, positions, spellings, times
-from lachesis.io.tables.table import X, columns_of
-from lachesis.io.tables.zones import zone_in_header
 from lachesis.tables.fixes import Flag
 
 Roles = dict[str, str]

@@ -6,9 +6,9 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io.questions import Answers
-from lachesis.io.tables import asking, cells, columns, times, zones
-from lachesis.io.tables.clock import Clock
-from lachesis.io.tables.table import LINE, Table, columns_of
+from lachesis.io.rows import asking, cells, columns, times, zones
+from lachesis.io.rows.clock import Clock
+from lachesis.io.rows.table import LINE, Table, columns_of
 from lachesis.tables.fixes import TIME
 
 SCHEMA = pl.Schema({"device": pl.String(), "subject": pl.String(), "start": TIME, "end": TIME})

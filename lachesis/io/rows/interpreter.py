@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from lachesis.io.questions import Answers, NeedsInput, Question
-from lachesis.io.tables import (
+from lachesis.io.rows import (
     asking,
     attributes,
     cells,
@@ -16,10 +16,10 @@ from lachesis.io.tables import (
     times,
     zones,
 )
-from lachesis.io.tables.clock import Clock
-from lachesis.io.tables.names import Names
-from lachesis.io.tables.table import FREE_TEXT, NotATrack, Table, columns_of
-from lachesis.io.tables.tally import AT_ZERO, ON_EARTH, USABLE, Tally
+from lachesis.io.rows.clock import Clock
+from lachesis.io.rows.names import Names
+from lachesis.io.rows.table import FREE_TEXT, NotATrack, Table, columns_of
+from lachesis.io.rows.tally import AT_ZERO, ON_EARTH, USABLE, Tally
 
 LOCATED = ~AT_ZERO & pl.col("lon").is_not_null() & pl.col("lat").is_not_null()
 

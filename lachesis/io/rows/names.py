@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from lachesis.io.tables import cells
-from lachesis.io.tables.table import Table
+from lachesis.io.rows import cells
+from lachesis.io.rows.table import Table
 
 
 class Names:

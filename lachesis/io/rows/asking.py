@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 import polars as pl
 
 from lachesis.io.questions import Choice, InputRequest, NeedsInput, Question
-from lachesis.io.tables import cells, positions, times, zones
-from lachesis.io.tables.orders import ORDERS
-from lachesis.io.tables.table import Table, columns_of
+from lachesis.io.rows import cells, positions, times, zones
+from lachesis.io.rows.orders import ORDERS
+from lachesis.io.rows.table import Table, columns_of
 
 SHOWN_ROWS = 8
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lachesis.io.tables.spellings import BLANKS
+from lachesis.io.rows.spellings import BLANKS
 
 # Exports put an apostrophe before text that a spreadsheet would run.
 GUARDED = r"^'(\s*[-+=@]|[\t\r])"

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lachesis.io.tables import cells, columns, spellings, times
-from lachesis.io.tables.table import check_width
+from lachesis.io.rows import cells, columns, spellings, times
+from lachesis.io.rows.table import check_width
 
 SEARCHED_ROWS = 200
 

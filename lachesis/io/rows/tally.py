@@ -7,8 +7,8 @@ import polars as pl
 from lachesis.errors import InputError
 from lachesis.io import limits
 from lachesis.io.report import REASONS, UNREADABLE, Counts, FileReport
-from lachesis.io.tables import cells, positions, spellings, times, zones
-from lachesis.io.tables.table import LINE, SKIP, Table, columns_of
+from lachesis.io.rows import cells, positions, spellings, times, zones
+from lachesis.io.rows.table import LINE, SKIP, Table, columns_of
 
 LON, LAT = pl.col("lon"), pl.col("lat")
 AT_ZERO = (LON == 0) & (LAT == 0)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from lachesis.io.tables import cells, spellings
-from lachesis.io.tables.table import X, Z, columns_of
+from lachesis.io.rows import cells, spellings
+from lachesis.io.rows.table import X, Z, columns_of
 from lachesis.tables.fixes import OPTIONAL, REQUIRED, Flag
 
 # Each role's column, its factor to SI, and its range. Devices write -1 and the like for "unknown".
