@@ -74,6 +74,7 @@ INSTALLED_APPS = [
     "apps.sensors",
     "apps.travel",
     "apps.simulation",
+    "apps.demo",
     "apps.explorer",
     "lachesis_web",
 ]

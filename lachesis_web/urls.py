@@ -24,6 +24,7 @@ urlpatterns = [
     path("", include("apps.places.urls")),
     path("", include("apps.runs.urls")),
     path("", include("apps.simulation.urls")),
+    path("", include("apps.demo.urls")),
     path("", include("apps.pois.urls")),
     path("", include("apps.routines.urls")),
     path("", include("apps.forecast.urls")),

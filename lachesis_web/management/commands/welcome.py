@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 from django.core.management.base import BaseCommand
 
+from apps.demo.starting import start_demos
 from apps.projects.accounts import FIRST_USER, find_user, sign_in_path
 
 
@@ -18,7 +19,5 @@ class Command(BaseCommand):
         user = find_user(FIRST_USER, create=True)
         path = sign_in_path(user)
         if demo:
-            from apps.simulation.demo import make_demos
-
-            path += "?" + urlencode({"next": make_demos(user).get_absolute_url()}, safe="/")
+            path += "?" + urlencode({"next": start_demos(user)[0].get_absolute_url()}, safe="/")
         self.stdout.write(path)
