@@ -14,7 +14,7 @@ from lachesis.simulate.drives import Style, simulate_drive
 from lachesis.tables.fixes import REQUIRED
 from lachesis.tables.tracks import arrange
 from lachesis.telematics.drivers.signals import describe
-from lachesis.telematics.driving.motion import find_motion
+from lachesis.telematics.motion.finding import find_motion
 
 START = datetime(2025, 1, 6, 8, tzinfo=UTC)
 APART = timedelta(hours=6)

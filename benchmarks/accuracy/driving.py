@@ -18,9 +18,9 @@ from benchmarks.harness import arguments, show
 from lachesis.simulate.drives import EVENTS, START, Phone, Style, simulate_drive
 from lachesis.tables.fixes import REQUIRED
 from lachesis.tables.labels import LABELS
-from lachesis.telematics.driving.motion import find_motion
-from lachesis.telematics.driving.series import by_subject, runs, seconds_of, smoothed, times_of
-from lachesis.telematics.driving.tables import AXES
+from lachesis.telematics.motion.finding import find_motion
+from lachesis.telematics.motion.tables import AXES
+from lachesis.telematics.series import by_subject, runs, seconds_of, smoothed, times_of
 
 ROTATIONS = 20
 BASELINE_MPS2 = 2.5

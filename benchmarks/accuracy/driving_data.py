@@ -10,7 +10,7 @@ from lachesis.simulate.drives import ORIGIN, START
 from lachesis.simulate.plane import to_fixes
 from lachesis.tables.labels import LABELS
 from lachesis.tables.sensors import complete
-from lachesis.telematics.driving.series import times_of
+from lachesis.telematics.series import times_of
 
 FORCE, SPIN = ["ax", "ay", "az"], ["gx", "gy", "gz"]
 # Lane changes and gentle manoeuvres are labelled too. They need not be found, and are not strays.

@@ -15,7 +15,7 @@ from lachesis.simulate.drive_routes import Route, wander
 from lachesis.simulate.plane import Floats, Origin, gps_error, to_fixes
 from lachesis.tables.labels import LABELS
 from lachesis.tables.sensors import SAMPLES, complete
-from lachesis.telematics.driving.series import times_of
+from lachesis.telematics.series import times_of
 
 __all__ = ["Phone", "Route", "SimulatedDrive", "Style", "simulate_drive"]
 

@@ -7,7 +7,8 @@ from pydantic import Field, field_validator
 from lachesis.analyses.declaration import MODEL, Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.analyses.models import Model
 from lachesis.learning.files import MODEL_FILE
-from lachesis.telematics.driving import tables as columns
+from lachesis.telematics.events import tables as event_columns
+from lachesis.telematics.profiles import tables as columns
 
 KMH_PER_MPS = 3.6
 
@@ -90,8 +91,8 @@ class DrivingParams(HoursParams):
 
 
 def compute_events(params: EventParams, tables: Tables) -> Tables:
-    from lachesis.telematics.driving.events import find_events
-    from lachesis.telematics.driving.rules import Thresholds
+    from lachesis.telematics.events.finding import find_events
+    from lachesis.telematics.events.rules import Thresholds
 
     motion, drives, fixes, labels, reused = (tables[name] for name in FIND_EVENTS.takes)
     thresholds = Thresholds(params.braking_mps2, params.accelerating_mps2, params.turning_mps2)
@@ -99,9 +100,9 @@ def compute_events(params: EventParams, tables: Tables) -> Tables:
 
 
 def compute_driving(params: DrivingParams, tables: Tables) -> Tables:
-    from lachesis.telematics.driving.hours import HoursRule
-    from lachesis.telematics.driving.profiles import profile_drives
-    from lachesis.telematics.driving.speeding import Limits
+    from lachesis.telematics.profiles.drives import profile_drives
+    from lachesis.telematics.profiles.hours import HoursRule
+    from lachesis.telematics.profiles.speeding import Limits
     from lachesis.telematics.roads import Roads
 
     drives, events, motion, fixes, roads = (tables[name] for name in DRIVING.takes)
@@ -127,9 +128,9 @@ FIND_EVENTS: Analysis[EventParams] = Analysis(
     scope=Scope.PROJECT,
     takes=("motion", "drives", "fixes", "event_labels", MODEL),
     gives=(
-        Output("events", "Driving events", Kind.POINTS, columns.EVENTS),
-        *Model.outputs(columns.MODEL, MODEL_FILE)[:-1],
-        Output(f"{columns.MODEL}_weights", "Event model", Kind.MODEL, MODEL_FILE),
+        Output("events", "Driving events", Kind.POINTS, event_columns.EVENTS),
+        *Model.outputs(event_columns.MODEL, MODEL_FILE)[:-1],
+        Output(f"{event_columns.MODEL}_weights", "Event model", Kind.MODEL, MODEL_FILE),
     ),
     compute=compute_events,
 )

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.tables.sensors import SENSORS
-from lachesis.telematics.driving import tables as columns
+from lachesis.telematics.drives.tables import DRIVES
+from lachesis.telematics.motion import tables as columns
 
 
 class MotionParams(Params):
@@ -34,20 +35,20 @@ class CarSignalParams(Params):
 
 
 def compute_motion(params: MotionParams, tables: Tables) -> Tables:
-    from lachesis.telematics.driving.motion import find_motion
+    from lachesis.telematics.motion.finding import find_motion
 
     return find_motion(tables["fixes"], tables[SENSORS], params.alignment)
 
 
 def compute_drives(params: DriveParams, tables: Tables) -> Tables:
-    from lachesis.telematics.driving.drives import find_drives
+    from lachesis.telematics.drives.finding import find_drives
 
     legs, motion, fixes = (tables[name] for name in FIND_DRIVES.takes)
     return {"drives": find_drives(legs, motion, fixes, params.drive_pause_s)}
 
 
 def compute_car_signals(params: CarSignalParams, tables: Tables) -> Tables:
-    from lachesis.telematics.driving.car_signals import find_car_signals
+    from lachesis.telematics.motion.car_signals import find_car_signals
 
     return find_car_signals(tables[SENSORS], tables["motion"])
 
@@ -78,7 +79,7 @@ FIND_DRIVES: Analysis[DriveParams] = Analysis(
     params=DriveParams,
     scope=Scope.SUBJECT,
     takes=("legs", "motion", "fixes"),
-    gives=(Output("drives", "Drives", Kind.LINES, columns.DRIVES),),
+    gives=(Output("drives", "Drives", Kind.LINES, DRIVES),),
     compute=compute_drives,
 )
 

@@ -2,12 +2,12 @@
 
 from lachesis.analyses.builtin.driving import HoursParams
 from lachesis.analyses.declaration import Analysis, Kind, Output, Scope, Tables
-from lachesis.telematics.driving.tables import PROFILES
+from lachesis.telematics.profiles.tables import PROFILES
 
 
 def compute(params: HoursParams, tables: Tables) -> Tables:
-    from lachesis.telematics.driving.hours import HoursRule
-    from lachesis.telematics.driving.people import profile_people
+    from lachesis.telematics.profiles.hours import HoursRule
+    from lachesis.telematics.profiles.people import profile_people
 
     hours = HoursRule(params.max_driving_s, params.min_rest_s)
     return {"profiles": profile_people(tables["drive_profiles"], tables["roles"], hours)}

@@ -9,7 +9,7 @@ import polars as pl
 from lachesis.simulate.demos.commuters import BLOCK_M, DAYS, MONDAY, MOVING_INTERVAL_S, ORIGIN
 from lachesis.simulate.drives import Phone, Route, Style, simulate_drive
 from lachesis.simulate.plane import Positions, to_plane
-from lachesis.telematics.driving.series import covered, seconds_of, times_of, unbroken
+from lachesis.telematics.series import covered, seconds_of, times_of, unbroken
 
 DRIVEN_DAYS = 14
 # On these weekdays of the last week a hasty colleague drives them to work, and they cycle home.

@@ -12,7 +12,7 @@ import shapely
 from lachesis.places.geometry import in_space
 from lachesis.places.tables import Role
 from lachesis.tables.labels import UNKNOWN, label_of
-from lachesis.telematics.driving import rails
+from lachesis.telematics.drives import rails
 
 Point = Sequence[float]  # metres from the Earth's centre
 

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from lachesis.telematics.drivers.tables import STYLES
-from lachesis.telematics.driving.motion import GPS_CONFIDENCE
-from lachesis.telematics.driving.series import by_subject
+from lachesis.telematics.motion.finding import GPS_CONFIDENCE
+from lachesis.telematics.series import by_subject
 
 CHANNELS = ("longitudinal", "lateral", "yaw_rate")
 WINDOW_S = 128

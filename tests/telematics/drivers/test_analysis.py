@@ -22,7 +22,7 @@ from lachesis.tables.sensors import SAMPLES
 from lachesis.telematics.drivers import fingerprints, roles
 from lachesis.telematics.drivers.signals import describe, unpacked
 from lachesis.telematics.drivers.trial import auc
-from lachesis.telematics.driving.motion import find_motion
+from lachesis.telematics.motion.finding import find_motion
 from tests.shared_data import real_file
 
 START = datetime(2025, 1, 6, 8, tzinfo=UTC)

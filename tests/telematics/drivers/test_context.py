@@ -15,7 +15,7 @@ from lachesis.places.tables import PLACES
 from lachesis.tables.labels import LABELS
 from lachesis.telematics.drivers.context import longest_loop
 from lachesis.telematics.drivers.journeys import By, Move
-from lachesis.telematics.driving.series import times_of
+from lachesis.telematics.series import times_of
 
 SPOTS = {
     "home": (4.40, 51.20),

@@ -1,1 +1,0 @@
-"""A vehicle's motion, its events, and profiles of driving."""

@@ -1,0 +1,1 @@
+"""Hard manoeuvres, phone handling and crashes."""

@@ -1,0 +1,1 @@
+"""How each drive was driven, and how each person drives."""
