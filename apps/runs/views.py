@@ -54,7 +54,7 @@ def subjects(request: HttpRequest, project: UUID) -> HttpResponse:
             if any(row[flag] for row in quality.values())
         },
     }
-    return render(request, "runs/subjects.html", context)
+    return render(request, "tracks/subjects.html", context)
 
 
 def _quality(project: Project, subjects: list[Subject]) -> dict[str, dict[str, Any]]:
