@@ -14,17 +14,16 @@ from sklearn.metrics import f1_score
 import lachesis
 from benchmarks.accuracy.drivers_data import real_trips, track
 from benchmarks.harness import PEERS, arguments, show
-from lachesis.analyses.builtin.modes import FIND_MODES, ModeParams
-from lachesis.analyses.declaration import MODEL, RECORDED, Tables
+from lachesis.analyses.builtin.modes import FIND_MODES, GATHER, LEARN_MODES, ModeParams
+from lachesis.analyses.declaration import RECORDED, Params, Tables
 from lachesis.analyses.engine import run_steps
 from lachesis.analyses.inputs import INPUTS
 from lachesis.analyses.plan import Plan
 from lachesis.places.geometry import in_space
 from lachesis.tables.labels import MODES
-from lachesis.telematics.modes.judging import Recorded, judge
+from lachesis.telematics.modes.judging import judge
 from lachesis.telematics.modes.spans import members, rows_within
 from lachesis.telematics.modes.stated import as_mode
-from lachesis.telematics.modes.waypoints import Steps
 
 PEER = PEERS / "modes.py"
 SCORED = ["walk", "bike", "bus", "car", "train"]
@@ -61,7 +60,7 @@ def labelled_segments(archive: Path, fixes: pl.DataFrame) -> pl.DataFrame:
 
 
 def prepared(fixes: pl.DataFrame) -> Tables:
-    """Everything that the last step takes."""
+    """What the steps before learning give."""
     tables = {name: each.columns.to_frame() for name, each in INPUTS.items()} | {RECORDED: fixes}
     for gave in run_steps(Plan.build(["modes"]).per_subject, tables).values():
         tables |= gave
@@ -73,18 +72,25 @@ def each_minute(fixes: pl.DataFrame) -> pl.DataFrame:
     return fixes.filter(minute.is_first_distinct())
 
 
+def weighed(stretches: pl.DataFrame, labels: pl.DataFrame, tables: Tables) -> Tables:
+    """With the odds of these stretches, as these labels teach them."""
+    given = {**tables, "stretches": stretches, "stated_modes": labels}
+    given |= GATHER.run(Params(), given)
+    return given | LEARN_MODES.run(ModeParams(), given)
+
+
 def with_boundaries(segments: pl.DataFrame, labels: pl.DataFrame, tables: Tables) -> np.ndarray:
-    recorded = Recorded(Steps(tables["waypoints"]), tables["shakes"], tables["sensors"])
-    spans = segments.select("subject", "start", "end", gait=pl.lit(None, pl.String))
-    verdicts = judge(spans, labels, recorded, (), tables[MODEL])
-    return np.array(MODES)[verdicts.chances.argmax(axis=1)]
+    spans = segments.select("subject", "start", "end")
+    given = weighed(spans.with_columns(gait=pl.lit(None, pl.String)), labels, tables)
+    judged = judge(given["mode_odds"], given["mode_weights"], given["sensors"])
+    judged = judged.unique(spans.columns)
+    return spans.join(judged, spans.columns, maintain_order="left")["mode"].to_numpy()
 
 
 def with_own_legs(segments: pl.DataFrame, labels: pl.DataFrame, tables: Tables) -> np.ndarray:
     """The mode of most of each segment's fixes. Lying in no leg counts as a mode, and is wrong."""
     stretches = tables["stretches"].join(segments, "subject", how="semi", maintain_order="left")
-    given = {**tables, "stretches": stretches, "stated_modes": labels}
-    legs = FIND_MODES.run(ModeParams(), given)["legs"]
+    legs = FIND_MODES.run(Params(), weighed(stretches, labels, tables))["legs"]
     legs, fixes = legs.filter(pl.col("mode").is_in(MODES)), tables[RECORDED]
     of_fix = np.full(fixes.height, len(MODES))
     rows, leg = members(*rows_within(legs, fixes))

@@ -1,107 +1,88 @@
 """Weighs everything that is known of each span: rules, learned models and the subject's habits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from scipy.special import softmax
 
+from lachesis.analyses.declaration import Tables
 from lachesis.analyses.models import Model
 from lachesis.learning.supervision import stage
 from lachesis.tables.labels import MODES
-from lachesis.telematics.modes import testing
-from lachesis.telematics.modes.features import describe
-from lachesis.telematics.modes.habits import habit_odds, route_odds
+from lachesis.telematics.modes import saving, tables, testing
+from lachesis.telematics.modes.habits import habit_odds
 from lachesis.telematics.modes.learning import Learner, adjusted
 from lachesis.telematics.modes.routes import Routes
-from lachesis.telematics.modes.rules import odds_from_gps
-from lachesis.telematics.modes.saving import unpacked
 from lachesis.telematics.modes.sensing import MIN_SENSED_S, learn_from_sensors, with_sensors
-from lachesis.telematics.modes.shaking import odds_from_shakes
-from lachesis.telematics.modes.spans import covering
-from lachesis.telematics.modes.waypoints import Steps
+from lachesis.telematics.modes.tables import FEATURES, IS_EXAMPLE, IS_TRACKED, numbered
 from lachesis.telematics.sequences.task import Method
 
-MIN_EXAMPLE_S = 40
-# The rules are surer than they should be, as their cues repeat each other.
-TRUST_IN_RULES = 0.7
 # What a stretch's gait adds to the odds of the same mode. It settles idling, and tells no more of
 # riding than the features do.
 _ODDS_OF_GAIT = {"idle": 30, "walk": 2}
 
 
-@dataclass(frozen=True)
-class Recorded:
-    steps: Steps
-    shakes: pl.DataFrame
-    samples: pl.DataFrame
-
-
-@dataclass(frozen=True)
-class Verdicts:
-    chances: np.ndarray  # stretches by modes
-    sources: pl.Series
-    features: pl.DataFrame  # with `sensed_s`
-    model: Model
-    sensor_model: Model
-
-
-def judge(
-    stretches: pl.DataFrame,
-    labels: pl.DataFrame,
-    recorded: Recorded,
-    methods: Sequence[Method],
-    reused: pl.DataFrame,
-) -> Verdicts:
-    """Labels must not overlap. A stretch's `gait` may be null. What is `reused` is not learned."""
-    spans = pl.concat([stretches, labels.rename({"value": "label"})], how="diagonal")
-    features = describe(recorded.steps, spans)
-    felt, sensed_s = odds_from_shakes(spans, recorded.shakes)
-    spans = spans.with_columns(sensed_s=sensed_s)
-    rules = odds_from_gps(features) + felt
-
+def learn_modes(
+    evidence: pl.DataFrame, clips: pl.DataFrame, methods: Sequence[Method], reused: pl.DataFrame
+) -> Tables:
+    """The models' tables, and `mode_odds`. What is `reused` is not learned."""
     # In time order, so that subjects' names shape nothing.
-    order = np.lexsort((features["distance_m"], spans["end"], spans["start"]))
-    is_label = spans["label"].is_not_null().to_numpy()
-    is_open = np.append(covering(stretches, labels) < 0, np.zeros(labels.height, bool))
-    is_tracked = features["duration_s"].to_numpy() >= MIN_EXAMPLE_S
-    examples = order[(is_label & is_tracked)[order]]
-    modes = spans["label"].replace_strict(MODES, range(len(MODES)), default=-1).to_numpy()
-
-    odds, model = TRUST_IN_RULES * rules, testing.too_few(modes[examples])
-    learned = odds
-    if file := unpacked("gps", reused):
-        model, learned = testing.reusing("gps", file), adjusted(file.arrays, features, odds)
-    elif not model:
-        routes, unlabelled = Routes.of(recorded.steps, spans), order[(is_open & is_tracked)[order]]
-        learner = Learner(spans["subject"], modes, features, odds, unlabelled)
-        speeds = features["mean_mps"].to_numpy()
-        with stage(0, 0.4):
-            model, learned = testing.learn(learner, routes, examples, odds, speeds)
-    odds = np.where(is_tracked[:, None], learned, odds)
-
-    if file := unpacked("sensors", reused):
+    spans = evidence.sort("start", "end", "distance_m")
+    with stage(0, 0.4):
+        model, learned = _from_gps(spans, reused)
+    is_tracked = spans.select(IS_TRACKED).to_numpy()
+    odds = np.where(is_tracked, learned, spans["odds"].to_numpy())
+    spans = spans.with_columns(odds=tables.odds_column(odds), is_learned=IS_TRACKED & model.in_use)
+    if file := saving.unpacked("sensors", reused):
         sensor_model = testing.reusing("sensors", file)
     else:
         with stage(0.4, 1):
-            labelled = order[is_label[order]]
-            sensor_model = learn_from_sensors(spans, labelled, odds, recorded.samples, methods)
-    if file := unpacked("sensors", sensor_model.weights):
-        odds = with_sensors(file, spans, odds, recorded.samples)
+            sensor_model = learn_from_sensors(spans, clips, methods)
+    return {
+        "mode_odds": spans.sort("subject", "start").select(tables.ODDS.names()),
+        **model.to_tables(tables.MODEL),
+        **sensor_model.to_tables(tables.SENSOR_MODEL),
+        "mode_weights": saving.joined(model.weights, sensor_model.weights),
+    }
 
+
+def _from_gps(spans: pl.DataFrame, reused: pl.DataFrame) -> tuple[Model, np.ndarray]:
+    features, odds, modes = (
+        spans.select(FEATURES),
+        spans["odds"].to_numpy(),
+        numbered(spans["label"]),
+    )
+    if file := saving.unpacked("gps", reused):
+        return testing.reusing("gps", file), adjusted(file.arrays, features, odds)
+    examples, unlabelled = (
+        spans.select(chosen.arg_true()).to_series().to_numpy()
+        for chosen in (IS_EXAMPLE, pl.col("is_open") & IS_TRACKED)
+    )
+    if model := testing.too_few(modes[examples]):
+        return model, odds
+    learner = Learner(spans["subject"], modes, features, odds, unlabelled)
+    return testing.learn(learner, Routes.of(spans), examples, odds, spans["mean_mps"].to_numpy())
+
+
+def judge(spans: pl.DataFrame, weights: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame:
+    """The stretches among some subjects' `ODDS`, with a `source` and the chance of each mode."""
+    file = saving.unpacked("sensors", weights)
+    odds = with_sensors(file, spans, samples) if file else spans["odds"].to_numpy(writable=True)
     for gait, added in _ODDS_OF_GAIT.items():
         odds[spans["gait"].eq_missing(gait).to_numpy(), MODES.index(gait)] += added
+    modes = numbered(spans["label"])
+    is_label = modes >= 0
     odds[is_label] = 30 * np.eye(len(MODES))[modes[is_label]]
-    if len(examples):
-        odds += route_odds(Routes.of(recorded.steps, spans, apart=True), examples, modes[examples])
-    counted = is_open | is_label
-    odds += habit_odds(odds, spans["subject"], counted)
-    sources = np.select(
-        [sensor_model.in_use & (sensed_s >= MIN_SENSED_S), model.in_use & is_tracked],
-        ["sensor model", "gps model"],
-        "rules",
+    odds += spans["route_odds"].to_numpy()
+    odds += habit_odds(odds, spans["subject"], spans["is_open"].to_numpy() | is_label)
+    source = (
+        pl.when((pl.col("sensed_s") >= MIN_SENSED_S) & (file is not None))
+        .then(pl.lit("sensor model"))
+        .when("is_learned")
+        .then(pl.lit("gps model"))
+        .otherwise(pl.lit("rules"))
     )
-    asked, features = slice(stretches.height), features.with_columns(sensed_s=sensed_s)
-    chances = softmax(odds[asked], axis=1)
-    return Verdicts(chances, pl.Series(sources[asked]), features[asked], model, sensor_model)
+    chances = pl.from_numpy(softmax(odds, axis=1), MODES, orient="row")
+    mode = pl.Series(MODES).gather(odds.argmax(axis=1))
+    return spans.hstack(chances).with_columns(source=source, mode=mode).filter(~is_label)

@@ -1,17 +1,13 @@
 """From stretches and labels to legs."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 import shapely
 
-from lachesis.analyses.declaration import Tables
 from lachesis.places.moves import trace_lines
 from lachesis.tables.labels import MODES, UNKNOWN
-from lachesis.telematics.modes import reasons, saving
+from lachesis.telematics.modes import reasons
 from lachesis.telematics.modes.features import describe
-from lachesis.telematics.modes.judging import Recorded, Verdicts, judge
 from lachesis.telematics.modes.spans import (
     FOLLOWS_ON,
     SECONDS,
@@ -21,8 +17,7 @@ from lachesis.telematics.modes.spans import (
     overlay,
     rows_within,
 )
-from lachesis.telematics.modes.tables import MODEL, SENSOR_MODEL
-from lachesis.telematics.sequences.task import Method
+from lachesis.telematics.modes.waypoints import Steps
 
 # Beyond these, no mode can be told.
 MAX_SPACING_S = 600
@@ -38,56 +33,19 @@ _SAID = ("subject", "start", "end", "mode", "confidence", "source", "reason")
 
 
 def find_legs(
-    stretches: pl.DataFrame,
-    stated: pl.DataFrame,
-    corrections: pl.DataFrame,
-    recorded: Recorded,
-    methods: Sequence[Method],
-    reused: pl.DataFrame,
-) -> Tables:
-    """Corrections beat the modes that files state, and both beat what is inferred."""
-    matched = _meets_data(corrections, stretches, recorded)
-    labels = overlay(
-        pl.concat(
-            [
-                stated.with_columns(reason=pl.lit(reasons.STATED)),
-                corrections.filter(matched).with_columns(reason=pl.lit(reasons.CORRECTED)),
-            ]
-        )
-    )
-    verdicts = judge(stretches, labels.drop("reason"), recorded, methods, reused)
-    inferred = _explained(_joined(stretches, verdicts), recorded)
-    labelled = labels.with_columns(mode="value", confidence=1.0, source=pl.lit("label"))
+    judged: pl.DataFrame, labels: pl.DataFrame, steps: Steps, shakes: pl.DataFrame
+) -> pl.DataFrame:
+    """From the stretches that `judging.judge` gives, and the labels that beat them."""
+    inferred = _explained(_joined(judged), steps, shakes)
+    labelled = labels.with_columns(mode="label", confidence=1.0, source=pl.lit("label"))
     # A file may call every stay "still", but stays are no legs.
     is_stay = (pl.col("mode") == "idle") & (pl.col("reason") == reasons.STATED)
-    labelled = labelled.filter(~is_stay | pl.lit(covering(labelled, stretches) >= 0))
-    legs = _drawn(_under_labels(inferred, labelled.select(_SAID)), recorded.steps.waypoints)
-    return {
-        "legs": legs,
-        "mode_split": split_by_mode(legs),
-        "unmatched_mode_labels": corrections.filter(~matched),
-        **verdicts.model.to_tables(MODEL),
-        **verdicts.sensor_model.to_tables(SENSOR_MODEL),
-        "mode_weights": saving.joined(verdicts.model.weights, verdicts.sensor_model.weights),
-    }
+    labelled = labelled.filter(~is_stay | pl.lit(covering(labelled, judged) >= 0))
+    return _drawn(_under_labels(inferred, labelled.select(_SAID)), steps.waypoints)
 
 
-def _meets_data(labels: pl.DataFrame, stretches: pl.DataFrame, recorded: Recorded) -> np.ndarray:
-    fixes = np.subtract(*rows_within(labels, recorded.steps.waypoints)) < 0
-    samples = np.subtract(*rows_within(labels, recorded.shakes, "start")) < 0
-    lasts = (labels["end"] > labels["start"]).to_numpy()
-    return lasts & (fixes | samples | (covering(labels, stretches) >= 0))
-
-
-def _joined(stretches: pl.DataFrame, verdicts: Verdicts) -> pl.DataFrame:
+def _joined(judged: pl.DataFrame) -> pl.DataFrame:
     """Neighbours of one mode become one leg, with their mean chance of each mode."""
-    chances = pl.from_numpy(verdicts.chances, MODES, orient="row")
-    judged = stretches.hstack(chances).with_columns(
-        verdicts.features["walking"],
-        verdicts.features["sensed_s"],
-        mode=pl.Series(MODES).gather(verdicts.chances.argmax(axis=1)),
-        source=verdicts.sources,
-    )
     before, after = pl.col("mode").shift(), pl.col("mode").shift(-1)
     amid_a_ride = FOLLOWS_ON & FOLLOWS_ON.shift(-1) & (before == after) & before.is_in(_RIDDEN)
     on_foot = (pl.col("walking") >= STEADY_WALK) | (2 * pl.col("sensed_s") > SECONDS)
@@ -117,12 +75,12 @@ def _under_labels(inferred: pl.DataFrame, labelled: pl.DataFrame) -> pl.DataFram
     return whole[kept["row"]].with_columns(kept["start"], kept["end"])
 
 
-def _explained(legs: pl.DataFrame, recorded: Recorded) -> pl.DataFrame:
+def _explained(legs: pl.DataFrame, steps: Steps, shakes: pl.DataFrame) -> pl.DataFrame:
     chances = legs.select(MODES).to_numpy()
-    rows, leg = members(*rows_within(legs, recorded.shakes, "start", closed=False))
-    shaken = np.bincount(leg, recorded.shakes["shake"].to_numpy()[rows], legs.height)
+    rows, leg = members(*rows_within(legs, shakes, "start", closed=False))
+    shaken = np.bincount(leg, shakes["shake"].to_numpy()[rows], legs.height)
     windows = np.bincount(leg, minlength=legs.height)
-    legs = legs.hstack(describe(recorded.steps, legs)).with_columns(
+    legs = legs.hstack(describe(steps, legs)).with_columns(
         confidence=chances.max(axis=1),
         runner_up=pl.Series(MODES).gather(chances.argsort(axis=1)[:, -2]),
         runner_up_chance=np.sort(chances, axis=1)[:, -2],

@@ -16,6 +16,18 @@ CELL_M = 60
 _CELLS_ACROSS = 1 << 18
 
 
+def cubes_along(steps: Steps, spans: pl.DataFrame) -> pl.Series:
+    """For each span, the list of the cubes of space that it rode through."""
+    first, end = rows_within(spans, steps.waypoints)
+    rows, span = members(first, end - 1)
+    riding = steps.metres[rows] > WALKING_MPS * steps.seconds[rows]
+    cubes = (steps.points[rows[riding]] // CELL_M).astype(np.int64) @ _CELLS_ACROSS ** np.arange(3)
+    pairs = pl.DataFrame({"span": span[riding], "cubes": cubes})
+    lists = pairs.group_by("span").agg(pl.col("cubes").unique(maintain_order=True))
+    every = pl.DataFrame({"span": np.arange(spans.height)})
+    return every.join(lists, "span", how="left", maintain_order="left")["cubes"].fill_null([])
+
+
 @dataclass(frozen=True)
 class Routes:
     """Pairs of a span and a cell. Cells are numbered from 0."""
@@ -26,19 +38,15 @@ class Routes:
     cells: int
 
     @classmethod
-    def of(cls, steps: Steps, spans: pl.DataFrame, apart: bool = False) -> Self:
-        """If subjects are kept `apart`, no two of them share a cell."""
-        first, end = rows_within(spans, steps.waypoints)
-        rows, span = members(first, end - 1)
-        riding = steps.metres[rows] > WALKING_MPS * steps.seconds[rows]
-        cubes = (steps.points[rows[riding]] // CELL_M).astype(np.int64)
-        pairs = pl.DataFrame({"span": span[riding], "cube": cubes @ _CELLS_ACROSS ** np.arange(3)})
-        pairs = pairs.unique(maintain_order=True)
-        cell = pairs["cube"].rank("dense").to_numpy().astype(np.int64) - 1
+    def of(cls, spans: pl.DataFrame, apart: bool = False) -> Self:
+        """From spans' `cubes`. If subjects are kept `apart`, no two of them share a cell."""
+        span = np.repeat(np.arange(spans.height), spans["cubes"].list.len().to_numpy())
+        cubes = spans["cubes"].explode().drop_nulls()
+        cell = cubes.rank("dense").to_numpy().astype(np.int64) - 1
         if apart:
-            subject = spans["subject"].rank("dense").to_numpy()[pairs["span"]]
+            subject = spans["subject"].rank("dense").to_numpy()[span]
             cell = np.unique(cell * spans.height + subject, return_inverse=True)[1]
-        return cls(pairs["span"].to_numpy(), cell, spans.height, cell.max(initial=-1) + 1)
+        return cls(span, cell, spans.height, cell.max(initial=-1) + 1)
 
     def tally(self, spans: np.ndarray, modes: np.ndarray) -> np.ndarray:
         """Cells by modes: how often these spans, which have these modes, crossed each."""

@@ -9,7 +9,7 @@ from lachesis.telematics.modes import learning
 from lachesis.telematics.sequences import describing
 
 Part = Literal["gps", "sensors"]
-ANALYSIS = "modes"
+ANALYSIS = "mode-learning"
 # It rises with either.
 FEATURES_VERSION = learning.FEATURES_VERSION + describing.FEATURES_VERSION
 
