@@ -89,6 +89,11 @@ def peak_memory_mb(pid: int) -> float:
     return 0.0
 
 
+def markdown(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
 def show(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(*header, title=title)
     for row in rows:

@@ -1,0 +1,1 @@
+"""Every analysis, reader, export and page, through every interface, at two sizes."""

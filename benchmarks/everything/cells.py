@@ -1,0 +1,69 @@
+"""One timing, the clock that takes it, and the file that keeps it."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+LIMIT_S = 120
+
+
+class NotOffered(Exception):
+    """The interface has no way to do this task by itself."""
+
+
+@dataclass
+class Cell:
+    group: str
+    name: str
+    size: str
+    interface: str
+    seconds: float | None = None
+    cpu_seconds: float | None = None  # of every process: client, browser, server and database
+    failure: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.group, self.name, self.size, self.interface
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        cpu_before, start = cpu_seconds(), time.perf_counter()
+        yield
+        self.seconds = time.perf_counter() - start
+        self.cpu_seconds = cpu_seconds() - cpu_before
+
+    def save(self, path: Path) -> None:
+        with path.open("a") as file:
+            print(json.dumps(asdict(self)), file=file)
+
+
+Cells = dict[tuple[str, str, str, str], Cell]
+
+
+def saved(path: Path) -> Cells:
+    """The latest taking of each."""
+    lines = path.read_text().splitlines() if path.exists() else []
+    return {cell.key: cell for cell in (Cell(**json.loads(line)) for line in lines)}
+
+
+def cpu_seconds() -> float:
+    """Used so far by this process and all that it has started, ended or not."""
+    total = 0.0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def wait_until_idle(window_s: float) -> None:
+    """A server compiles kernels after it starts, and fills caches after a run."""
+    for _ in range(round(LIMIT_S / window_s)):
+        before = cpu_seconds()
+        time.sleep(window_s)
+        if cpu_seconds() - before < window_s / 10:
+            return

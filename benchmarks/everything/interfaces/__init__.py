@@ -1,0 +1,1 @@
+"""Each interface has a method for each group of tasks that it offers, which times one cell."""
