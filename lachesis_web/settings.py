@@ -1,4 +1,4 @@
-"""Django's settings. docs/running.md lists the environment variables that change them."""
+"""Django's settings. docs/running.md and docs/server.md list the variables that change them."""
 
 from importlib.metadata import distribution
 from ipaddress import ip_network
@@ -131,7 +131,7 @@ DATABASES["default"].setdefault("OPTIONS", {}).setdefault(
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME.files
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "lachesis_web.storage.DurableStorage"},
+    "default": {"BACKEND": "apps.projects.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if bucket := env.str("LACHESIS_S3_BUCKET", ""):
@@ -139,6 +139,7 @@ if bucket := env.str("LACHESIS_S3_BUCKET", ""):
     options = {"bucket_name": bucket, "file_overwrite": False, "max_memory_size": 8 << 20}
     STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 CACHE_ROOT = HOME.cache
+RUN_ROOT = HOME.run
 # On the same disk as the files, so that storing an upload is a rename.
 FILE_UPLOAD_TEMP_DIR = CACHE_ROOT
 FILE_UPLOAD_PERMISSIONS = 0o600

@@ -3,16 +3,16 @@ from csp.decorators import csp_update
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from lachesis_web.health import healthz
+from lachesis_web.views.health import healthz
 
 # Swagger UI sets styles inline.
 api_page = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
     SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 )
 
-handler400 = "lachesis_web.failures.bad_request"
-handler404 = "lachesis_web.failures.not_found"
-handler500 = "lachesis_web.failures.server_error"
+handler400 = "lachesis_web.views.failures.bad_request"
+handler404 = "lachesis_web.views.failures.not_found"
+handler500 = "lachesis_web.views.failures.server_error"
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),

@@ -16,7 +16,7 @@ def project_for(user: User | AnonymousUser, pk: UUID | str, role: Role = Role.VI
     """The project, if the user has the role. To an outsider it does not exist."""
     project = get_object_or_404(Project.objects.visible_to(user), pk=pk)
     if not project.allows(role):
-        raise PermissionDenied(f"You are a {project.role} here, and this takes an {role}.")
+        raise PermissionDenied(f"This takes an {role}, and your role here is {project.role}.")
     return project
 
 

@@ -127,3 +127,10 @@ def test_edits_of_two_fields_both_count(owner):
 
 def test_an_unknown_address_gives_the_one_shape_of_an_error(owner):
     assert owner.get("nothing/").json() == {"detail": "There is no such address.", "fields": {}}
+
+
+def test_a_server_that_is_called_by_another_name_says_what_to_set(owner):
+    for path in ("/", "/api/v1/projects/"):
+        refusal = owner.get(path, HTTP_HOST="tracks.example.org")
+        assert (refusal.status_code, b"LACHESIS_URL" in refusal.content) == (400, True)
+    assert b"no such page" in owner.get("/nothing/").content
