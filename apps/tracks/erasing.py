@@ -18,6 +18,8 @@ from apps.tracks.signals import losing_fixes
 from apps.tracks.store import deployments_of
 from lachesis.tables.deployments import deploy
 
+ERASED_TITLE = "A file that held a deleted subject"
+
 
 def erase_subject(subject: Subject) -> None:
     """Its data goes, with every uploaded file that held any. Others keep what those files gave."""
@@ -35,10 +37,17 @@ def erase_subject(subject: Subject) -> None:
             subject.marks.all().delete()
             _erase_checks(subject)
             subject.delete()
-        holders = Upload.objects.filter(pk__in=[*filter(None, uploads)]).exclude(file="")
-        for name in holders.values_list("file", flat=True):
-            transaction.on_commit(partial(default_storage.delete, name), robust=True)
-        holders.update(file="")
+        for upload in Upload.objects.filter(pk__in=[*filter(None, uploads)]).exclude(file=""):
+            _erase_original(upload)
+
+
+def _erase_original(upload: Upload) -> None:
+    """Its name, its files' names and its notes may all name the subject, so only counts stay."""
+    transaction.on_commit(partial(default_storage.delete, upload.file.name), robust=True)
+    blank = {"files": [], "notes": [], "first": None, "last": None}
+    Upload.objects.filter(pk=upload.pk).update(
+        file="", title=ERASED_TITLE, sha256="", answers={}, report=(upload.report or {}) | blank
+    )
 
 
 def _erase_checks(subject: Subject) -> None:

@@ -22,7 +22,7 @@ def tables_holding(*words):
 
 
 def test_nothing_is_left_of_a_deleted_subject(owner, project):
-    owner.upload(as_csv(commute(NAME, days=1)))
+    owner.upload(as_csv(commute(NAME, days=1)), f"{NAME} in March.csv")
     owner.upload(recording().with_columns(user=pl.lit(NAME)).write_csv().encode(), "phone.csv")
     subject, time = owner.subjects()[NAME]["id"], "2024-03-04T06:00Z"
     during = {"subject": subject, "start": time, "end": "2024-03-04T06:10Z"}
@@ -61,3 +61,15 @@ def test_others_labels_keep_their_history(owner):
     assert len(owner.rows("labels/")) == 1
     assert owner.post(f"changes/{both['change']}/undo/").status_code == 200
     assert owner.rows("labels/") == []
+
+
+def test_a_file_that_comes_again_names_its_subject_as_before(owner):
+    unnamed = as_csv(commute(days=1).drop("subject"))
+    first = owner.upload(unnamed, f"{NAME}.csv")
+    owner.delete(f"subjects/{owner.subjects()[NAME]['id']}/")
+    assert tables_holding(NAME) == set()
+    assert owner.get(first["url"]).json()["report"]["rows"] == first["report"]["rows"]
+    assert owner.get(f"/projects/{owner.project.pk}/uploads/{first['id']}/").status_code == 200
+
+    owner.upload(unnamed, f"{NAME}.csv")
+    assert list(owner.subjects()) == [NAME]
