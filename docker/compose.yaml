@@ -93,10 +93,16 @@ services:
   scheduler:
     <<: *lachesis
     command: [lachesis, serve, scheduler]
+    healthcheck:
+      <<: *pace
+      test: [CMD-SHELL, find /data/run/scheduler.pulse -mmin -2 | grep -q .]
 
   watcher:
     <<: *lachesis
     command: [lachesis, serve, watcher]
+    healthcheck:
+      <<: *pace
+      test: [CMD-SHELL, find /data/run/watcher.pulse -mmin -2 | grep -q .]
 
 volumes:
   database:

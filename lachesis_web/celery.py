@@ -4,8 +4,11 @@ import os
 from importlib import import_module
 
 from celery import Celery
-from celery.signals import worker_init, worker_process_init
+from celery.signals import after_task_publish, beat_init, worker_init, worker_process_init
 from celery.worker import WorkController
+
+from apps.projects.pulse import pulse
+from lachesis_web.launcher.processes import usable_cores
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lachesis_web.settings")
 # Django's checks would import every view, and polars with them, before the workers fork.
@@ -20,7 +23,7 @@ app.autodiscover_tasks()
 @worker_init.connect
 def share_cores(sender: WorkController, **_: object) -> None:
     """Libraries read these once, on import, and would otherwise each take every core."""
-    threads = max(2, (os.cpu_count() or 1) // sender.concurrency)
+    threads = max(2, usable_cores() // sender.concurrency)
     for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))
 
@@ -33,3 +36,8 @@ def get_ready(**_: object) -> None:
 
         import_module("apps.jobs.runner")
         warm_up()
+
+
+@beat_init.connect
+def pulse_while_sending(**_: object) -> None:
+    after_task_publish.connect(lambda **_: pulse("scheduler"), weak=False)

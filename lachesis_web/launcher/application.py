@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from itertools import product
 
 from lachesis_web.home import SetupError
-from lachesis_web.launcher.processes import python_module
+from lachesis_web.launcher.processes import python_module, usable_cores
 from lachesis_web.launcher.supervision import Service
 
 HOST = "127.0.0.1"
@@ -68,7 +68,7 @@ def _concurrency() -> int:
     """At least two by default, so that one long job never holds up every other."""
     wanted = os.environ.get("LACHESIS_WORKERS")
     if not wanted:
-        return min(max(_cores(), 2), 8)
+        return min(max(usable_cores(), 2), 8)
     if not wanted.isdecimal() or int(wanted) < 1:
         raise SetupError(f"LACHESIS_WORKERS must be a number from 1 up, not {wanted!r}.")
     return int(wanted)
@@ -102,9 +102,3 @@ def is_healthy(port: int) -> bool:
 def _celery(command: str, *options: str) -> list[str]:
     application = "--app=lachesis_web.celery:app"
     return python_module("celery", application, "--quiet", command, *options)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -20,6 +20,12 @@ def python_module(name: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", name, *arguments]
 
 
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def marked_environment(home: Home) -> dict[str, str]:
     environment = os.environ | {
         MARK: str(home.path),
