@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import shapely
 
-from apps.explorer.tables import intervals, label_column
+from apps.explorer.caching.tables import intervals, label_column
 from apps.runs.models import Run
 from lachesis.analyses.declaration import Kind
 from lachesis.maps.atlas import Atlas, Choice

@@ -7,8 +7,8 @@ from apps.projects.models import Project
 def prepare_workspace(project_id: str) -> None:
     """Fill a project's caches, so that nobody who opens its page has to wait for them."""
     # Imported after the fork: see lachesis_web.celery.
-    from apps.explorer.fixes import update_atlas
-    from apps.explorer.tables import bulky, load_table
+    from apps.explorer.caching.fixes import update_atlas
+    from apps.explorer.caching.tables import bulky, load_table
     from apps.runs.history import latest_results
     from apps.runs.results import outputs_of, rules_of
 

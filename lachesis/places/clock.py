@@ -36,23 +36,23 @@ def on_local_clock(stays: pl.DataFrame) -> pl.DataFrame:
 def _in_zone(stays: pl.DataFrame, zone: str) -> pl.DataFrame:
     start, end = stays["start"].to_numpy(), stays["end"].to_numpy()
     days = np.arange(start.min() // DAY_US, end.max() // DAY_US + 2) * DAY_US
-    changing_days = days[:-1][np.diff(_offsets(days, zone)) != 0]
+    changing_days = days[:-1][np.diff(offsets_us(days, zone)) != 0]
     minutes = changing_days[:, None] + np.arange(0, DAY_US + 1, MINUTE_US)
-    changed = np.diff(_offsets(minutes.ravel(), zone).reshape(minutes.shape)) != 0
+    changed = np.diff(offsets_us(minutes.ravel(), zone).reshape(minutes.shape)) != 0
     edges = np.concatenate([days[:1], minutes[:, 1:][changed], days[-1:]])
 
     first, last = edges.searchsorted([start, end], side="right") - 1
     counts = last - first + 1
     row = np.repeat(np.arange(stays.height), counts)
     period = np.arange(len(row)) + (last + 1 - counts.cumsum())[row]
-    offset = _offsets(edges, zone)[period]
+    offset = offsets_us(edges, zone)[period]
     return stays[row].with_columns(
         start=np.maximum(start[row], edges[period]) + offset,
         end=np.minimum(end[row], edges[period + 1]) + offset,
     )
 
 
-def _offsets(times_us: Indices, zone: str) -> Indices:
+def offsets_us(times_us: Indices, zone: str) -> Indices:
     if (fixed := offset_of(zone)) is not None:
         return np.full(len(times_us), fixed // timedelta(microseconds=1))
     local = pl.Series(times_us).cast(TIME).dt.convert_time_zone(zone).dt.replace_time_zone(None)

@@ -1,6 +1,7 @@
 """Sorts the trips between two destinations by the route that they take."""
 
 import numpy as np
+import polars as pl
 import shapely
 from numba import njit
 
@@ -15,7 +16,7 @@ MAX_RIVALS = 64
 BATCH_TRIPS = 10_000
 
 
-def first_on_route(lines: np.ndarray, pairs: Indices, slack_m: Floats, width_m: float) -> Indices:
+def first_on_route(lines: pl.Series, pairs: Indices, slack_m: Floats, width_m: float) -> Indices:
     """For each trip's WKB line, the row of the first trip that took its route.
 
     The trips of each of `pairs` come together, earliest first. Two of them take one route if nine
@@ -27,7 +28,7 @@ def first_on_route(lines: np.ndarray, pairs: Indices, slack_m: Floats, width_m: 
     cuts = np.unique(pair_starts[pair_starts.searchsorted(range(0, len(pairs), BATCH_TRIPS))])
     for rows in np.split(np.arange(len(pairs)), cuts):
         if len(rows):
-            samples, lengths_m = _sampled(lines[rows])
+            samples, lengths_m = _sampled(lines[rows].to_numpy())
             widths_m = np.maximum(WIDTH_PER_LENGTH * lengths_m, width_m)
             leaders[rows] = rows[_follow_leaders(samples, pairs[rows], slack_m[rows], widths_m)]
     return leaders

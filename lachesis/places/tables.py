@@ -141,3 +141,37 @@ FLOWS = pl.Schema(
         "geometry": pl.Binary(),
     }
 )
+
+COVERAGE = pl.Schema(
+    {
+        "subject": pl.String(),
+        "first": TIME,
+        "last": TIME,
+        "days": pl.Int64(),
+        "fixes": pl.Int64(),
+        "timezone": pl.String(),
+    }
+)
+
+# Only the median trip, the radius and the entropy may be null.
+SUMMARY = pl.Schema(
+    {
+        "subject": pl.String(),
+        "days": pl.Int64(),
+        "fixes": pl.Int64(),
+        "stays": pl.Int64(),
+        "destinations": pl.Int64(),
+        "trips": pl.Int64(),
+        "distance_m": pl.Float64(),
+        "radius_of_gyration_m": pl.Float64(),
+        "entropy_bits": pl.Float64(),
+        "trips_per_day": pl.Float64(),
+        "distance_per_day_m": pl.Float64(),
+        "median_trip_m": pl.Float64(),
+        "open_trips": pl.Int64(),
+        "stay_time_s": pl.Float64(),
+        "travel_time_s": pl.Float64(),
+        "first": TIME,
+        "last": TIME,
+    }
+)

@@ -28,7 +28,7 @@ def find_trips(
         .sort("subject", "start")
         .with_row_index("row")
     )
-    # Drifting GPS breaks a long stay into several, with trips between them that go nowhere.
+    # A trip that is shorter than a path is wide takes no route to speak of.
     closed = trips.drop_nulls(PAIR).filter(pl.col("distance_m") >= path_width_m)
     closed = closed.sort(*PAIR, "start", "end", "distance_m", "geometry")
     across_m = 2 * (_at(closed["origin"], destinations, "radius_m")["radius_m"] + path_width_m)
@@ -50,7 +50,7 @@ def _at(ids: pl.Series, destinations: pl.DataFrame, *columns: str) -> pl.DataFra
 def _path_ids(closed: pl.DataFrame, destinations: pl.DataFrame, width_m: float) -> pl.Series:
     origins, ends = (_at(closed[end], destinations, "lon", "lat", "radius_m") for end in PAIR)
     leaders = first_on_route(
-        closed["geometry"].to_numpy(),
+        closed["geometry"],
         closed.select(pl.struct(PAIR).rle_id()).to_series().to_numpy().astype(np.int64),
         np.column_stack([origins["radius_m"], ends["radius_m"]]) + width_m,
         width_m,

@@ -2,7 +2,7 @@
 
 import { activityColour as colourOfPois, activitiesInUse, inUse } from "../pois/categories.js";
 import { toRows } from "./server.js";
-import { state } from "../kit/state.js";
+import { state } from "./state.js";
 
 export const UNKNOWN = "unknown";
 const IGNORE = "ignore";

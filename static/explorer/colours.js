@@ -3,7 +3,7 @@
 import { distinct, DISTINCT, GREY, MUTED, shading } from "../kit/palette.js";
 import { activityColour, hasActivities, knowsActivities, UNKNOWN } from "./activities.js";
 import { date, dateTime, DAY } from "../kit/clock.js";
-import { constants, state } from "../kit/state.js";
+import { constants, state } from "./state.js";
 import { occurring, swatchesOf, TRAVEL } from "./travel.js";
 import { speed } from "../kit/words.js";
 

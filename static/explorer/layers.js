@@ -1,7 +1,7 @@
 // Which layers there are, and which of them are on.
 
 import { FEW_SUBJECTS, movesOutput } from "./colours.js";
-import { set, state } from "../kit/state.js";
+import { set, state } from "./state.js";
 
 /** The keys of the state that decide which layers are on. */
 export const LAYERING = ["layers", "stage", "surveyed", "colour"];

@@ -16,7 +16,7 @@ import { mountTools } from "./panels/tools.js";
 import { reload } from "./project.js";
 import { trackSelection } from "./selection.js";
 import { whenBehind } from "./server.js";
-import { state, watch } from "../kit/state.js";
+import { state, watch } from "./state.js";
 import { mountUploading } from "./uploading.js";
 
 mountUploading();

@@ -5,7 +5,7 @@ import { loadCategories } from "../pois/categories.js";
 import { button, h } from "../kit/dom.js";
 import { dismiss, notice, report } from "../kit/notices.js";
 import { get, send, toRows } from "./server.js";
-import { busy, constants, set, state } from "../kit/state.js";
+import { busy, constants, set, state } from "./state.js";
 
 const followed = new Map();
 const training = new Set();
@@ -46,11 +46,16 @@ function adopt(overview) {
     project: {
       ...overview,
       subjects,
+      places: placesOf(overview.run),
       fixes: rows.reduce((sum, subject) => sum + subject.fixes, 0),
     },
     subjects: chosen,
     run: overview.run?.id === state.run ? state.run : null,
   });
+}
+
+function placesOf(run) {
+  return new Map(run?.ranked.map((id, at) => [id, { name: run.names[id], rank: at + 1 }]));
 }
 
 function keepCurrent({ current, overtaken, stalled, subjects, revision }) {

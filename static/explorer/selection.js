@@ -3,7 +3,7 @@
 import { movesOutput, stopsOutput } from "./colours.js";
 import { report } from "../kit/notices.js";
 import { get, toRows } from "./server.js";
-import { busy, set, state, watch } from "../kit/state.js";
+import { busy, set, state, watch } from "./state.js";
 
 /** A fix belongs to no output, so its pick holds all there is to know about it. */
 export const FIX = "fix";

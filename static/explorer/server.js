@@ -2,7 +2,7 @@
 
 import { api } from "../app/api.js";
 import { queryString } from "../kit/project.js";
-import { constants, state } from "../kit/state.js";
+import { constants, state } from "./state.js";
 
 export { queryString, send, toRows } from "../kit/project.js";
 

@@ -2,7 +2,7 @@
 
 import { eventColour, EVENTS, modeColour, MODES, roleColour, ROLES } from "../kit/travel.js";
 import { UNKNOWN } from "./activities.js";
-import { state } from "../kit/state.js";
+import { state } from "./state.js";
 
 /** By kind of label, which is also the name of the column that holds it. */
 export const TRAVEL = {

@@ -5,7 +5,7 @@ import { onFiles } from "../app/dropping.js";
 import { byId } from "../kit/dom.js";
 import { dismiss, notice } from "../kit/notices.js";
 import { attend, questionsPage, reload } from "./project.js";
-import { busy, constants, set, state, watch } from "../kit/state.js";
+import { busy, constants, set, state, watch } from "./state.js";
 import { count } from "../kit/words.js";
 
 const ACCOUNT_MS = 15_000;

@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { addControl, createMap } from "./leaflet/basemap.js";
-import { turnTowards } from "../pois/map/geojson.js";
+import { turnTowards } from "./leaflet/turns.js";
 import { ACCENT } from "./palette.js";
 import { legendOf } from "./parts.js";
 

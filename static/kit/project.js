@@ -2,12 +2,9 @@
 
 import { api } from "../app/api.js";
 import { report } from "./notices.js";
-import { constants, state } from "./state.js";
+import { constants } from "./state.js";
 
 export { constants };
-
-// The workspace's clock and words read the zone from here.
-state.project = { timezone: constants.timezone };
 
 /** A list repeats its name, and what is null or empty is left out. */
 export function queryString(values) {

@@ -36,7 +36,11 @@ export const percent = (share) =>
   share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
 export const speed = (mps) => `${rough.format(mps * 3.6)} km/h`;
 export const subjectName = (id) => state.project.subjects.get(id)?.name ?? "Unknown subject";
-export const destinationName = (id) => state.project.run.names[id] ?? `#${id}`;
+
+/** A destination with no name goes by what it seems to be, or else by its rank in time spent. */
+export const placeName = ({ name, role, rank }) =>
+  name ?? (role ? `${sentence(role)}?` : `Place ${rank}`);
+export const destinationName = (id) => placeName(state.project.places.get(+id) ?? { rank: "gone" });
 
 const BY_TYPE = {
   subject: subjectName,

@@ -65,7 +65,7 @@ class Workspace:
 
     def link(self):
         self.settle()
-        return self.page.evaluate("import('/static/kit/state.js').then(({link}) => link())")
+        return self.page.evaluate("import('/static/explorer/state.js').then(({link}) => link())")
 
     def view(self):
         return dict(parse_qsl(urlsplit(self.link()).query))

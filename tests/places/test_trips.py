@@ -76,6 +76,12 @@ def test_trips_at_the_edges_of_the_data_are_kept_and_marked_open():
     assert found["paths"].height == found["flows"].height == 0
 
 
+def test_drift_between_two_stays_is_no_trip():
+    fixes = track_of([(0, *HOME), (60, *HOME), (61, 30, 0), (120, 30, 0), (130, *OFFICE)])
+    stays = [("a", 0, 60, *HOME), ("a", 61, 120, 30, 0)]
+    assert spans(trips_of(fixes, stays)["trips"]) == [(120, 130, False, True)]
+
+
 def test_a_gap_is_neither_drawn_nor_measured():
     there = [(0, *HOME), (60, *HOME), (65, 500, 0), None, (200, 1500, 0), None]
     fixes = track_of([*there, (300, 2600, 0), (305, *OFFICE), (400, *OFFICE)])
@@ -188,7 +194,7 @@ def test_a_trip_that_never_leaves_its_destination_has_no_path():
 def routes_of(*trips, slack_m=100):
     lines = [shapely.linestrings(*around(LONDON, metres)).wkb for metres in trips]
     pairs, slack = np.zeros(len(trips), np.int64), np.full((len(trips), 2), float(slack_m))
-    return first_on_route(np.array(lines, object), pairs, slack, 100).tolist()
+    return first_on_route(pl.Series(lines), pairs, slack, 100).tolist()
 
 
 def test_a_side_trip_is_another_route_whichever_came_first():

@@ -7,11 +7,11 @@ from django.utils.cache import patch_cache_control
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.explorer import destinations, travel
 from apps.explorer.api.queries import ChoiceQuery, ScreenQuery, WorkspaceView
+from apps.explorer.caching.fixes import atlas_of
+from apps.explorer.caching.tables import chosen_rows
 from apps.explorer.drawing import draw_layer, draw_tracks
-from apps.explorer.fixes import atlas_of
-from apps.explorer.tables import chosen_rows
+from apps.explorer.panels import destinations, travel
 from apps.explorer.wire import answer
 from lachesis.analyses.declaration import Kind
 from lachesis.maps.atlas import span

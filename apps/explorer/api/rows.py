@@ -5,14 +5,14 @@ from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.explorer import activities, destinations, labelled, travel
 from apps.explorer.api.queries import ChoiceQuery, WorkspaceView
-from apps.explorer.changes import with_changes
-from apps.explorer.charts import charts
+from apps.explorer.caching.tables import chosen_rows, table_of
 from apps.explorer.drawing import paths, vertices
-from apps.explorer.tables import chosen_rows, table_of
+from apps.explorer.panels import activities, destinations, labelled, travel
+from apps.explorer.panels.changes import with_changes
 from apps.explorer.wire import answer
 from apps.runs.results import subject_names
+from lachesis.figures.spreads import charts
 
 PAGE_ROWS = 50
 

@@ -6,12 +6,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from apps.explorer.api.queries import ChoiceQuery, ScreenQuery, WorkspaceView
-from apps.explorer.comparing import compare
+from apps.explorer.caching.tables import matching, prepared
 from apps.explorer.drawing import draw_layer
-from apps.explorer.overview import overview
-from apps.explorer.previews import Preview, size_of
-from apps.explorer.standing import standing
-from apps.explorer.tables import matching, prepared
+from apps.explorer.forms.previews import Preview, size_of
+from apps.explorer.forms.standing import standing
+from apps.explorer.panels.comparing import compare
+from apps.explorer.panels.overview import overview
 from apps.explorer.wire import answer
 from apps.runs.history import latest_results
 from apps.runs.models import Run

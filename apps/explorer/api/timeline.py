@@ -6,10 +6,10 @@ from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.explorer import labelled, travel
 from apps.explorer.api.queries import ChoiceQuery, Instant, WorkspaceView
-from apps.explorer.fixes import atlas_of
-from apps.explorer.tables import chosen_rows, intervals
+from apps.explorer.caching.fixes import atlas_of
+from apps.explorer.caching.tables import chosen_rows, intervals
+from apps.explorer.panels import labelled, travel
 from apps.explorer.wire import answer
 from apps.runs.results import outputs_of
 from lachesis.maps import timeline

@@ -1,10 +1,21 @@
 """Destinations: the places where stays gather."""
 
+from typing import Annotated
+
 import polars as pl
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from lachesis.analyses.declaration import RESOLVED, Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.places.tables import DESTINATIONS, HOURS, LEVELS, VISITORS, VISITS
+
+
+def _known_zone(name: str) -> str:
+    from lachesis.io.rows.zones import zone_named
+
+    return zone_named(name.strip())
+
+
+Zone = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]
 
 
 class DestinationParams(Params):
@@ -22,9 +33,8 @@ class DestinationParams(Params):
         description="Subjects that stop in the same place visit one destination. Switch this off "
         "to give each subject its own.",
     )
-    timezone: str | None = Field(
+    timezone: Zone | None = Field(
         None,
-        max_length=64,
         title="Time zone",
         description="The clock for nights and hours of the week, such as Europe/Rome or +02:00. "
         "Left empty, each destination keeps the time of where it is.",
@@ -35,15 +45,6 @@ class DestinationParams(Params):
         description="Mark where each person spends nights and working days, when that is clear. "
         "Switch this off for animals and vehicles.",
     )
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str | None) -> str | None:
-        if name is None:
-            return None
-        from lachesis.io.rows.zones import zone_named
-
-        return zone_named(name.strip())
 
 
 def compute(params: DestinationParams, tables: Tables) -> Tables:

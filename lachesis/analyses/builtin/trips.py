@@ -1,5 +1,6 @@
 """Trips, in two steps, so that new fixes of one subject leave the others' moves as they are."""
 
+import polars as pl
 from pydantic import Field
 
 from lachesis.analyses.declaration import RESOLVED, Analysis, Kind, Output, Params, Scope, Tables
@@ -18,6 +19,14 @@ class MoveParams(Params):
 
 
 class TripParams(Params):
+    min_trip_m: float = Field(
+        50,
+        ge=0,
+        le=100_000,
+        title="Shortest trip",
+        description="Anything shorter is left out. Drifting positions break one long stop into "
+        "several, with a few metres between them.",
+    )
     path_width_m: float = Field(
         100,
         ge=1,
@@ -41,9 +50,8 @@ def compute_moves(params: MoveParams, tables: Tables) -> Tables:
 def compute_trips(params: TripParams, tables: Tables) -> Tables:
     from lachesis.places.trips import find_trips
 
-    return find_trips(
-        tables["moves"], tables["visits"], tables["destinations"], params.path_width_m
-    )
+    moves = tables["moves"].filter(pl.col("distance_m") >= params.min_trip_m)
+    return find_trips(moves, tables["visits"], tables["destinations"], params.path_width_m)
 
 
 MOVES = Analysis(
@@ -64,7 +72,7 @@ TRIPS = Analysis(
     question="How do they get from place to place?",
     method="Trips between the same two destinations were grouped into paths, each trip joining the "
     "path whose first trip it followed for nine tenths of the way.",
-    version=2,
+    version=3,
     params=TripParams,
     scope=Scope.PROJECT,
     takes=("moves", "visits", "destinations"),

@@ -4,7 +4,7 @@ import { workingsOf } from "../activities.js";
 import { byId, h, iconButton } from "../../kit/dom.js";
 import { dismiss, notice } from "../../kit/notices.js";
 import { CHOICE, get } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { contains, overlaps, toCanvas } from "./frames.js";
 import { reachBox } from "./reach.js";
 

@@ -1,6 +1,6 @@
 // Marks that are lines: trips, paths, flows, and any other output of that kind.
 
-import { state } from "../../kit/state.js";
+import { state } from "../state.js";
 import { toPolyline } from "./frames.js";
 import { nearestStep, SLACK, strokeLine } from "../../kit/pen.js";
 

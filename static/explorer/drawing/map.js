@@ -6,7 +6,7 @@ import { isOn, LAYERING } from "../layers.js";
 import { MapView } from "./view.js";
 import { choose } from "../selection.js";
 import { dataUrl } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { mountCamera } from "./camera.js";
 import { mountOverlay } from "./overlay.js";
 import { mountPois } from "./pois.js";

@@ -3,7 +3,7 @@
 import { dateTime } from "../../kit/clock.js";
 import { ACCENT, colourBy, colouring, subjectColour } from "../colours.js";
 import { toRows } from "../server.js";
-import { state } from "../../kit/state.js";
+import { state } from "../state.js";
 import { kindOf, TRAVEL } from "../travel.js";
 import { count, destinationName, duration, percent, sentence, subjectName } from "../../kit/words.js";
 import { toCanvas } from "./frames.js";

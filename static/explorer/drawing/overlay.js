@@ -4,7 +4,7 @@ import { workingsOf } from "../activities.js";
 import { HIGHLIGHT, INK, subjectColour } from "../colours.js";
 import { sharpContext } from "../../kit/dom.js";
 import { get, toRows } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { subjectName } from "../../kit/words.js";
 import { toCanvas, toPolyline, toUnits } from "./frames.js";
 import { circle, label, strokeLine } from "../../kit/pen.js";

@@ -3,7 +3,7 @@
 import { colourOf } from "../../pois/categories.js";
 import { Sketch } from "../../pois/map/sketch.js";
 import { isOn, LAYERING } from "../layers.js";
-import { state, watch } from "../../kit/state.js";
+import { state, watch } from "../state.js";
 
 export function mountPois(view) {
   const layer = new Sketch({

@@ -4,7 +4,7 @@ import { stopsOutput } from "../colours.js";
 import { sharpContext } from "../../kit/dom.js";
 import { LAYERING, layers } from "../layers.js";
 import { dataUrl, get } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { frameQuery } from "./frames.js";
 import { drawMarks } from "./marks.js";
 import { drawTracks } from "./tracks.js";

@@ -3,7 +3,7 @@
 import { dateTime } from "../../kit/clock.js";
 import { colourBy, colouring } from "../colours.js";
 import { pickOfFix } from "../selection.js";
-import { state } from "../../kit/state.js";
+import { state } from "../state.js";
 import { subjectName } from "../../kit/words.js";
 import { toPolyline } from "./frames.js";
 import { strokeLine } from "../../kit/pen.js";

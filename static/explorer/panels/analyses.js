@@ -5,7 +5,7 @@ import { button, byId, fill, h } from "../../kit/dom.js";
 import { isOn, switchLayer } from "../layers.js";
 import { attend } from "../project.js";
 import { queryString, send } from "../server.js";
-import { busy, constants, set, state, watch } from "../../kit/state.js";
+import { busy, constants, set, state, watch } from "../state.js";
 import { showPart } from "./panel.js";
 import { createPreview, mountPreview } from "./preview.js";
 

@@ -2,7 +2,7 @@
 
 import { MINUTE, span } from "../../kit/clock.js";
 import { h } from "../../kit/dom.js";
-import { state } from "../../kit/state.js";
+import { state } from "../state.js";
 import { setRange } from "./range.js";
 
 const LEAST_DRAG = 4;

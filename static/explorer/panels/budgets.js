@@ -7,7 +7,7 @@ import { span } from "../../kit/clock.js";
 import { h } from "../../kit/dom.js";
 import { chooseMoment } from "../selection.js";
 import { toRows } from "../server.js";
-import { state } from "../../kit/state.js";
+import { state } from "../state.js";
 import { count, duration, number, sentence, subjectName } from "../../kit/words.js";
 
 const SEASONS = ["spring", "summer", "autumn", "winter"];

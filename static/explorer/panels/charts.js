@@ -2,7 +2,7 @@
 
 import { byId, fill, h } from "../../kit/dom.js";
 import { CHOICE, get } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { number, sentence, spell } from "../../kit/words.js";
 import { bars, ranking } from "../../kit/charts/bars.js";
 import { activityCharts } from "./budgets.js";

@@ -9,13 +9,14 @@ import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { choose, chooseMoment } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set, state } from "../../kit/state.js";
+import { constants, set, state } from "../state.js";
 import {
   count,
   destinationName,
   distance,
   duration,
   number,
+  placeName,
   sentence,
   spell,
   subjectName,
@@ -27,7 +28,7 @@ const WHY = { home: "Nights are mostly spent here.", work: "Weekday hours are mo
 const CHANGES = { new: "New with the latest fixes", grown: "Grown with the latest fixes" };
 
 export function describeDestination({ row, related }) {
-  const title = row.name ?? `Destination #${row.destination}`;
+  const title = placeName({ name: row.name, rank: row.rank });
   if (state.merging) return { title: "Merge destinations", body: merging(row) };
   const flows = toRows(related.flows);
   const visitor = ({ subject, visits, total_s, role }) => ({
@@ -57,6 +58,7 @@ export function describeDestination({ row, related }) {
         ["First visit", date(row.first_visit)],
         ["Last visit", date(row.last_visit)],
         ["Radius", distance(row.radius_m)],
+        ["Id in downloads", row.destination],
       ]),
       week(toRows(related.hours), row.timezone),
       ranking(

@@ -10,7 +10,7 @@ import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { choose, chooseMoment, FIX } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set, state, watch } from "../../kit/state.js";
+import { constants, set, state, watch } from "../state.js";
 import {
   destinationName,
   distance,

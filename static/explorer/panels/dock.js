@@ -2,7 +2,7 @@
 
 import { movesOutput, stopsOutput } from "../colours.js";
 import { byId, fill, h } from "../../kit/dom.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 
 /** The output that the table and the charts show. */
 export function tableName() {

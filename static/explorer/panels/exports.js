@@ -3,7 +3,7 @@
 import { span } from "../../kit/clock.js";
 import { byId, fill } from "../../kit/dom.js";
 import { queryString } from "../server.js";
-import { constants, state, watch } from "../../kit/state.js";
+import { constants, state, watch } from "../state.js";
 import { count } from "../../kit/words.js";
 import { outputOptions, tableName } from "./dock.js";
 import { copy } from "./tools.js";

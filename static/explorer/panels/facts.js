@@ -5,7 +5,7 @@ import { UNKNOWN } from "../activities.js";
 import { button, h, swatch } from "../../kit/dom.js";
 import { choose } from "../selection.js";
 import { isFiltered } from "../server.js";
-import { state } from "../../kit/state.js";
+import { state } from "../state.js";
 import { destinationName, percent, sentence, spell } from "../../kit/words.js";
 
 export const WHOLE_RUN = "Figures cover the whole run, not only the chosen subjects and times.";

@@ -5,7 +5,7 @@ import { dateTime } from "../../kit/clock.js";
 import { button, byId, fill, h } from "../../kit/dom.js";
 import { dismiss, notice } from "../../kit/notices.js";
 import { CHOICE, get } from "../server.js";
-import { constants, set, state, watch } from "../../kit/state.js";
+import { constants, set, state, watch } from "../state.js";
 import { spell } from "../../kit/words.js";
 import { copy } from "./tools.js";
 

@@ -9,7 +9,7 @@ import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { choose } from "../selection.js";
 import { queryString, toRows } from "../server.js";
-import { constants, set, state } from "../../kit/state.js";
+import { constants, set, state } from "../state.js";
 import { TRAVEL } from "../travel.js";
 import { distance, duration, percent, sentence, speed } from "../../kit/words.js";
 import { listed, verdictOf } from "./facts.js";

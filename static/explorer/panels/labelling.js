@@ -5,7 +5,7 @@ import { activityColour, knownActivities, poisByActivity, UNKNOWN } from "../act
 import { button, h, swatch } from "../../kit/dom.js";
 import { report } from "../../kit/notices.js";
 import { edit, reload } from "../project.js";
-import { busy, constants, set, state } from "../../kit/state.js";
+import { busy, constants, set, state } from "../state.js";
 import { sentence } from "../../kit/words.js";
 
 const MOST_CHOICES = 5;

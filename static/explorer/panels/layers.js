@@ -9,7 +9,7 @@ import { areFew, LAYERING, layers, switchLayer } from "../layers.js";
 import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
 import { isFiltered } from "../server.js";
-import { constants, set, state, watch } from "../../kit/state.js";
+import { constants, set, state, watch } from "../state.js";
 import { occurring } from "../travel.js";
 import { compact, distance, number } from "../../kit/words.js";
 

@@ -1,7 +1,7 @@
 // The panel over the right of the map, which holds either details or an analysis's form.
 
 import { byId, fill, h, iconButton } from "../../kit/dom.js";
-import { set } from "../../kit/state.js";
+import { set } from "../state.js";
 
 export function closePanel() {
   if (byId("panel").contains(document.activeElement)) byId("map").focus();

@@ -4,7 +4,7 @@ import { dateTime } from "../../kit/clock.js";
 import { byId, fill, icon } from "../../kit/dom.js";
 import { report } from "../../kit/notices.js";
 import { CHOICE, get } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { duration } from "../../kit/words.js";
 import { shownRange } from "./range.js";
 

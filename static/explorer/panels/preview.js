@@ -3,7 +3,7 @@
 import { frameQuery } from "../drawing/frames.js";
 import { fill, h } from "../../kit/dom.js";
 import { get, toRows } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { duration, number } from "../../kit/words.js";
 import { bars } from "../../kit/charts/bars.js";
 import { quantity } from "../../kit/controls.js";

@@ -3,7 +3,7 @@
 import { DAY, fromWall, isMidnight, span, startOfDay, toWall } from "../../kit/clock.js";
 import { byId } from "../../kit/dom.js";
 import { get } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 
 export const shownRange = () => [state.start ?? state.whole[0], state.end ?? state.whole[1]];
 

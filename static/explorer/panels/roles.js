@@ -8,7 +8,7 @@ import { span } from "../../kit/clock.js";
 import { button, byId, fill, h, swatch } from "../../kit/dom.js";
 import { choose } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set, state, watch } from "../../kit/state.js";
+import { constants, set, state, watch } from "../state.js";
 import { count, number, sentence, spell, subjectName } from "../../kit/words.js";
 import { labelRows } from "./labelling.js";
 

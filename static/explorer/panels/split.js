@@ -4,7 +4,7 @@ import { ranking, shareStrip } from "../../kit/charts/bars.js";
 import { modeColour } from "../../kit/travel.js";
 import { h } from "../../kit/dom.js";
 import { toRows } from "../server.js";
-import { state } from "../../kit/state.js";
+import { state } from "../state.js";
 import { occurring } from "../travel.js";
 import { distance, duration, number, percent, sentence, subjectName } from "../../kit/words.js";
 import { figure, line, scorecard } from "./budgets.js";

@@ -6,7 +6,7 @@ import { span } from "../../kit/clock.js";
 import { button, h } from "../../kit/dom.js";
 import { choose } from "../selection.js";
 import { toRows } from "../server.js";
-import { constants, set } from "../../kit/state.js";
+import { constants, set } from "../state.js";
 import { count, distance, duration, percent, sentence } from "../../kit/words.js";
 import { link, listed, verdictOf } from "./facts.js";
 import { asLabelled, labelling } from "./labelling.js";

@@ -5,7 +5,7 @@ import { dateTime } from "../../kit/clock.js";
 import { button, byId, fill, h, iconButton } from "../../kit/dom.js";
 import { report } from "../../kit/notices.js";
 import { edit } from "../project.js";
-import { constants, set, state, watch } from "../../kit/state.js";
+import { constants, set, state, watch } from "../state.js";
 import { number, sentence } from "../../kit/words.js";
 
 const MOST_LISTED = 8;

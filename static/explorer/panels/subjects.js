@@ -4,7 +4,7 @@ import { searchSubjects, simulatedBadge } from "../../kit/subjects.js";
 import { FEW_SUBJECTS, subjectColour } from "../colours.js";
 import { button, byId, fill, h } from "../../kit/dom.js";
 import { flash } from "../../kit/notices.js";
-import { constants, set, state, watch } from "../../kit/state.js";
+import { constants, set, state, watch } from "../state.js";
 import { compact, count, number } from "../../kit/words.js";
 
 export function mountSubjects() {

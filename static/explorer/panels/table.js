@@ -4,7 +4,7 @@ import { bodyOf, headOf, walkRows } from "../../kit/table.js";
 import { byId, fill, h, iconButton } from "../../kit/dom.js";
 import { choose, parse } from "../selection.js";
 import { CHOICE, get, isFiltered, toRows } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { number } from "../../kit/words.js";
 import { tableName } from "./dock.js";
 import { WHOLE_RUN } from "./facts.js";
@@ -74,11 +74,7 @@ export function mountTable() {
 
 function body(name, columns, rows) {
   const pickOf = (row) => `${name}:${row._key}`;
-  const numbered = (column) =>
-    name === "destinations" && column.name === "destination"
-      ? { ...column, cell: (row) => `#${row.destination}` }
-      : column;
-  return bodyOf(columns.map(numbered), rows, {
+  return bodyOf(columns, rows, {
     keyOf: pickOf,
     isPicked: (row) => pickOf(row) === state.pick,
     onPick: (row) => choose(pickOf(row), { reveal: true }),

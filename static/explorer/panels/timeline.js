@@ -6,7 +6,7 @@ import { ACCENT, colourBy, GREY, LINE, movesOutput, MUTED, subjectColour } from 
 import { byId, fill, h, sharpContext } from "../../kit/dom.js";
 import { chooseMoment } from "../selection.js";
 import { get } from "../server.js";
-import { set, state, watch } from "../../kit/state.js";
+import { set, state, watch } from "../state.js";
 import { occurring, TRAVEL } from "../travel.js";
 import { number, subjectName } from "../../kit/words.js";
 import { mountBrush, place } from "./brush.js";

@@ -3,7 +3,7 @@
 import { byId } from "../../kit/dom.js";
 import { flash, report } from "../../kit/notices.js";
 import { edit } from "../project.js";
-import { link, state, watch } from "../../kit/state.js";
+import { link, state, watch } from "../state.js";
 
 export async function copy(text, done) {
   try {

@@ -1,5 +1,7 @@
 // GeoJSON geometries, on a map that repeats to the east and west.
 
+import { turnTowards } from "../../kit/leaflet/turns.js";
+
 export const simple = (geometry) => geometry.geometries?.flatMap(simple) ?? [geometry];
 
 /** Coordinates of any depth, as lists of positions. */
@@ -7,9 +9,6 @@ export function rings(coordinates) {
   if (typeof coordinates[0] === "number") return [[coordinates]];
   return typeof coordinates[0]?.[0] === "number" ? [coordinates] : coordinates.flatMap(rings);
 }
-
-/** The whole turns, in degrees, that bring a longitude nearest to the target. */
-export const turnTowards = (target, lon) => 360 * Math.round((target - lon) / 360);
 
 /** A copy on the repeat of the world that is nearest to a longitude. */
 export function near(target, geometry) {

@@ -2,7 +2,8 @@
 
 import { report } from "../../kit/notices.js";
 import { get } from "../../kit/project.js";
-import { rings, simple, turnTowards } from "./geojson.js";
+import { turnTowards } from "../../kit/leaflet/turns.js";
+import { rings, simple } from "./geojson.js";
 
 const SIZE = 512;
 const MARGIN = 8; // so that a dot on the edge is whole

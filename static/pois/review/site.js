@@ -4,7 +4,7 @@ import { date, span } from "../../kit/clock.js";
 import { byId, fill, h } from "../../kit/dom.js";
 import { count, duration, number } from "../../kit/words.js";
 import { STOP } from "../categories.js";
-import { turnTowards } from "../map/geojson.js";
+import { turnTowards } from "../../kit/leaflet/turns.js";
 import { poiMap } from "../map/layers.js";
 import { bar, percent, table } from "../../kit/parts.js";
 import { constants } from "../../kit/project.js";

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from apps.explorer import cache
+from apps.explorer.caching import folder
 from apps.explorer.tasks import prepare_workspace
 from apps.tracks.store import FixStore
 from tests.samples import START, as_csv, commute
@@ -34,7 +34,7 @@ def test_only_a_changed_subject_is_read_again(owner, fetch, subjects_read):
     owner.upload(as_csv(*(commute(f"s{number}", days=1) for number in range(40))))
     assert fetch("extent/")["extent"]["fixes"] == 40 * DAY
     ids = {name: each["id"] for name, each in owner.subjects().items()}
-    shards = [cache.shard_of(UUID(each)) for each in ids.values()]
+    shards = [folder.shard_of(UUID(each)) for each in ids.values()]
     name = list(ids)[max(range(40), key=lambda at: shards.count(shards[at]))]
 
     owner.upload(as_csv(commute(name, days=1, first_day=1)))
@@ -113,7 +113,7 @@ def test_query_counts_do_not_grow_with_subjects(project, owner, fetch):
 
 
 def test_in_a_large_project_an_earlier_run_keeps_its_fixes(owner, fetch, monkeypatch):
-    monkeypatch.setattr("apps.explorer.fixes.MANY_FIXES", 100)
+    monkeypatch.setattr("apps.explorer.caching.fixes.MANY_FIXES", 100)
     owner.upload(as_csv(commute("a")))
     earlier = owner.refresh()["id"]
     before = fetch("extent/")

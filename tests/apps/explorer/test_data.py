@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from PIL import Image
 
-from apps.explorer.comparing import count_unshared
+from apps.explorer.panels.comparing import count_unshared
 from tests.apps.pois.entering import point
 from tests.samples import START, WORK, as_csv, commute
 

@@ -74,13 +74,13 @@ def test_a_subject_with_sensors_alone_has_a_timeline(owner, fetch):
 
 
 def test_a_bulky_output_is_read_only_when_asked_for(owner, project, fetch, settings, monkeypatch):
-    monkeypatch.setattr("apps.explorer.tables.BULKY_ROWS", 3)
+    monkeypatch.setattr("apps.explorer.caching.tables.BULKY_ROWS", 3)
     owner.upload(as_csv(commute()))
     run_beside_the_map(owner, "modes")
     prepare_workspace(str(project.pk))
     outputs = fetch("")["run"]["outputs"]
     assert (outputs["legs"]["rows"], outputs["trips"]["rows"]) == (None, 4)
-    monkeypatch.setattr("apps.explorer.tables.BULKY_BYTES", 0)
+    monkeypatch.setattr("apps.explorer.caching.tables.BULKY_BYTES", 0)
     run_beside_the_map(owner, "routine")
     assert fetch("")["run"]["outputs"]["whereabouts"]["rows"] is None
     assert not list(Path(settings.CACHE_ROOT, str(project.pk)).rglob("*.whereabouts.arrow"))

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer.tables import optional_table
+from apps.explorer.caching.tables import optional_table
 from apps.runs.models import Run
 
 MOST_LOOKED_BACK = 20  # runs

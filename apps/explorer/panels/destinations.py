@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 import shapely
 
-from apps.explorer import activities
-from apps.explorer.tables import matching, optional_table, prepared, table_of
+from apps.explorer.caching.tables import matching, optional_table, prepared, table_of
+from apps.explorer.panels import activities
 from apps.runs.models import Run
 from apps.runs.results import subject_names
 from lachesis.maps.atlas import Choice
@@ -19,12 +19,12 @@ def names(run: Run) -> dict[int, str]:
     if (destinations := optional_table(run, "destinations")) is None:
         return {}
     holders = table_of(run, "visitors").drop_nulls("role")
-    who = pl.first("subject").replace(subject_names(run.project))
+    who = pl.col("subject").replace(subject_names(run.project)).min()
     roles = pl.col("role").unique().sort().str.join(" or ")
     guess = (
         pl.when(pl.len() == 1)
         .then(pl.format("{}\N{RIGHT SINGLE QUOTATION MARK}s {}?", who, roles))
-        .otherwise(pl.format("Shared {}? #{}", roles, pl.first("destination")))
+        .otherwise(pl.format("Shared {} of {} and {} more?", roles, who, pl.len() - 1))
     )
     guesses = holders.group_by("destination").agg(name=guess)
     return dict(guesses.rows() + destinations.select("destination", "name").drop_nulls().rows())

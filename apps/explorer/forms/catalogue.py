@@ -5,7 +5,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from apps.explorer.previews import previewed_output
+from apps.explorer.forms.previews import previewed_output
 from apps.pois.models import Check, Poi
 from apps.projects.models import Project
 from apps.projects.templatetags.navigation import TITLES

@@ -4,11 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer import activities, destinations, travel
-from apps.explorer.catalogue import catalogue
-from apps.explorer.changes import with_changes
-from apps.explorer.columns import describe
-from apps.explorer.tables import bulky, is_drawn, label_column, optional_table, table_of
+from apps.explorer.caching.tables import bulky, is_drawn, label_column, optional_table, table_of
+from apps.explorer.forms.catalogue import catalogue
+from apps.explorer.panels import activities, destinations, travel
+from apps.explorer.panels.changes import with_changes
 from apps.jobs.models import State
 from apps.pois.models import Label, Poi
 from apps.projects.models import Project
@@ -17,6 +16,7 @@ from apps.runs.models import Run
 from apps.runs.results import outputs_of
 from apps.runs.starting import is_current
 from apps.tracks.store import table
+from lachesis.figures.columns import describe
 from lachesis.io.export import formats_for
 from lachesis.tables.fixes import TIME
 
@@ -93,6 +93,7 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "steps": [step | _declared(run, step["analysis"]) for step in run.steps],
         "outputs": outputs,
         "names": destinations.names(run),
+        "ranked": [] if found is None else found.sort("rank")["destination"].to_list(),
         "labels": sorted(labels),
         "activities": activities.ranked(run),
         "travel": travel.present(run),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.db.models import Sum
 
-from apps.explorer.cache import locked, shard_of
+from apps.explorer.caching.folder import locked, shard_of
 from apps.projects.models import Project
 from apps.runs.history import latest_results
 from apps.runs.models import Run

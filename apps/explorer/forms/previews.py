@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer.tables import is_drawn
+from apps.explorer.caching.tables import is_drawn
 from apps.runs.forms import controls
 from apps.runs.inputs import Inputs
 from apps.tracks.models import Subject

@@ -4,10 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer.destinations import readable
+from apps.explorer.caching.tables import chosen_rows, optional_table, table_of
 from apps.explorer.drawing import vertices
-from apps.explorer.labelled import LABEL_COLUMNS
-from apps.explorer.tables import chosen_rows, optional_table, table_of
+from apps.explorer.panels.destinations import readable
+from apps.explorer.panels.labelled import LABEL_COLUMNS
 from apps.runs.models import Run
 from apps.travel.tables import oldest_first
 from lachesis.maps.atlas import Choice

@@ -9,7 +9,7 @@ from django.db.models import Sum
 from django.db.models.functions import Length
 from django.http import Http404
 
-from apps.explorer.cache import alone, locked
+from apps.explorer.caching.folder import alone, locked
 from apps.places.models import Feature
 from apps.runs.models import PartTable, Run
 from apps.runs.results import outputs_of, read_output, summing_up

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from apps.explorer.catalogue import FOLDED, entry
+from apps.explorer.forms.catalogue import FOLDED, entry
 from apps.jobs.models import State
 from apps.projects.models import Project
 from apps.runs.history import latest_of

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer.tables import bulky, chosen_rows, is_drawn
+from apps.explorer.caching.tables import bulky, chosen_rows, is_drawn
 from apps.runs.models import Run
 from apps.runs.results import outputs_of, resolved_params
 from lachesis.analyses import registry

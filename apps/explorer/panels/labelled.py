@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from apps.explorer.tables import chosen_rows, table_of
+from apps.explorer.caching.tables import chosen_rows, table_of
 from apps.runs.models import Run
 from lachesis.maps.atlas import Choice
 from lachesis.maps.timeline import Times, share_within

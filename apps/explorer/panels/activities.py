@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer.tables import chosen_rows, optional_table, prepared, table_of
+from apps.explorer.caching.tables import chosen_rows, optional_table, prepared, table_of
 from apps.runs.models import Run
 from lachesis.activities.summaries import budgets, sequences
 from lachesis.activities.tables import MODEL, UNKNOWN

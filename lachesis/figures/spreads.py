@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from apps.explorer.columns import describe
 from lachesis.analyses.declaration import Output
+from lachesis.figures.columns import describe
 
 # Round bounds, about evenly spaced on a logarithmic axis.
 _DECADES = [0, *(step * 10**power for power in range(7) for step in (1, 2, 5))]

@@ -1,0 +1,1 @@
+"""What the panels say about a project and its results."""
