@@ -10,7 +10,7 @@ from apps.forecast.store import forecaster_of
 from apps.projects.models import Project
 from apps.runs.history import latest_with_stops
 from apps.runs.models import Run
-from apps.runs.results import table_of
+from apps.runs.tables import table_of
 from lachesis.alerts.judging import Judge
 from lachesis.alerts.normal import Normal
 from lachesis.alerts.places import KnownPlaces

@@ -16,7 +16,8 @@ from apps.live.protocols import MAX_BATCH_FIXES, LiveFix, Name
 from apps.projects.models import Project
 from apps.projects.rest import ProjectView, RowOfProject
 from apps.runs.models import Run
-from apps.runs.results import table_of, with_names
+from apps.runs.results import with_names
+from apps.runs.tables import table_of
 from apps.tracks.models import Subject
 from apps.tracks.signals import wanting_fixes
 from lachesis.errors import InputError, ParamError

@@ -13,7 +13,8 @@ from apps.projects.models import Project
 from apps.runs.downloads import flagged_fixes
 from apps.runs.history import latest_of, latest_with_stops
 from apps.runs.models import Run
-from apps.runs.results import read_output, subject_names, table_of, with_names
+from apps.runs.results import read_output, subject_names, with_names
+from apps.runs.tables import table_of
 from apps.tracks.store import FixStore
 from lachesis.analyses.declaration import Kind
 

@@ -11,7 +11,8 @@ from apps.pois.checks import add_checks
 from apps.pois.models import Change, Check, Poi
 from apps.projects.models import User
 from apps.runs.models import Run
-from apps.runs.results import outputs_of, subject_names, table_of, with_names
+from apps.runs.results import outputs_of, subject_names, with_names
+from apps.runs.tables import table_of
 from lachesis.activities.tables import UNKNOWN
 from lachesis.places.outlines import outline
 

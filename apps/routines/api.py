@@ -20,7 +20,8 @@ from apps.runs.downloads import download
 from apps.runs.hiding import hider
 from apps.runs.models import Run
 from apps.runs.queries import Exporting
-from apps.runs.results import subject_names, table_of, with_names
+from apps.runs.results import subject_names, with_names
+from apps.runs.tables import table_of
 from apps.tracks.api.uploads import UploadSerializer
 from apps.tracks.models import Subject
 from lachesis.analyses.declaration import Kind

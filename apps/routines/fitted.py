@@ -5,7 +5,7 @@ from uuid import UUID
 from apps.projects.models import Project
 from apps.runs.history import latest_of
 from apps.runs.models import Run
-from apps.runs.results import table_of
+from apps.runs.tables import table_of
 from lachesis.errors import InputError
 from lachesis.routines.questions import FittedRoutine, routine_of
 

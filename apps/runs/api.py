@@ -31,9 +31,9 @@ from apps.runs.results import (
     read_output,
     resolved_params,
     subject_names,
-    table_of,
     with_names,
 )
+from apps.runs.tables import table_of
 from apps.tracks.editing import editing
 from apps.tracks.signals import wanting_fixes
 from lachesis.analyses import registry

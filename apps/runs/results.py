@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -51,16 +50,6 @@ def model_of(run: Run, name: str | None = None, plan: Plan | None = None) -> pl.
     if name not in models:
         raise InputError("That run has no such model, or it went with fixes that were removed.")
     return _load(run, models[name])
-
-
-@lru_cache(maxsize=16)
-def _kept(run: Run, name: str) -> pl.DataFrame:
-    return read_output(run, name)
-
-
-def table_of(run: Run, name: str) -> pl.DataFrame:
-    """A whole output, kept for the next request. It may be an internal one."""
-    return _kept(run, name) if run.has_results else read_output(run, name)
 
 
 def rules_of(run: Run | None) -> Rules:

@@ -17,6 +17,7 @@ _TYPED: dict[Kind, type[Result]] = {
     Kind.TRIPS: Trip,
 }
 _UNMAPPED = (Kind.TABLE, Kind.MODEL)
+COPY_BYTES = 16_000_000
 _PLACING = ("subject", "lon", "lat", "geometry")
 
 
@@ -34,8 +35,11 @@ def save_output(output: Output, table: pl.DataFrame, parts: Mapping[str | None, 
                 "part_id", include_key=False, as_dict=True
             ).items()
         )
-    elif table.height:
-        _copy_in(output, table)
+    else:  # As text, rows take several times their size.
+        for rows in table.iter_slices(
+            max(COPY_BYTES * table.height // int(table.estimated_size() + 1), 1)
+        ):
+            _copy_in(output, rows)
 
 
 def load_output(output: Output, part_ids: Sequence[int]) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from apps.pois.history import live
 from apps.pois.models import Label
 from apps.projects.models import Project
 from apps.runs.history import latest_of
-from apps.runs.results import table_of
+from apps.runs.tables import table_of
 from apps.travel.tables import oldest_first
 
 _NOTHING_RECORDED = "Nothing was recorded of this subject then."

@@ -23,7 +23,7 @@ from apps.projects.rest import ProjectView
 from apps.runs.api import FILE
 from apps.runs.downloads import download
 from apps.runs.models import Run
-from apps.runs.results import table_of
+from apps.runs.tables import table_of
 from lachesis.analyses.declaration import Kind
 from lachesis.io.export import formats_for
 
