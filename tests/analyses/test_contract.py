@@ -39,7 +39,7 @@ def test_it_gives_its_declared_columns(analysis, rows):
 
 def test_order_duplicates_and_batches_change_nothing(analysis, monkeypatch):
     expected = lachesis.analyze(analysis.name, FIXES)
-    monkeypatch.setattr("lachesis.analyses.engine.MIN_BATCH_ROWS", 1)
+    monkeypatch.setattr("lachesis.analyses.batches.MIN_BATCH_ROWS", 1)
     jumbled = pl.concat([FIXES, FIXES.head(99)]).sample(fraction=1, shuffle=True, seed=1)
     result = lachesis.analyze(analysis.name, jumbled)
     for out in stored(analysis):
