@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.demo.starting import start_demos
+from apps.demo.tour import first_page
 from apps.projects.models import User
 
 
@@ -20,5 +21,5 @@ class Demos(APIView):
     def post(self, request: Request) -> Response:
         """Make whichever of the three simulated projects you lack. Their jobs then fill them."""
         projects = start_demos(cast(User, request.user))
-        made = {"projects": [each.pk for each in projects], "page": projects[0].get_absolute_url()}
+        made = {"projects": [each.pk for each in projects], "page": first_page()}
         return Response(made, status.HTTP_202_ACCEPTED)

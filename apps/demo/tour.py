@@ -37,6 +37,7 @@ STEPS = {
         "Stops, places and trips come from the fixes alone. Click a circle, or drag across the "
         "timeline.",
         "workspace",
+        view={"colour": "subject", "layers": "-events.-flags"},
     ),
     "modes": Step(
         COMMUTERS,
@@ -49,7 +50,7 @@ STEPS = {
     "drivers": Step(
         COMMUTERS,
         "Who was driving?",
-        "On three mornings of this week a colleague gave a lift. Click a trip for the evidence.",
+        "On some mornings of this week a colleague gave a lift. Click a trip for the evidence.",
         "workspace",
         "commuter-2",
         {"colour": "role"} | _between("2025-06-09T00:00-05:00", "2025-06-16T00:00-05:00"),
@@ -103,6 +104,10 @@ STEPS = {
         "alerts",
     ),
 }
+
+
+def first_page() -> str:
+    return reverse("tour", args=[next(iter(STEPS))])
 
 
 def address(name: str, project: Project) -> str:

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from django.core.management.base import BaseCommand
 
 from apps.demo.starting import start_demos
+from apps.demo.tour import first_page
 from apps.projects.accounts import FIRST_USER, find_user, sign_in_path
 
 
@@ -19,5 +20,6 @@ class Command(BaseCommand):
         user = find_user(FIRST_USER, create=True)
         path = sign_in_path(user)
         if demo:
-            path += "?" + urlencode({"next": start_demos(user)[0].get_absolute_url()}, safe="/")
+            start_demos(user)
+            path += "?" + urlencode({"next": first_page()}, safe="/")
         self.stdout.write(path)
