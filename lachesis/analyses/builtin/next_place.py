@@ -39,7 +39,7 @@ NEXT_PLACE = Analysis(
     method="Next destinations were ranked by visit counts, a first-order Markov chain, a "
     "conditional logit and an LSTM, averaged in whichever combination best foresaw each subject's "
     "later moves.",
-    version=2,
+    version=3,
     params=NextPlaceParams,
     scope=Scope.PROJECT,
     takes=("visits", "destinations", "trips"),

@@ -20,6 +20,7 @@ NO_PLACE = -1
 (
     VISITS,
     FROM_HERE,
+    FADED_VISITS,
     LATELY,
     AFTER_THESE_TWO,
     AT_THIS_TIME,
@@ -28,9 +29,14 @@ NO_PLACE = -1
     HOURS_SPENT,
     FIRST_OF_A_DAY,
     LIKE_MOVES,  # recent, from here and at this time, all at once
-) = range(10)
-COUNTS = 10
-FEATURES = COUNTS + 2
+) = range(11)
+COUNTS = 11
+FEATURES = COUNTS + 1  # `VISITS` gives way to `FADED_VISITS`; recency and distance are added
+# Each count is taken to start from this. A first visit says much where it is small.
+FLOORS = np.ones(COUNTS)
+FLOORS[[FADED_VISITS, HOURS_SPENT, FIRST_OF_A_DAY]] = 0.2
+# A visit this many moves ago has faded to half. It fades as 1 ÷ age, so old haunts are not lost.
+FADING_MOVES = 5
 HALF_LIFE_S, HALF_LIFE_MOVES = 7 * DAY_S, 60
 # What an unlike move still counts for, and the weight below which like moves say nothing.
 UNLIKE, FAINTEST = 0.15, 0.01
@@ -38,6 +44,8 @@ LIKE_TIME_S = 2 * HOUR_S
 USUAL_TRIP_S = HOUR_S / 2
 LONG_STAY_S = 10 * HOUR_S
 NIGHT_S = 6 * HOUR_S
+# The moments of a visit: its real ends, when its own row has it leave, and then reach the next.
+ARRIVED, LEFT, LEAVES, ARRIVES = range(4)
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,8 @@ class Evidence:
 
     leaves_s: Floats  # when each row takes its own visit to end
     candidates: Integers  # visits × CANDIDATES, padded with NO_PLACE
+    visits: Floats  # to each candidate so far
+    moves: Floats  # of those, from the row's place
     features: np.ndarray  # visits × CANDIDATES × FEATURES
     answer: Integers  # the column of the place that came next, or NO_PLACE
 
@@ -54,22 +64,21 @@ class Evidence:
         place, rows = itinerary.place, len(itinerary.place)
         candidates = np.full((rows, CANDIDATES), NO_PLACE)
         counts, last = np.zeros((rows, CANDIDATES, COUNTS)), np.zeros((rows, CANDIDATES), np.int64)
-        times = itinerary.arrived_s, itinerary.left_s, itinerary.clock_s, leaves_s
-        _count(place, *times, candidates, counts, last)
+        times = itinerary.arrived_s, itinerary.left_s, leaves_s, leaves_s + USUAL_TRIP_S
+        day, time_s = np.divmod(np.array(times) - itinerary.arrived_s + itinerary.clock_s, DAY_S)
+        _count(place, *times[:3], day % 7, time_s, candidates, counts, last)
         ago = np.arange(rows)[:, None] - last
         away = itinerary.points[candidates] - itinerary.points[place, None]
         others = [-np.log1p(ago), -np.log1p(np.linalg.norm(away, axis=2) / 1000)]
-        features = np.dstack([np.log1p(counts), *others]).astype(np.float32)
+        features = np.dstack([np.log1p(counts / FLOORS)[..., VISITS + 1 :], *others])
         came = candidates == np.append(place[1:], len(place))[:, None]
         answer = np.where(came.any(axis=1), came.argmax(axis=1), NO_PLACE)
-        return cls(leaves_s, candidates, features, answer)
+        visits, moves = counts[..., VISITS].copy(), counts[..., FROM_HERE].copy()
+        return cls(leaves_s, candidates, visits, moves, features.astype(np.float32), answer)
 
     @property
     def possible(self) -> np.ndarray:
         return self.candidates != NO_PLACE
-
-    def count(self, which: int) -> Floats:
-        return np.expm1(self.features[..., which].astype(np.float64)).round()
 
     def lessons(self, until: int) -> Integers:
         """The rows before `until` that can be learned from: a new place teaches no ranking."""
@@ -81,36 +90,39 @@ def _count(
     place: Integers,
     arrived_s: Floats,
     left_s: Floats,
-    clock_s: Floats,
     leaves_s: Floats,
+    weekday: Floats,
+    time_s: Floats,
     candidates: Integers,
     counts: Floats,
     last: Integers,
 ) -> None:
-    known = 0
+    known, recent = 0, 0.5 ** (np.arange(len(place)) / HALF_LIFE_MOVES)
     for now in range(len(place)):
         here, known = place[now], max(known, place[now] + 1)
-        leaving_s = clock_s[now] + leaves_s[now] - arrived_s[now]
         tally, latest = np.zeros((known, COUNTS)), np.zeros(known, np.int64)
         for then in range(now):
             row, latest[place[then]] = tally[place[then]], then
-            alike = _alike(leaving_s + USUAL_TRIP_S, clock_s[then])
+            alike = _alike(weekday, time_s, (ARRIVES, now), (ARRIVED, then))
+            faded = 1 / (1 + (now - then) / FADING_MOVES)
             row[VISITS] += 1
-            row[LATELY] += 0.5 ** ((leaves_s[now] - left_s[then]) / HALF_LIFE_S)
+            row[FADED_VISITS] += faded
+            row[LATELY] += np.exp2((left_s[then] - leaves_s[now]) / HALF_LIFE_S)
             row[AT_THIS_TIME] += alike
             row[HOURS_SPENT] += min(left_s[then] - arrived_s[then], LONG_STAY_S) / (2 * HOUR_S)
-            row[FIRST_OF_A_DAY] += then == 0 or arrived_s[then] - left_s[then - 1] > NIGHT_S
+            if then == 0 or arrived_s[then] - left_s[then - 1] > NIGHT_S:
+                row[FIRST_OF_A_DAY] += faded
             if then == 0:
                 continue
             from_here = place[then - 1] == here
-            left_then_s = clock_s[then - 1] + left_s[then - 1] - arrived_s[then - 1]
-            alike = _alike(leaving_s, left_then_s)
-            recent = 0.5 ** ((now - then) / HALF_LIFE_MOVES)
-            row[LIKE_MOVES] += recent * (UNLIKE + from_here) * (UNLIKE + alike) / FAINTEST
+            alike = _alike(weekday, time_s, (LEAVES, now), (LEFT, then - 1))
+            row[LIKE_MOVES] += (
+                recent[now - then] * (UNLIKE + from_here) * (UNLIKE + alike) / FAINTEST
+            )
             if from_here:
                 row[FROM_HERE] += 1
                 row[FROM_HERE_AT_THIS_TIME] += alike
-                if leaving_s // DAY_S % 7 == left_then_s // DAY_S % 7:
+                if weekday[LEAVES, now] == weekday[LEFT, then - 1]:
                     row[FROM_HERE_ON_THIS_WEEKDAY] += alike / UNLIKE
                 row[AFTER_THESE_TWO] += then > 1 and place[then - 2] == place[now - 1]
 
@@ -127,8 +139,8 @@ def _count(
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _alike(clock_s: float, other_s: float) -> float:
+def _alike(weekday: Floats, time_s: Floats, one: tuple[int, int], other: tuple[int, int]) -> float:
     """1 for the same time on the same kind of day, and less for others."""
-    apart_s = (clock_s - other_s + DAY_S / 2) % DAY_S - DAY_S / 2
-    same_kind = (clock_s // DAY_S % 7 >= SATURDAY) == (other_s // DAY_S % 7 >= SATURDAY)
+    apart_s = DAY_S / 2 - abs(abs(time_s[one] - time_s[other]) - DAY_S / 2)
+    same_kind = (weekday[one] >= SATURDAY) == (weekday[other] >= SATURDAY)
     return math.exp(-0.5 * (apart_s / LIKE_TIME_S) ** 2) * (1 if same_kind else 0.25)

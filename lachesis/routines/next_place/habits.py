@@ -8,7 +8,7 @@ from scipy.special import logsumexp, softmax
 
 from lachesis.learning.minimising import minimum
 from lachesis.routines.calendar import Floats
-from lachesis.routines.next_place.evidence import FEATURES, FROM_HERE, VISITS, Evidence
+from lachesis.routines.next_place.evidence import FEATURES, Evidence
 
 # Before any learning, each kind of evidence speaks equally for a place.
 PRIOR_WEIGHT, PRIOR_STRENGTH = 0.25, 30.0
@@ -16,12 +16,12 @@ RULED_OUT = -1e9
 
 
 def most_visited(evidence: Evidence) -> Floats:
-    return _shares(evidence.count(VISITS) * evidence.possible)
+    return _shares(evidence.visits)
 
 
 def markov(evidence: Evidence) -> Floats:
     """First order, updated after each visit. The most visited places settle ties."""
-    return _shares(evidence.count(FROM_HERE) + most_visited(evidence))
+    return _shares(evidence.moves + most_visited(evidence))
 
 
 def _shares(counts: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """An LSTM over the latest visits, which decides what kind of evidence counts just now.
 
-It knows places by how often they were visited and not by name, so one network can serve a group.
+It starts from the weights that habits have learned, and so needs few steps. It knows places by
+how often they were visited and not by name, so one network can serve a group.
 """
 
 from collections.abc import Sequence
@@ -12,25 +13,24 @@ from torch import Tensor, nn
 from lachesis.learning.training import Arrays, Batch, Schedule, outputs, train
 from lachesis.routines.calendar import DAY_S, HOUR_S, SATURDAY, Floats
 from lachesis.routines.next_place.evidence import FEATURES, Evidence
-from lachesis.routines.next_place.habits import PRIOR_WEIGHT, RULED_OUT, chances
+from lachesis.routines.next_place.habits import RULED_OUT, chances
 from lachesis.routines.next_place.itinerary import Itinerary
 
 WINDOW = 6
 NAMED_PLACES = 16  # the most visited; the others share one embedding
 EMBEDDING, HIDDEN, TIMING = 8, 32, 7
-BATCH, EPOCHS, MOST_STEPS = 64, 12, 2000
+BATCH, EPOCHS, MOST_STEPS = 128, 5, 500
 
 
 class Network(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, habits: Floats) -> None:
         super().__init__()
         self.places = nn.Embedding(NAMED_PLACES + 1, EMBEDDING)
         self.lstm = nn.LSTM(EMBEDDING + TIMING, HIDDEN, batch_first=True)
         self.dropout = nn.Dropout(0.3)
         self.heed = nn.Linear(HIDDEN, FEATURES + EMBEDDING)
         nn.init.zeros_(self.heed.weight)
-        nn.init.zeros_(self.heed.bias)
-        nn.init.constant_(self.heed.bias[:FEATURES], PRIOR_WEIGHT)
+        self.heed.bias = nn.Parameter(torch.tensor(np.pad(habits, (0, EMBEDDING))).float())
 
     def forward(self, batch: Batch) -> Tensor:
         states, _ = self.lstm(torch.cat([self.places(batch["visited"]), batch["timing"]], dim=2))
@@ -39,17 +39,15 @@ class Network(nn.Module):
         return (candidates @ heed[..., None])[..., 0].masked_fill(~batch["possible"], RULED_OUT)
 
 
-def learn_network(group: Sequence[tuple[Itinerary, Evidence]], seed: int) -> Network:
-    """From everyone's earlier moves. The later ones only draw the curve of held-out loss."""
-    earlier, later = [], []
-    for itinerary, evidence in group:
-        examples, rows = _examples(itinerary, evidence), evidence.lessons(itinerary.moves)
-        earlier.append(examples[rows[rows < itinerary.earlier]])
-        later.append(examples[rows[rows >= itinerary.earlier]])
-    lessons = _joined(earlier)
+def learn_network(
+    group: Sequence[tuple[Itinerary, Evidence]], habits: Floats, seed: int
+) -> Network:
+    """From everyone's earlier moves."""
+    parts = [_examples(each, evidence)[evidence.lessons(each.earlier)] for each, evidence in group]
+    lessons = Arrays(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
     epochs = min(EPOCHS, MOST_STEPS * BATCH / len(lessons))
-    schedule = Schedule(epochs, BATCH, learning_rate=5e-3, seed=seed)
-    return train("the next-place LSTM", Network, _loss, lessons, schedule, _joined(later))
+    schedule = Schedule(epochs, BATCH, learning_rate=1e-2, seed=seed)
+    return train("the next-place LSTM", lambda: Network(habits), _loss, lessons, schedule)
 
 
 def by_lstm(network: Network, itinerary: Itinerary, evidence: Evidence) -> Floats:
@@ -59,10 +57,6 @@ def by_lstm(network: Network, itinerary: Itinerary, evidence: Evidence) -> Float
 
 def _loss(network: Network, batch: Batch) -> Tensor:
     return nn.functional.cross_entropy(network(batch), batch["answer"])
-
-
-def _joined(parts: Sequence[dict[str, np.ndarray]]) -> Arrays:
-    return Arrays(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
 
 def _examples(itinerary: Itinerary, evidence: Evidence) -> Arrays:

@@ -119,8 +119,8 @@ def _methods(cases: Sequence[Case], lstm: bool, seed: int) -> dict[str, Method]:
     if lstm and sum(len(evidence.lessons(until)) for evidence, until in lessons) >= LSTM_LESSONS:
         from lachesis.routines.next_place.network import by_lstm, learn_network
 
-        network = learn_network([(case.itinerary, case.on_leaving) for case in cases], seed)
-        methods[choosing.LSTM] = partial(by_lstm, network)
+        group = [(case.itinerary, case.on_leaving) for case in cases]
+        methods[choosing.LSTM] = partial(by_lstm, learn_network(group, weights, seed))
     return methods
 
 
