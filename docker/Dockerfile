@@ -5,10 +5,12 @@ ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN python -m venv /opt/lachesis
 ENV PATH=/opt/lachesis/bin:$PATH PIP_NO_CACHE_DIR=1
 WORKDIR /source
-COPY requirements.txt .
-RUN pip install --index-url "$TORCH_INDEX" "$(grep '^torch==' requirements.txt)"
+COPY requirements*.txt ./
+# Alone, as that index lacks the pinned versions of what PyTorch needs.
+RUN pip install --no-deps --index-url "$TORCH_INDEX" "$(grep '^torch==' requirements.txt)"
+RUN pip install --requirement requirements.txt
 COPY . .
-RUN pip install --constraint requirements.txt '.[s3]'
+RUN pip install --constraint requirements.txt --constraint requirements-dev.txt '.[s3]'
 
 FROM python:3.11-slim
 RUN useradd --system --uid 10001 --user-group --create-home lachesis \

@@ -37,9 +37,10 @@ def are_installed() -> bool:
     return all((prefix() / name).exists() for name in needed)
 
 
-def install() -> None:
+def install(say: Callable[[str], None] = lambda _: None) -> None:
     if are_installed():
         return
+    say("Installing PostGIS and Redis (a download of about 100 MB, needed once)")
     # In a process of its own, which Ctrl-C can end at once, and whose files any account can run.
     result = subprocess.run(python_module(__name__), umask=0o022, capture_output=True, text=True)
     if not are_installed():

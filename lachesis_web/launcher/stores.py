@@ -39,9 +39,8 @@ def prepare(home: Home, say: Callable[[str], None]) -> list[Service]:
         _check_database(database_url)
     if redis_url:
         _check_broker(redis_url)
-    if not (database_url and redis_url) and not programs.are_installed():
-        say("Installing PostGIS and Redis (a download of about 100 MB, needed once)")
-        programs.install()
+    if not (database_url and redis_url):
+        programs.install(say)
     private = [] if redis_url else [broker()]
     if not database_url:
         postgres.prepare(home)

@@ -41,6 +41,7 @@ def checkout(tmp_path_factory):
     (folder / "pyproject.toml").write_text(PYPROJECT)
     (folder / "backend.py").write_text(BACKEND)
     (folder / "requirements.txt").touch()
+    (folder / "lachesis").mkdir()
     assert run(folder).stdout == f"{folder.parent} ['up']\n"
     return folder
 
@@ -78,3 +79,11 @@ def test_changed_requirements_are_installed_and_a_failure_heals(checkout):
 
     (checkout / "requirements.txt").write_text("")
     assert run(checkout).stdout == f"{checkout.parent} ['up']\n"
+
+
+def test_a_changed_kernel_has_those_that_may_call_it_compiled_again(checkout):
+    (compiled := checkout / "lachesis" / "caller.scan-1.py311.nbi").touch()
+    (checkout / "lachesis" / "plain.py").write_text("import polars")
+    assert (run(checkout).stderr, compiled.exists()) == ("", True)
+    (checkout / "lachesis" / "called.py").write_text("import numba")
+    assert ("Compiling" in run(checkout).stderr, compiled.exists()) == (True, False)
