@@ -1,11 +1,11 @@
-"""How REST answers are paged, and the one shape of an error."""
+"""How REST bodies are read and answers are paged, and the one shape of an error."""
 
 import errno
 import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from rest_framework import exceptions, views
+from rest_framework import exceptions, parsers, serializers, views
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.renderers import BaseRenderer
@@ -18,10 +18,30 @@ from lachesis.errors import InputError, ParamError
 
 logger = logging.getLogger(__name__)
 
+NO_CREDENTIALS = "Sign in, or send the header `Authorization: Bearer TOKEN`."
+
+
+class Form(parsers.FormParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        fields = super().parse(*args, **kwargs)
+        # curl's -d calls whatever it sends a form.
+        if any(name.lstrip().startswith("{") for name in fields):
+            raise exceptions.ParseError("Send JSON with Content-Type: application/json.")
+        return fields
+
+
+class Paging(serializers.Serializer[Any]):
+    limit = serializers.IntegerField(min_value=1, required=False)
+    offset = serializers.IntegerField(min_value=0, required=False)
+
 
 class Pages(LimitOffsetPagination):
     default_limit = 1_000
     max_limit = 100_000
+
+    def get_limit(self, request: Request) -> int | None:
+        Paging(data=request.query_params).is_valid(raise_exception=True)  # DRF would ignore them
+        return super().get_limit(request)
 
 
 class AnyAccept(DefaultContentNegotiation):
@@ -54,6 +74,8 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         error = exceptions.ValidationError(error.problems)
     elif isinstance(error, InputError):
         error = exceptions.ParseError(str(error))
+    elif isinstance(error, exceptions.NotAuthenticated):
+        error.detail = exceptions.ErrorDetail(NO_CREDENTIALS)
     elif isinstance(error, OUTAGES):
         logger.error("The database failed: %s", type(error.__cause__ or error).__name__)
         error = Unavailable()

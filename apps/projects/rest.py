@@ -94,6 +94,8 @@ class ProjectView(GuardsEdits):
 class RowOfProject(serializers.PrimaryKeyRelatedField[Any]):
     """The id of a row. One from another project does not exist."""
 
+    default_error_messages = {"does_not_exist": "Nothing here has the id {pk_value}."}
+
     def __init__(self, **options: Any) -> None:
         super().__init__(pk_field=serializers.UUIDField(), **options)
 

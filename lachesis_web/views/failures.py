@@ -15,7 +15,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if _is_from_program(request):
-        return _failure(request, 404, "There is no such address.")
+        return _failure(request, 404, "There is no such address. The page /api/ lists them.")
     return render(request, "404.html", status=404)
 
 

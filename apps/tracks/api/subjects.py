@@ -3,13 +3,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.jobs.text import storable
 from apps.projects.access import project_for
 from apps.projects.models import Project, Role
 from apps.projects.rest import WITHOUT_PUT, ProjectView, RowOfProject
@@ -51,6 +52,9 @@ class MergeSerializer(serializers.Serializer[Any]):
     into = RowOfProject(queryset=Subject.objects.all())
 
 
+@extend_schema_view(
+    list=extend_schema(parameters=[OpenApiParameter("name", many=True, description="Exact names.")])
+)
 class Subjects(
     TakesTurns,
     mixins.UpdateModelMixin,
@@ -65,6 +69,10 @@ class Subjects(
     queryset = Subject.objects.listed()
     serializer_class = SubjectSerializer
     http_method_names = WITHOUT_PUT
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        names = [storable(name) for name in self.request.query_params.getlist("name")]
+        return queryset.filter(name__in=names) if names else queryset
 
     def take_turn(self) -> None:
         if self.request.method == "DELETE":

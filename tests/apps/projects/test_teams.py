@@ -126,7 +126,8 @@ def test_edits_of_two_fields_both_count(owner):
 
 
 def test_an_unknown_address_gives_the_one_shape_of_an_error(owner):
-    assert owner.get("nothing/").json() == {"detail": "There is no such address.", "fields": {}}
+    detail = "There is no such address. The page /api/ lists them."
+    assert owner.get("nothing/").json() == {"detail": detail, "fields": {}}
 
 
 def test_a_server_that_is_called_by_another_name_says_what_to_set(owner):
