@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import F
@@ -67,12 +68,14 @@ def withdraw(upload: Upload) -> None:
         devices = {*upload.chunks.values_list("series__device", flat=True).distinct()}
         devices.update(upload.deployments.values_list("device", flat=True))
         devices.update(upload.sample_files.values_list("series__device", flat=True))
-        with losing(project, devices) if devices else nullcontext():
+        with losing(project, devices, since=upload.created) if devices else nullcontext():
             upload.delete()
 
 
 @contextmanager
-def losing(project: Project, devices: Collection[UUID]) -> Iterator[None]:
+def losing(
+    project: Project, devices: Collection[UUID], since: datetime | None = None
+) -> Iterator[None]:
     """Wraps the deletion of some of these devices' data. Use with the project's turn held."""
     touched = project.subjects.filter(pk__in=subjects_of(project, devices))
     sizes = touched.values_list("pk", F("fixes") + F("samples"))
@@ -82,7 +85,7 @@ def losing(project: Project, devices: Collection[UUID]) -> Iterator[None]:
     settle_deployments(project)
     recount(project, before)
     losers = [pk for pk, size in sizes.all() if size < before[pk]]
-    losing_fixes.send(Subject, project=project, subjects=losers)
+    losing_fixes.send(Subject, project=project, subjects=losers, since=since)
     project.devices.filter(pk__in=devices, series=None, deployments=None).delete()
     # People's checks wait for the fixes to come back.
     touched.filter(series=None, deployments=None, checks=None).delete()
