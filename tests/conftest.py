@@ -4,6 +4,8 @@ from pathlib import Path
 
 import django
 import pytest
+from django.core.management.commands import flush
+from django.db import connection
 from hypothesis import HealthCheck, settings
 
 from tests.services import running_services, server  # noqa: F401 (a fixture)
@@ -30,6 +32,12 @@ django.setup()
 del os.environ["DJANGO_SETTINGS_MODULE"]
 
 
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that parallel processes end together."""
+    slow = ("tests/browser/", "tests/lachesis_web/", "tests/test_docs.py")
+    items.sort(key=lambda item: not item.nodeid.startswith(slow))
+
+
 def pytest_unconfigure():
     HOME.cleanup()
 
@@ -37,5 +45,14 @@ def pytest_unconfigure():
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Starts the home's servers when a test first needs the database."""
-    with running_services(HOME.name):
+    with running_services(HOME.name), pytest.MonkeyPatch.context() as patch:
+        # Between tests, truncating sixty tables and making their permissions again takes longer
+        # than most tests do.
+        patch.setattr(connection.ops.__class__, "sql_flush", delete_rows)
+        patch.setattr(flush, "emit_post_migrate_signal", lambda *_: None)
         yield
+
+
+def delete_rows(operations, style, tables, **_):
+    emptied = set(tables) - {"auth_permission", "django_content_type"}
+    return ["".join(f"DELETE FROM {operations.quote_name(table)};" for table in emptied)]

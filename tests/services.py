@@ -57,7 +57,7 @@ class Server:
         others = {"DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE"}
         self.env = {name: value for name, value in os.environ.items() if name not in others}
         self.env |= {"LACHESIS_HOME": str(home_dir), "LACHESIS_WORKERS": "2", **variables}
-        self.process = None
+        self.process = self.cookies = None
 
     def __enter__(self):
         return self
@@ -98,12 +98,18 @@ class Server:
         return result.stdout.strip()
 
     def sign_in(self, page):
+        """Opens the home page as admin. A link takes a second to make, so its session is kept."""
+        if self.cookies:
+            page.context.add_cookies(self.cookies)
+            page.goto(self.url)
+            return
         path = subprocess.check_output(
             processes.python_module("django", "welcome"),
             env=self.env | {"DJANGO_SETTINGS_MODULE": "lachesis_web.settings"},
             text=True,
         )
         page.goto(self.url + path.strip())
+        self.cookies = page.context.cookies()
 
     def worker_pids(self):
         """The processes that run jobs, without the parent that hands them out."""

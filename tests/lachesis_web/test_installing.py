@@ -24,12 +24,10 @@ def test_the_wheel_serves_pages_and_runs_a_job(tmp_path, monkeypatch):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
     [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
     zipfile.ZipFile(wheel).extractall(packages)
-    # Compiled kernels are borrowed too, which numba accepts if their sources look unchanged.
-    for source in (ROOT / "lachesis").rglob("*.py"):
-        shutil.copystat(source, installed := packages / source.relative_to(ROOT))
-        for kernel in source.parent.glob(f"__pycache__/{source.stem}.*.nb?"):
-            (installed.parent / "__pycache__").mkdir(exist_ok=True)
-            shutil.copy(kernel, installed.parent / "__pycache__")
+    # Compiled kernels are borrowed too, which numba accepts as their sources are the same.
+    for kernel in (ROOT / "lachesis").rglob("*.nb?"):
+        (installed := packages / kernel.relative_to(ROOT)).parent.mkdir(exist_ok=True)
+        shutil.copy(kernel, installed)
     # The libraries are borrowed. A folder named this way has its own .pth files ignored, so the
     # checkout is out of reach.
     (packages / "libraries.pth").write_text(site.getsitepackages()[0])

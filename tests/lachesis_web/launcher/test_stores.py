@@ -8,7 +8,7 @@ import pytest
 
 from lachesis_web.home import Home, SetupError
 from lachesis_web.launcher import processes, stores
-from tests.services import free_port, listening_addresses, running_services
+from tests.services import free_port, listening_addresses, running_services, wait_for
 
 
 def query(environment, statement):
@@ -77,6 +77,7 @@ def test_only_this_homes_processes_are_ended(home):
         cat(processes.marked_environment(Home(home.path / "nested"))) as neighbour,
         cat(os.environ | {"LACHESIS_HOME": str(home.path)}) as users_shell,
     ):
+        wait_for(lambda: processes.serving(home))  # A process that is starting shows no mark yet.
         processes.end_all(home)
         assert leftover.wait(10) != 0
         assert (neighbour.poll(), users_shell.poll()) == (None, None)

@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -46,6 +47,15 @@ def test_the_printed_link_signs_in_and_stays_out_of_the_logs(launched):
 def test_only_the_web_server_listens_and_only_on_loopback(launched):
     assert listening_addresses(launched.home) == {("127.0.0.1", urlsplit(launched.url).port)}
     assert len(launched.worker_pids()) == 2
+
+
+@pytest.mark.parametrize("role", ["scheduler", "watcher"])
+def test_a_process_with_no_port_shows_its_health_check_a_pulse(launched, role):
+    pulse = wait_for(lambda: next(launched.home.run.glob(f"{role}.pulse"), None))
+    assert (
+        f"/data/run/{pulse.name} "
+        in (Path(__file__).parents[3] / "docker/compose.yaml").read_text()
+    )
 
 
 def test_a_second_launch_points_to_the_first(launched):
