@@ -8,6 +8,9 @@ MINUTE_S = 60.0
 DAY_S = 86_400.0
 # Fixes this close follow the path. Between later ones, the subject may have gone anywhere.
 DENSE_S = 5 * MINUTE_S
+# Between dense fixes, a slow animal moves no farther than GPS error, and turns at random even as
+# it travels. Over this long, its travel stands out.
+SPAN_S = 15 * MINUTE_S
 # Holds GPS error, and the error of a POI that was marked by eye.
 BUFFER_M = 50.0
 
@@ -44,6 +47,12 @@ def for_smot(interval_s: Floats) -> dict[str, Floats]:
         "path_m": np.full_like(interval_s, 100),
         "buffer_m": np.full_like(interval_s, BUFFER_M),
     }
+
+
+def span_for(interval_s: Floats, min_duration_s: float | None) -> Floats:
+    """How long DDB-SMoT's steps should take, or 0 for from each fix to the next."""
+    span_s = SPAN_S if min_duration_s is None else min(SPAN_S, min_duration_s / 1.5)
+    return np.where(interval_s <= DENSE_S, span_s, 0)
 
 
 def for_ddb(interval_s: Floats, dividing_step_m: Floats) -> dict[str, Floats]:

@@ -23,6 +23,7 @@ Thresholds = dict[str, float]
 DISTANCES_M = (5, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1_000, 2_000)
 TURNS_DEG = (0, 15, 30, 45, 60, 90, 120, 150)
 STRAIGHT_FIXES = (0, 1, 2, 3, 5, 10, 20, 60)
+SPANS_S = (0, 120, 300, 600, 900, 1_800)
 MAX_SWEEPS = 3
 
 
@@ -52,7 +53,7 @@ class Detector:
 
 def detectors(pois: pl.DataFrame | None = None) -> list[Detector]:
     """All of them. IB-SMoT is left out unless there are POIs."""
-    turning = {"min_turn_deg": TURNS_DEG, "max_straight_fixes": STRAIGHT_FIXES}
+    turning = {"min_turn_deg": TURNS_DEG, "max_straight_fixes": STRAIGHT_FIXES, "span_s": SPANS_S}
 
     def smot(variant: str, find: Callable[..., Stops], **ladders: Sequence[float]) -> Detector:
         return Detector(f"{variant.upper()}-SMoT", "smot", {"variant": variant}, find, ladders)

@@ -114,6 +114,36 @@ def test_walks_follow_the_definition_and_share_no_fix(origin, steps, variant, **
         assert position == fixes.select("lon", "lat").row(first + middle)
 
 
+@settings(max_examples=50)
+@given(
+    steps=st.lists(
+        st.tuples(st.sampled_from([0, 60, 60, 2 * DAY]), st.integers(-2, 2)), min_size=2, max_size=60
+    ),
+    max_straight_fixes=st.integers(0, 3),
+)
+def test_stops_with_a_span_neither_overlap_nor_cross_a_gap(steps, max_straight_fixes):
+    seconds, east = np.cumsum(steps, axis=0).T
+    limits = {"max_step_m": 130, "max_straight_fixes": max_straight_fixes, "min_duration_s": 1}
+    fixes = laid_out(100 * east, seconds)
+    stays = find_smot_stops(fixes, span_s=240, **limits).stays
+    assert (stays["duration_s"] < DAY).all()
+    assert (stays["start"][1:] >= stays["end"][:-1]).all()
+    assert stays["fixes"].sum() <= fixes.height
+
+
+def test_a_slow_walk_in_gps_error_is_told_from_rests_by_longer_steps():
+    """Four hours each, in turn, with a fix a minute. The walk makes 10 m of it, and error 5 m."""
+    walking = np.arange(2 * DAY // 60) // 240 % 2
+    error_m = np.random.default_rng(0).normal(0, 5, (len(walking), 2)) @ [1, 1j]
+    fixes = laid_out(10 * walking.cumsum() + error_m, np.arange(len(walking)) * 60)
+    stays, chosen = find_smot_stops(fixes)
+    assert chosen["span_s"].item() == 900
+    rests = [(8 * HOUR * rest, 8 * HOUR * rest + 4 * HOUR) for rest in range(6)]
+    assert np.array(spans(stays)) == pytest.approx(np.array(rests), abs=600)
+    # Short stops cannot be seen in long steps.
+    assert find_smot_stops(fixes, min_duration_s=300).chosen["span_s"].item() == 0
+
+
 def test_a_week_of_jitter_at_one_fix_a_second_is_one_stop():
     stays = find_smot_stops(laid_out(shape("parked", 7 * DAY) / 15)).stays
     assert stays.height == 1

@@ -23,7 +23,7 @@ class SmotParams(Params):
         None,
         title="Smallest turn",
         description="In DDB- and DB-SMoT, a change of heading this sharp is a sign of lingering. "
-        "Left empty, it is 90°, or 30° for DDB-SMoT on a long track of sparse fixes.",
+        "Left empty, it is 90°, or 30° for DDB-SMoT on a long track.",
         ge=0,
         le=180,
     )
@@ -42,6 +42,15 @@ class SmotParams(Params):
         "Left empty, it is from one to a minute's worth, to suit the time between fixes.",
         ge=0,
         le=1_000_000,
+    )
+    span_s: float | None = Field(
+        None,
+        title="Time of a step",
+        description="In DDB- and DB-SMoT, steps and turns are measured between fixes this far "
+        "apart, or with 0 from each to the next. Left empty, it is 15 minutes for DDB-SMoT on a "
+        "long track of dense fixes, and otherwise 0.",
+        ge=0,
+        le=86_400,
     )
     path_m: float | None = Field(
         None,
@@ -100,7 +109,7 @@ ANALYSIS = Analysis(
     method="Stops were found by a SMoT method, as clusters of turns with short steps (ddb; Sun "
     "2016), of turns alone (db; Rocha et al. 2010) or of slow fixes (cb; Palma et al. 2008), or as "
     "runs inside points of interest (ib; Alvares et al. 2007), and placed at their medoids.",
-    version=2,
+    version=3,
     params=SmotParams,
     scope=Scope.SUBJECT,
     takes=("fixes", "pois", "categories"),
