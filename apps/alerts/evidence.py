@@ -26,7 +26,7 @@ def evidence_for(alert: Alert) -> dict[str, list[dict[str, Any]]]:
     subject = str(alert.subject_id)
     margin = max(LEAST_MARGIN, (alert.time - alert.start) / 2)
     start, end = alert.start - margin, min(alert.end, alert.time + 12 * margin) + margin
-    fixes = usable(recent_fixes(FixStore(alert.project), subject, start, end))
+    fixes = usable(recent_fixes(FixStore(alert.project), [subject], start, end))
     tables = {"actual": _thinned(fixes.select("time", "lon", "lat"), MOST_FIXES)}
     run = alert.run if alert.run and alert.run.has_results else current_run(alert.project)
     if run and fixes.height:

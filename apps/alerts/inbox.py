@@ -4,6 +4,7 @@ from uuid import UUID, uuid5
 
 import polars as pl
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.alerts.models import Alert, Delivery, Watch
 from apps.forecast.store import current_run
@@ -17,7 +18,7 @@ from lachesis.alerts.tables import ALERTS, Cause
 
 def take_signs(project: Project, run: Run | None, signs: pl.DataFrame) -> None:
     """Raise an alert for each new episode, and carry on those that are under way."""
-    live = project.alerts.filter(live=True, subject__in=signs["subject"].unique())
+    live = _standing(project).filter(live=True, subject__in=signs["subject"].unique())
     latest = live.order_by("subject_id", "-time").distinct("subject_id")
     earlier = table(latest, ALERTS)
     changed = episodes(signs, earlier).join(earlier, ALERTS.names(), "anti")
@@ -52,7 +53,7 @@ def adopt_latest_run(project: Project) -> None:
             return
         project.alerts.filter(live=False, state=Alert.State.OPEN).delete()
         found = read_output(run, "alerts").cast(ALERTS)
-        overlapping = found.join(table(project.alerts.all(), ALERTS), "subject").filter(
+        overlapping = found.join(table(_standing(project), ALERTS), "subject").filter(
             pl.col("start") <= pl.col("end_right") + CALM,
             pl.col("start_right") <= pl.col("end") + CALM,
         )
@@ -72,6 +73,10 @@ def adopt_latest_run(project: Project) -> None:
             ),
             batch_size=2_000,
         )
+
+
+def _standing(project: Project) -> QuerySet[Alert]:
+    return project.alerts.exclude(state=Alert.State.CLEARED)
 
 
 def _fields(row: dict[str, object]) -> dict[str, object]:

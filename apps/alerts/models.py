@@ -48,6 +48,7 @@ class Alert(models.Model):
         OPEN = "open"
         ACKNOWLEDGED = "acknowledged"
         DISMISSED = "dismissed"
+        CLEARED = "cleared"  # by fixes that came late
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     project = models.ForeignKey(Project, models.CASCADE, related_name="alerts")

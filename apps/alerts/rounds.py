@@ -9,11 +9,11 @@ from uuid import UUID
 
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.db.models import F, Q
 from django.utils import timezone
 
 from apps.alerts.sending import channels_due, send_due
-from apps.live.models import Feed
+from apps.live.models import UNREAD, Feed
+from apps.projects.pulse import pulse
 
 if TYPE_CHECKING:
     from apps.alerts.watching import ProjectWatcher
@@ -45,6 +45,7 @@ class Watcher:
                 began = time.monotonic()
                 self.look(timezone.now())
                 self.send()
+                pulse("watcher")
                 time.sleep(max(ROUND_S - (time.monotonic() - began), 0))
             except DatabaseError as error:
                 logger.warning("The database is out of reach: %s", error)
@@ -55,8 +56,7 @@ class Watcher:
         if now - self.last_round >= GRACE:
             self.awake_since = now
         self.last_round, for_silence = now, now >= self.silence_due
-        unread = Q(time__gt=F("bookmark__time")) | Q(bookmark=None, time__isnull=False)
-        feeds = Feed.objects.all() if for_silence else Feed.objects.filter(unread)
+        feeds = Feed.objects.all() if for_silence else Feed.objects.filter(UNREAD)
         wanted = set(feeds.order_by().values_list("project", flat=True).distinct())
         if for_silence:
             self.silence_due = now + SILENCE_EVERY

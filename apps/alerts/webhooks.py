@@ -22,9 +22,8 @@ MOST_ADDRESSES = 3
 _SECRET_PREFIX = "whsec_"
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
-# Some releases of Python take these for global.
 _AZURE_HOST = ip_address("168.63.129.16")  # looks public, and is each machine's own host
-_PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
+_PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # global to some releases of Python
 
 
 class Undelivered(Exception):

@@ -17,7 +17,7 @@ from apps.projects.models import Project
 from apps.tracks.chunks import CHUNK_FIXES, read_chunks, write_chunks
 from apps.tracks.editing import editing, losing
 from apps.tracks.models import Chunk, Subject
-from apps.tracks.recount import subjects_of
+from apps.tracks.recount import save_counts, subjects_of
 from apps.tracks.roster import Roster
 from apps.tracks.store import FixStore
 from lachesis.errors import InputError
@@ -127,12 +127,7 @@ def _append(store: FixStore, fixes: pl.DataFrame) -> None:
         subject.revision += 1
         subject.fixes += after[pk] - before.get(pk, 0)
         subject.extend_to(first, last)
-    Subject.objects.bulk_create(
-        subjects.values(),
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["fixes", "first", "last", "revision"],
-    )
+    save_counts(subjects.values())
     store.project.revise()
 
 

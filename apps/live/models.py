@@ -1,6 +1,7 @@
 import uuid
 
 from django.db import models
+from django.db.models import F, Q
 
 from apps.projects.models import Project, User
 from apps.tracks.models import NAME_LENGTH
@@ -68,6 +69,10 @@ class Bookmark(models.Model):
 
     def __str__(self) -> str:
         return f"{self.feed} to {self.time}"
+
+
+# Of feeds: those whose latest fix alerts have yet to read.
+UNREAD = Q(time__gt=F("bookmark__time")) | Q(bookmark=None, time__isnull=False)
 
 
 class Fix(models.Model):

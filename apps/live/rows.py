@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 from django.db import connection
+from django.db.models import Q
 
 from apps.live.models import READINGS
 from apps.tracks.store import FixStore, table
@@ -44,9 +45,9 @@ def without_empty_columns(fixes: pl.DataFrame) -> pl.DataFrame:
     return fixes.drop(empty)
 
 
-def feeds_of(store: FixStore, **filters: Any) -> pl.DataFrame:
+def feeds_of(store: FixStore, *conditions: Q, **filters: Any) -> pl.DataFrame:
     """`FEEDS`, with the `series` of each and the `subject` of its latest fix, once it has them."""
-    feeds = table(store.project.feeds.filter(**filters), FEEDS, feed="id")
+    feeds = table(store.project.feeds.filter(*conditions, **filters), FEEDS, feed="id")
     feeds = feeds.join(
         store.series.drop("subject"), ["device", "name"], "left", maintain_order="left"
     )

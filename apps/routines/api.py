@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from apps.jobs.tasks import wake
 from apps.projects.models import Role
 from apps.projects.rest import ProjectView, RowOfProject
-from apps.routines.fitted import routine_in, run_with_routines
+from apps.routines.fitted import routine_in, run_with_routines, sources_of
 from apps.routines.models import Synthesis
 from apps.runs.api import FILE
 from apps.runs.downloads import download
@@ -196,6 +196,7 @@ class Subjects(RoutineView):
             simulated=True,
             fitted_by=self.run,
             subject=routine.subject,
+            sources=sources_of(self.run, routine),
             name=body["name"],
             count=body["count"],
             **_drawn(body),

@@ -19,6 +19,14 @@ def run_with_routines(project: Project, asked: Run | None) -> Run:
     return run
 
 
+def sources_of(run: Run, routine: FittedRoutine) -> dict[str, int]:
+    """The subjects that a routine was fitted to, and their revisions then."""
+    everyone = table_of(run, "time_by_month")["subject"].unique()
+    return {
+        each: run.subjects[each] for each in ([routine.subject] if routine.subject else everyone)
+    }
+
+
 def routine_in(run: Run, subject: UUID | None) -> FittedRoutine:
     tables = {name: table_of(run, name) for name in TABLES}
     return routine_of(tables, str(subject) if subject else None)

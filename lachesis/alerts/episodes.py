@@ -24,3 +24,17 @@ def episodes(signs: pl.DataFrame, earlier: pl.DataFrame | None = None) -> pl.Dat
         .with_columns(pl.col("causes").list.unique(maintain_order=True).list.join(" "))
         .select(*ALERTS)
     )
+
+
+def disproved(silences: pl.DataFrame, tracks: pl.DataFrame) -> pl.DataFrame:
+    """Those alerts in whose span the tracks now have no gap as long as the one that raised them."""
+    fixes = tracks.select(pl.col("subject").cast(pl.String), fix="time")
+    inside = (
+        silences.join(fixes, "subject")
+        .filter(pl.col("fix").is_between("start", "end", "none"))
+        .group_by("subject", "time")
+        .agg(times=pl.concat([pl.first("start"), pl.col("fix").sort(), pl.first("end")]))
+    )
+    longest = pl.col("times").list.diff().list.max()
+    found = silences.join(inside, ["subject", "time"])
+    return found.filter(longest < pl.col("time") - pl.col("start")).drop("times")

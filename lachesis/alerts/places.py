@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from lachesis.alerts.tables import HALTS
-from lachesis.geodesy import EARTH_RADIUS_M, METRES_PER_DEGREE
+from lachesis.geodesy import METRES_PER_DEGREE
+from lachesis.places.geometry import in_space
 
 NEAR_M = 200
 # One is too few: a thief's yard would be known from its second use.
@@ -41,9 +42,3 @@ class KnownPlaces:
     def visits(self, lon: np.ndarray, lat: np.ndarray) -> NDArray[np.int64]:
         """How many halts lie near each position, at any time."""
         return self.tree.query_ball_point(in_space(lon, lat), NEAR_M, return_length=True)
-
-
-def in_space(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    east, north = np.radians(lon, dtype=float), np.radians(lat, dtype=float)
-    unit = (np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north))
-    return EARTH_RADIUS_M * np.column_stack(unit)

@@ -12,8 +12,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from lachesis.alerts.places import in_space
 from lachesis.geodesy import METRES_PER_DEGREE
+from lachesis.places.geometry import in_space
 from lachesis.tables.tracks import bounds
 
 Integers = NDArray[np.int64]

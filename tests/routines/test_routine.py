@@ -163,6 +163,15 @@ def test_a_group_shares_one_model_and_otherwise_subjects_do_not_meet():
     assert_frame_equal(routines(anna, bo)["weeks"].filter(subject="anna"), routines(anna)["weeks"])
 
 
+def test_a_group_of_chosen_members_knows_nothing_of_the_others():
+    anna, bo = visits_of(office_life(3), "anna"), visits_of(office_life(3, 1), "bo")
+    cy = visits_of(office_life(3, 2, work=CABIN), "cy")
+    chosen = routines(anna, bo, cy, as_group=True, members="anna, bo, nobody")
+    assert_frame_equal(chosen["whereabouts"], routines(anna, bo, as_group=True)["whereabouts"])
+    assert set(chosen["time_by_month"]["subject"]) == {"anna", "bo"}
+    assert "for 1 of the subjects" in chosen["routines"]["note"].item()
+
+
 def test_too_little_says_how_much_is_needed():
     found = routines(visits_of([(HOME, 0, 10)]))
     assert found["weeks"].is_empty()

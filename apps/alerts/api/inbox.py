@@ -16,6 +16,12 @@ from apps.projects.rest import WITHOUT_PUT, ProjectView, RowOfProject
 from apps.tracks.models import Subject
 
 
+def _by_people(state: str) -> str:
+    if state == Alert.State.CLEARED:
+        raise serializers.ValidationError("Only late fixes clear an alert. Dismiss a false one.")
+    return state
+
+
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):
     kind = serializers.CharField(source="channel.kind")
 
@@ -43,6 +49,9 @@ class AlertSerializer(serializers.ModelSerializer[Alert]):
     def get_causes(self, alert: Alert) -> list[str]:
         return alert.causes.split()
 
+    def validate_state(self, state: str) -> str:
+        return _by_people(state)
+
 
 class AlertQuery(serializers.Serializer[Any]):
     state = serializers.ChoiceField(Alert.State.choices, required=False)
@@ -52,7 +61,7 @@ class AlertQuery(serializers.Serializer[Any]):
 
 class DecisionSerializer(serializers.Serializer[Any]):
     alerts = serializers.ListField(child=serializers.UUIDField(), max_length=10_000)
-    state = serializers.ChoiceField(Alert.State.choices)
+    state = serializers.ChoiceField(Alert.State.choices, validators=[_by_people])
 
 
 class Alerts(ProjectView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Alert]):

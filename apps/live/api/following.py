@@ -72,7 +72,7 @@ class Feeds(ProjectView, mixins.DestroyModelMixin, viewsets.GenericViewSet[Feed]
         feed = feeds_of(store, pk=self.get_object().pk).row(0, named=True)
         if not feed["subject"]:
             return Response({"time": [], "lon": [], "lat": []})
-        fixes = recent_fixes(store, feed["subject"], feed["time"] - last, feed["time"])
+        fixes = recent_fixes(store, [feed["subject"]], feed["time"] - last, feed["time"])
         own = fixes.filter(device=feed["device"]).select("time", "lon", "lat")
         thinned = own.reverse().gather_every(own.height // MOST_TRAIL_FIXES + 1).reverse()
         return Response(thinned.to_dict(as_series=False))

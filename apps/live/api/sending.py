@@ -16,6 +16,7 @@ from apps.live import protocols
 from apps.live.ingest import ingest
 from apps.live.keys import credentials, find_key, note_use
 from apps.live.models import Key
+from apps.projects.conventions import TooLarge
 from apps.projects.rates import over_limit
 from apps.projects.rest import ProjectView
 from lachesis.errors import InputError
@@ -23,11 +24,6 @@ from lachesis.errors import InputError
 MAX_BODY_BYTES = 5_000_000
 MESSAGES_PER_MINUTE = 30_000
 Message = Mapping[str, Any]
-
-
-class TooLarge(exceptions.APIException):
-    status_code = 413
-    default_detail = f"A message can be at most {MAX_BODY_BYTES / 1e6:.0f} MB. Split it."
 
 
 class NoLength(exceptions.APIException):
@@ -130,7 +126,7 @@ def _body(request: Request) -> bytes:
         raise NoLength
     body = request.stream.read(MAX_BODY_BYTES + 1) if request.stream else b""
     if len(body) > MAX_BODY_BYTES:
-        raise TooLarge
+        raise TooLarge(f"A message can be at most {MAX_BODY_BYTES / 1e6:.0f} MB. Split it.")
     return body
 
 

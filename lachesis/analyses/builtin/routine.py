@@ -45,6 +45,13 @@ class RoutineParams(Params):
         "all days are alike.",
     )
     as_group: AsGroup = False
+    members: list[str] | None = Field(
+        None,
+        min_length=1,
+        max_length=10_000,
+        title="Only these subjects",
+        description="Their names or, on a server, their ids. Left empty, all are modelled.",
+    )
     half_life_s: float = Field(
         3 * WEEK_S,
         ge=DAY_S,
@@ -70,6 +77,13 @@ class RoutineParams(Params):
     synthesized_weeks: int = Field(4, ge=1, le=1000, title="Weeks to synthesize")
     seed: Seed = 0
 
+    @field_validator("members", mode="before")
+    @classmethod
+    def _listed(cls, members: object) -> object:
+        """As a command line gives them, too."""
+        listed = isinstance(members, str | int) and str(members).split(",")
+        return [each.strip() for each in listed] if listed else members
+
     @field_validator("slot_s")
     @classmethod
     def _divides_a_day(cls, slot_s: int) -> int:
@@ -84,7 +98,8 @@ def compute(params: RoutineParams, tables: Tables) -> Tables:
     from lachesis.routines.sites import Sites, position_error_m
     from lachesis.routines.study import Study
 
-    visits = tables["visits"]
+    is_member = pl.col("subject").is_in(params.members) if params.members else True
+    visits, trips = tables["visits"].filter(is_member), tables["trips"].filter(is_member)
     destinations, clock = on_clock(tables["destinations"], params.clock)
     error_m = params.position_error_m or position_error_m(visits, destinations)
     study = Study(
@@ -97,7 +112,12 @@ def compute(params: RoutineParams, tables: Tables) -> Tables:
         params.seed,
     )
     found = study.of_all(visits, destinations, group=params.as_group)
-    found["routes"] = routes_of(tables["trips"])
+    if absent := set(params.members or ()).difference(visits["subject"]):
+        # No error, or deleting a member would stop every later update of the map.
+        note = f"No stops were found for {len(absent):,} of the subjects that were chosen."
+        notes = pl.concat_str(pl.lit(note), "note", separator=" ", ignore_nulls=True)
+        found["routines"] = found["routines"].with_columns(note=notes)
+    found["routes"] = routes_of(trips)
     return found | resolved(params, position_error_m=error_m, clock=clock)
 
 

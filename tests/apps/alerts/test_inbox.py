@@ -42,6 +42,25 @@ def test_silence_is_timed_from_the_last_new_fix_and_can_be_switched_off(owner, a
     assert len(arrive(minutes_later=600)) == 1
 
 
+def test_fixes_that_were_only_held_back_clear_a_silence(owner, arrive):
+    track = journey(("drive", 100), ("stand", 40))
+    arrive(track[:10])
+    (silent,) = arrive(minutes_later=31)
+    assert owner.patch(f"alerts/{silent['id']}/", {"state": "cleared"}).status_code == 400
+    assert [(each["causes"], each["state"]) for each in arrive(track[10:])] == [
+        (["long_stop"], "open"),
+        (["silence"], "cleared"),
+    ]
+
+
+def test_a_gap_is_cleared_only_once_late_fixes_have_filled_it(project, arrive):
+    track = journey(("drive", 100))
+    arrive(pl.concat([track[:10], track[95:]]))
+    assert [each["state"] for each in arrive(track[10:50])] == ["open"]
+    file_if_free(project)
+    assert [each["state"] for each in arrive(track[50:70])] == ["cleared"]
+
+
 def test_a_server_that_was_down_gives_devices_time_to_be_heard(owner, arrive):
     arrive(journey(("drive", 10)))
     watcher, back = Watcher(), timezone.now() + timedelta(hours=8)

@@ -65,3 +65,20 @@ def test_synthesized_weeks_are_exported_and_saved_as_simulated_subjects(ids, own
     scores = owner.rows(f"routines/likelihood/?subject={ids['anna']}")
     assert set(routines["subject"]) == set(ids)
     assert {each["subject"]: each for each in scores}["synthesized-1"]["known_share"] == 1
+
+
+def test_saved_weeks_go_with_any_subject_that_they_came_from(ids, owner):
+    def save(name, **whose):
+        owner.finish(owner.post("routines/synthesized/subjects/", {"name": name, **whose}))
+
+    save("like anna", subject=ids["anna"])
+    save("like bo", subject=ids["bo"])
+    owner.run("routine", as_group=True, members=[ids["anna"], ids["bo"]])
+    save("like both")
+    owner.delete(f"subjects/{ids['brief']}/")
+    assert len(owner.subjects()) == 5
+    owner.delete(f"subjects/{ids['anna']}/")
+    assert set(owner.subjects()) == {"bo", "like bo-1"}
+    assert [each["title"] for each in owner.rows("uploads/") if "like" in each["title"]] == [
+        "like bo.parquet"
+    ]
