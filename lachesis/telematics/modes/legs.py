@@ -87,7 +87,9 @@ def _explained(legs: pl.DataFrame, steps: Steps, shakes: pl.DataFrame) -> pl.Dat
         shake=np.where(windows, shaken / np.maximum(windows, 1), np.nan),
     )
     is_sparse = (pl.col("spacing_s").fill_nan(0) > MAX_SPACING_S) & pl.col("shake").is_nan()
-    untold = is_sparse | (pl.col("typical_mps").fill_nan(0) > MAX_SPEED_MPS)
+    # Underground, a phone stays at one station and then leaps to the next, which is no flight.
+    typical, mean = (pl.col(name).fill_nan(0) for name in ("typical_mps", "mean_mps"))
+    untold = is_sparse | ((typical > MAX_SPEED_MPS) & (mean > MAX_SPEED_MPS / 4))
     legs = legs.with_columns(
         is_sparse=is_sparse,
         mode=pl.when(untold).then(pl.lit(UNKNOWN)).otherwise("mode"),

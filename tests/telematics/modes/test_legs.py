@@ -125,6 +125,14 @@ def test_it_says_unknown_rather_than_guess(every_s, step_deg, cause):
     assert cause in reason
 
 
+def test_a_metro_whose_position_leaps_from_station_to_station_is_no_flight():
+    seconds = np.arange(0, 900, 5)
+    lat = 0.011 * (seconds // 120) + np.random.default_rng(0).normal(0, 2e-5, len(seconds))
+    times = [at(each) for each in seconds.tolist()]
+    legs = legs_of(pl.DataFrame({"subject": "a", "time": times, "lon": 5.0, "lat": lat}))
+    assert legs.sort("distance_m")["mode"][-1] == "train"
+
+
 def test_the_date_line_changes_nothing():
     fixes = unlabelled(COMMUTE)
     moved = fixes.with_columns((pl.col("lon") - pl.col("lon").mean()) % 360 - 180)
