@@ -1,18 +1,22 @@
-"""The docs' Python and curl examples, run as they stand on small files with their names."""
+"""The docs' examples, run as they stand on small files with their names."""
 
 import gzip
 import os
 import re
+import shlex
 import subprocess
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
 import pytest
+from typer.testing import CliRunner
 
 import lachesis
 from lachesis.simulate.demos.commuters import demo_fixes
 from lachesis.simulate.drives import Phone, simulate_drive
+from lachesis_web.cli import app
 from tests.programs import folder_with
 from tests.samples import as_csv, commute
 from tests.services import LACHESIS
@@ -21,6 +25,9 @@ ROOT = Path(__file__).parents[1]
 DOCS = sorted((ROOT / "docs").rglob("*.md"), key=lambda page: (page.name != "api.md", page.name))
 # These need libraries that Lachesis does not.
 OTHER_TOOLS = "geopandas."
+WITHOUT_SERVER = re.compile(
+    r"^(?:lachesis|\./run) ((?:analy[sz]es?|export|inspect|simulate)\b.*)", re.M
+)
 
 
 def examples(page, language):
@@ -68,6 +75,64 @@ def run_python(page):
 def test_python_examples_raise_nothing(page, folder, monkeypatch):
     monkeypatch.chdir(folder)
     run_python(page)
+
+
+def commands(page):
+    script = "".join(examples(page, "sh")).replace("\\\n", "")
+    return [shlex.split(line, comments=True) for line in WITHOUT_SERVER.findall(script)]
+
+
+def stand_in(words, option, folder):
+    """What a command could be given under `option`, which is None for its tracks."""
+    span = "subject,start,end,{}\nW0610,2024-03-04T08:00Z,2024-03-04T08:20Z,{}\n"
+    place = "name,category,TYPE,CURRENT,lon,lat\nSpring,water,water,Open,11,46\n"
+    tables = {
+        "pois": place,
+        "places": place,
+        "checks": "subject,time,activity\nW0610,2024-03-04T07:00Z,kill\n",
+        "mode_labels": span.format("mode", "car"),
+        "role_labels": span.format("role", "driver"),
+        "speed_limits": 'maxspeed,geometry\n50,"LINESTRING (11 46, 11.05 46.02)"\n',
+    }
+    if option in tables:
+        return tables[option].encode()
+    has_sensors = option == "sensors" or any(word.startswith("driving") for word in words)
+    return (folder / ("drive.csv" if has_sensors else "buffalo.csv")).read_bytes()
+
+
+def save(csv, path):
+    """As it is, mostly, since readers go by what a file holds and not by its name."""
+    path = path if path.suffix else path / "a.csv"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".geojson":
+        lachesis.export(pl.read_csv(csv, try_parse_dates=True), path)
+    else:
+        path.write_bytes(csv)
+
+
+def files_read(words):
+    """Each path that a command reads, with the option or input that names it."""
+    for before, word in pairwise(words[words[0] == "analyze" :]):
+        if before == "--input":
+            name, _, path = word.partition("=")
+            yield path.partition("?")[0], name
+        elif before in ("--like", "--pois"):
+            yield word, before.removeprefix("--")
+        elif not before.startswith("--") and not word.startswith("--"):
+            yield word, None
+
+
+@pytest.mark.parametrize(
+    "page", [*filter(commands, [ROOT / "README.md", *DOCS])], ids=lambda page: page.stem
+)
+def test_commands_succeed(page, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for words in commands(page):
+        for name, option in files_read(words):
+            if not Path(name).exists():
+                save(stand_in(words, option, folder), Path(name))
+        ran = CliRunner().invoke(app, words, catch_exceptions=False)
+        assert ran.exit_code == 0, (words, ran.output)
 
 
 def test_rest_examples_run_one_after_another(server, folder, monkeypatch):
