@@ -86,6 +86,7 @@ def stand_in(words, option, folder):
     """What a command could be given under `option`, which is None for its tracks."""
     span = "subject,start,end,{}\nW0610,2024-03-04T08:00Z,2024-03-04T08:20Z,{}\n"
     place = "name,category,TYPE,CURRENT,lon,lat\nSpring,water,water,Open,11,46\n"
+    place += "Pan,water,water,Open,11.05,46.02\n"
     tables = {
         "pois": place,
         "places": place,
