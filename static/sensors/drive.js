@@ -70,7 +70,7 @@ export function driveView({ onMarked }) {
       loadMarks(signal),
     ]);
     const isSame = data?.drive.subject === drive.subject && overlap(data.drive, drive);
-    const thresholds = run.steps.find(({ analysis }) => analysis === "events").params;
+    const thresholds = run.steps.find(({ analysis }) => analysis === "event-rules").params;
     const { reason, geometry } = routes.find(({ start }) => start === drive.start) ?? {};
     data = { ...signals, found, speeding, thresholds, drive, geometry };
     events = withMarks(found, marks);

@@ -1,42 +1,11 @@
-"""Events, and then profiles, so that a new speed limit trains nothing again."""
-
-from typing import Literal
+"""Each drive's profile, apart from `events` so that a new speed limit trains nothing again."""
 
 from pydantic import Field, field_validator
 
-from lachesis.analyses.declaration import MODEL, Analysis, Kind, Output, Params, Scope, Tables
-from lachesis.analyses.models import Model
-from lachesis.learning.files import MODEL_FILE
-from lachesis.telematics.events import tables as event_columns
+from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
 from lachesis.telematics.profiles import tables as columns
 
 KMH_PER_MPS = 3.6
-
-
-class EventParams(Params):
-    braking_mps2: float = Field(
-        3.5, ge=0.5, le=15, title="Hard braking", description="In m/s², held for about a second."
-    )
-    accelerating_mps2: float = Field(
-        2.8,
-        ge=0.5,
-        le=15,
-        title="Hard acceleration",
-        description="In m/s²; 2.8 is 10 km/h a second.",
-    )
-    turning_mps2: float = Field(
-        3.5,
-        ge=0.5,
-        le=15,
-        title="Hard turn",
-        description="In m/s² to the side, while the car turns by 30° or more.",
-    )
-    event_method: Literal["best", "rules", "boosting", "statistics", "cnn"] = Field(
-        "best",
-        title="Event detector",
-        description="Best tests each model against the rules on your marks, and uses the winner "
-        "for each kind of event. Statistics and CNN each feed a stacked LSTM.",
-    )
 
 
 class HoursParams(Params):
@@ -90,15 +59,6 @@ class DrivingParams(HoursParams):
         return name and zone_named(name.strip())
 
 
-def compute_events(params: EventParams, tables: Tables) -> Tables:
-    from lachesis.telematics.events.finding import find_events
-    from lachesis.telematics.events.rules import Thresholds
-
-    motion, drives, fixes, labels, reused = (tables[name] for name in FIND_EVENTS.takes)
-    thresholds = Thresholds(params.braking_mps2, params.accelerating_mps2, params.turning_mps2)
-    return find_events(motion, drives, fixes, labels, reused, thresholds, params.event_method)
-
-
 def compute_driving(params: DrivingParams, tables: Tables) -> Tables:
     from lachesis.telematics.profiles.drives import profile_drives
     from lachesis.telematics.profiles.hours import HoursRule
@@ -116,24 +76,6 @@ def compute_driving(params: DrivingParams, tables: Tables) -> Tables:
         drives, events, motion, fixes, limits, hours, params.long_stop_s, params.timezone
     )
 
-
-FIND_EVENTS: Analysis[EventParams] = Analysis(
-    name="events",
-    question="Where did they brake, accelerate or turn hard?",
-    method="Events were found by thresholds on the vehicle's motion or, for each kind at which it "
-    "did better on marks left out, by gradient boosting or a stacked LSTM over short windows "
-    "(after Zhang 2019). Phone handling and crashes have been tested on simulation only.",
-    version=1,
-    params=EventParams,
-    scope=Scope.PROJECT,
-    takes=("motion", "drives", "fixes", "event_labels", MODEL),
-    gives=(
-        Output("events", "Driving events", Kind.POINTS, event_columns.EVENTS),
-        *Model.outputs(event_columns.MODEL, MODEL_FILE)[:-1],
-        Output(f"{event_columns.MODEL}_weights", "Event model", Kind.MODEL, MODEL_FILE),
-    ),
-    compute=compute_events,
-)
 
 DRIVING: Analysis[DrivingParams] = Analysis(
     name="driving",

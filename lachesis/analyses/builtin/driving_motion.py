@@ -30,10 +30,6 @@ class DriveParams(Params):
     )
 
 
-class CarSignalParams(Params):
-    pass
-
-
 def compute_motion(params: MotionParams, tables: Tables) -> Tables:
     from lachesis.telematics.motion.finding import find_motion
 
@@ -47,7 +43,7 @@ def compute_drives(params: DriveParams, tables: Tables) -> Tables:
     return {"drives": find_drives(legs, motion, fixes, params.drive_pause_s)}
 
 
-def compute_car_signals(params: CarSignalParams, tables: Tables) -> Tables:
+def compute_car_signals(params: Params, tables: Tables) -> Tables:
     from lachesis.telematics.motion.car_signals import find_car_signals
 
     return find_car_signals(tables[SENSORS], tables["motion"])
@@ -90,7 +86,7 @@ LEARN_CAR_SIGNALS = Analysis(
     "with random rotations of the phone, to correct the aligned signals step by step (after Zhang "
     "2019), and were used if they beat alignment alone on time left out.",
     version=1,
-    params=CarSignalParams,
+    params=Params,
     scope=Scope.PROJECT,
     takes=(SENSORS, "motion"),
     gives=(

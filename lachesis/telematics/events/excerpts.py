@@ -1,13 +1,13 @@
 """Marked motion as examples for the sequence models, and their answers as events."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from lachesis.tables.labels import EVENTS, NOTHING
-from lachesis.telematics.events.rules import SIMULATED, Thresholds, by_rules
+from lachesis.telematics.events.rules import SIMULATED
 from lachesis.telematics.events.stretches import Event, Stretch
 from lachesis.telematics.sequences import windows
 from lachesis.telematics.sequences.task import UNLABELLED, Recording, Task
@@ -42,16 +42,12 @@ class Excerpt:
 
 
 def excerpts(
-    stretches: Sequence[Stretch], marks: Mapping[str, list[Event]], thresholds: Thresholds
+    stretches: Iterable[Stretch], marks: Mapping[str, list[Event]], ruled: Mapping[str, list[Event]]
 ) -> Iterator[Excerpt]:
-    """The motion around the marks, in short pieces, in order of time."""
-    marked = [stretch for stretch in stretches if stretch.subject in marks]
-    for whole in sorted(marked, key=lambda each: (each.seconds[0], each["longitudinal"].sum())):
-        own = _touching(marks[whole.subject], whole)
-        if not own:
-            continue
+    """The motion around the marks, in short pieces, in order of time. Each stretch has a mark."""
+    for whole in sorted(stretches, key=lambda each: (each.seconds[0], each["longitudinal"].sum())):
+        own, found = (whole.touching(each.get(whole.subject, [])) for each in (marks, ruled))
         starts, ends = np.array([mark[:2] for mark in own]).T
-        ruled = by_rules(whole, thresholds)
         uncut = covered(whole.seconds, starts - 2, ends + 2)
         for rows in runs(covered(whole.seconds, starts - REVIEWED_S, ends + REVIEWED_S)):
             count = max(round((rows.stop - rows.start) / whole.rate_hz / _PIECE_S), 1)
@@ -60,12 +56,7 @@ def excerpts(
             for first, end in pairwise([rows.start, *inner.tolist(), rows.stop]):
                 if end - first > 2:
                     piece = Stretch(whole.subject, whole.drive, whole.rows[first:end])
-                    yield Excerpt(piece, _touching(own, piece), _touching(ruled, piece))
-
-
-def _touching(events: list[Event], stretch: Stretch) -> list[Event]:
-    first, last = stretch.seconds[[0, -1]]
-    return [event for event in events if event.end >= first and event.start <= last]
+                    yield Excerpt(piece, piece.touching(own), piece.touching(found))
 
 
 def sample_times(stretch: Stretch) -> Array:

@@ -6,35 +6,57 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from lachesis.analyses.models import Model
 from lachesis.tables.labels import NOTHING
 from lachesis.telematics.events import learning
+from lachesis.telematics.events.excerpts import excerpts
 from lachesis.telematics.events.rules import Thresholds, by_rules
 from lachesis.telematics.events.stretches import Event, Stretch, stretches_of
-from lachesis.telematics.events.tables import EVENTS, MODEL
+from lachesis.telematics.events.tables import EVENTS, RULED_EVENTS
 from lachesis.telematics.motion.gps import positions_at
 from lachesis.telematics.series import by_subject, during, seconds_of, times_of
 
 
+def apply_rules(
+    motion: pl.DataFrame, drives: pl.DataFrame, labels: pl.DataFrame, thresholds: Thresholds
+) -> dict[str, pl.DataFrame]:
+    """`ruled_events`, and the `marked_motion` of the stretches that a model could learn from."""
+    marks, ruled, marked = _marks(labels), [], [motion.clear()]
+    for stretch in stretches_of(drives, motion):
+        found = by_rules(stretch, thresholds)
+        ruled += [(stretch.subject, stretch.sensed, *event) for event in found]
+        if stretch.touching(marks.get(stretch.subject, [])):
+            marked.append(stretch.rows)
+    return {
+        "ruled_events": pl.DataFrame(ruled, RULED_EVENTS, orient="row"),
+        "marked_motion": pl.concat(marked, rechunk=True),
+    }
+
+
+def learn_events(
+    marked_motion: pl.DataFrame,
+    drives: pl.DataFrame,
+    ruled: pl.DataFrame,
+    labels: pl.DataFrame,
+    method: str,
+) -> Model:
+    stretches = stretches_of(drives, marked_motion)
+    return learning.fit(list(excerpts(stretches, _marks(labels), _listed(ruled))), method)
+
+
 def find_events(
+    ruled: pl.DataFrame,
+    weights: pl.DataFrame,
+    labels: pl.DataFrame,
     motion: pl.DataFrame,
     drives: pl.DataFrame,
     fixes: pl.DataFrame,
-    labels: pl.DataFrame,
-    reused: pl.DataFrame,
-    thresholds: Thresholds,
-    method: str = "best",
-) -> dict[str, pl.DataFrame]:
-    """The table `events`, and those of the model. `reused` may hold a model trained earlier."""
-    stretches = list(stretches_of(drives, motion))
-    marks = _marks(labels)
-    model = learning.reused(reused) or learning.fit(stretches, marks, thresholds, method)
-    detector = learning.Detector.of(model)
-    found: dict[str, list[Event]] = defaultdict(list)
-    for stretch in stretches:
-        # A copy, so that what is cached for one drive is not kept for all.
-        stretch = Stretch(stretch.subject, stretch.drive, stretch.rows)
-        events = by_rules(stretch, thresholds)
-        found[stretch.subject] += detector.revise(stretch, events) if detector else events
+) -> pl.DataFrame:
+    marks, detector = _marks(labels), learning.Detector.of(weights)
+    found = _listed(ruled.remove(detector.replaces) if detector else ruled)
+    if detector:
+        for stretch in stretches_of(drives, motion):
+            found[stretch.subject] += detector.events_in(stretch)
 
     motions, tracks = by_subject(motion), by_subject(fixes)
     tables = [EVENTS.to_frame()]
@@ -46,7 +68,14 @@ def find_events(
                 events.append(_measured(mark, subject, motions.get(subject, motion.clear())))
         if events:
             tables.append(_table(subject, events, tracks.get(subject, fixes.clear())))
-    return {"events": pl.concat(tables), **model.to_tables(MODEL)}
+    return pl.concat(tables)
+
+
+def _listed(ruled: pl.DataFrame) -> defaultdict[str, list[Event]]:
+    events = defaultdict(list)
+    for subject, *event in ruled.select("subject", *Event._fields).iter_rows():
+        events[subject].append(Event(*event))
+    return events
 
 
 def _marks(labels: pl.DataFrame) -> dict[str, list[Event]]:

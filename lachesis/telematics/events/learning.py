@@ -1,7 +1,7 @@
 """Learns events from marks, and uses the model for the kinds at which it beats the rules."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -11,14 +11,7 @@ from lachesis.analyses.models import SCORECARD, TRAINED_ON, Model
 from lachesis.learning.files import MODEL_FILE, ModelFile
 from lachesis.learning.supervision import stage
 from lachesis.tables.labels import EVENTS, NOTHING
-from lachesis.telematics.events.excerpts import (
-    TASK,
-    Excerpt,
-    as_events,
-    excerpts,
-    signals,
-)
-from lachesis.telematics.events.rules import Thresholds
+from lachesis.telematics.events.excerpts import TASK, Excerpt, as_events, signals
 from lachesis.telematics.events.stretches import Event, Stretch
 from lachesis.telematics.sequences.describing import FEATURES_VERSION
 from lachesis.telematics.sequences.task import TITLES, UNLABELLED, Recording
@@ -27,7 +20,7 @@ from lachesis.wording import counted
 if TYPE_CHECKING:
     from lachesis.telematics.sequences.models import SequenceModel
 
-ANALYSIS = "events"
+ANALYSIS = "event-learning"
 RULES = "Rules"
 MIN_MARKS = 5
 FOLDS = 3
@@ -44,20 +37,24 @@ class Detector:
     sources: list[bool]  # whether what it learned from came from sensors, from GPS, or both
 
     @classmethod
-    def of(cls, model: Model) -> Self | None:
-        if not model.in_use:
+    def of(cls, weights: pl.DataFrame) -> Self | None:
+        if weights.is_empty():
             return None
         from lachesis.telematics.sequences.models import SequenceModel
 
-        file = ModelFile.from_table(model.weights, ANALYSIS, FEATURES_VERSION)
+        file = ModelFile.from_table(weights, ANALYSIS, FEATURES_VERSION)
         return cls(SequenceModel.from_file(file), file.card["kinds"], file.card["sources"])
 
-    def revise(self, stretch: Stretch, ruled: list[Event]) -> list[Event]:
+    @property
+    def replaces(self) -> pl.Expr:
+        """Which of the rules' events give way to its own."""
+        return pl.col("sensed").is_in(self.sources) & pl.col("event").is_in(self.kinds)
+
+    def events_in(self, stretch: Stretch) -> list[Event]:
         if stretch.sensed not in self.sources:
-            return ruled
+            return []
         chances = self.model.predict(signals(stretch)).chances
-        learned = as_events(stretch, chances, self.kinds, TITLES[self.model.method])
-        return [event for event in ruled if event.event not in self.kinds] + learned
+        return as_events(stretch, chances, self.kinds, TITLES[self.model.method])
 
 
 def reused(file: pl.DataFrame) -> Model | None:
@@ -68,14 +65,8 @@ def reused(file: pl.DataFrame) -> Model | None:
     return Model(FEATURES_VERSION, True, note, SCORECARD.to_frame(), TRAINED_ON.to_frame(), file)
 
 
-def fit(
-    stretches: Sequence[Stretch],
-    marks: Mapping[str, list[Event]],
-    thresholds: Thresholds,
-    method: str,
-) -> Model:
+def fit(pieces: Sequence[Excerpt], method: str) -> Model:
     """`method` is "best", "rules", or a model to use whatever its score."""
-    pieces = list(excerpts(stretches, marks, thresholds))
     counts = Counter(mark.event for piece in pieces for mark in piece.marks)
     scorecard = _scores(RULES, pieces, [piece.ruled for piece in pieces])
     kinds = [kind for kind in EVENTS if kind != NOTHING and counts[kind] >= MIN_MARKS]

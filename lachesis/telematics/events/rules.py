@@ -23,9 +23,9 @@ _WORDS = {"brake": "Slowed", "acceleration": "Sped up"}
 
 @dataclass(frozen=True)
 class Thresholds:
-    braking_mps2: float = 3.5
-    accelerating_mps2: float = 2.8
-    turning_mps2: float = 3.5
+    braking_mps2: float
+    accelerating_mps2: float
+    turning_mps2: float
 
     def of(self, event: str) -> float:
         by_event = {"brake": self.braking_mps2, "acceleration": self.accelerating_mps2}

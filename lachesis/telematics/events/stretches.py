@@ -1,6 +1,6 @@
 """The motion of drives, in evenly sampled stretches, and the events that are found in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -80,6 +80,10 @@ class Stretch:
 
     def between(self, start_s: float, end_s: float) -> slice:
         return slice(*self.seconds.searchsorted([start_s, end_s]).tolist())
+
+    def touching(self, events: Iterable[Event]) -> list[Event]:
+        first, last = self.seconds[[0, -1]]
+        return [event for event in events if event.end >= first and event.start <= last]
 
     def peak(self, event: str, rows: slice) -> float | None:
         column = "tilt_rate" if event == "phone_handling" else "jolt"

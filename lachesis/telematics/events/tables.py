@@ -1,4 +1,4 @@
-"""The columns of what `events` gives."""
+"""The columns of what `events` and its steps give."""
 
 import polars as pl
 
@@ -17,6 +17,17 @@ EVENTS = pl.Schema(
         "confidence": pl.Float64(),
         "source": pl.String(),  # label, rules or model
         "reason": pl.String(),
+    }
+)
+
+# What the rules found, with times in seconds, and whether that was in motion from sensors.
+RULED_EVENTS = pl.Schema(
+    {
+        "subject": pl.String(),
+        "sensed": pl.Boolean(),
+        "start": pl.Float64(),
+        "end": pl.Float64(),
+        **{name: EVENTS[name] for name in ("event", "peak", "confidence", "source", "reason")},
     }
 )
 
