@@ -17,6 +17,8 @@ def spell(name: str, value: object, digits: int = 4) -> str:
     """Write a value in the largest unit that suits it: 1200 s is "20 min"."""
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, list):
+        return f"{len(value):,} chosen"
     if not isinstance(value, int | float):
         return str(value)
     unit = unit_of(name)
