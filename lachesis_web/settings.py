@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "apps.alerts",
     "apps.sensors",
     "apps.travel",
+    "apps.driving",
     "apps.simulation",
     "apps.demo",
     "apps.explorer",

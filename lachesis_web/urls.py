@@ -30,7 +30,7 @@ urlpatterns = [
     path("", include("apps.forecast.urls")),
     path("", include("apps.live.urls")),
     path("", include("apps.alerts.urls")),
-    path("", include("apps.sensors.urls")),
+    path("", include("apps.driving.urls")),
     path("", include("apps.travel.urls")),
     path("", include("apps.ogc.urls")),
     path("", include("apps.explorer.urls")),

@@ -22,7 +22,7 @@ SUPPLIERS = {
     "categories": "apps.pois.tables.category_table",
     "checks": "apps.pois.tables.check_table",
     **{name: f"apps.travel.tables.{name}" for name in VALUES},
-    "speed_limits": "apps.sensors.limits.speed_limits",
+    "speed_limits": "apps.driving.limits.speed_limits",
 }
 # These change only with their subjects' revisions.
 RECORDINGS = (RECORDED, SENSORS)

@@ -1,1 +1,1 @@
-"""Sensors' samples, speed limits, and the Driving page."""
+"""The stored samples of phones' sensors."""

@@ -13,8 +13,7 @@ class Sensors(AppConfig):
     name = "apps.sensors"
 
     def ready(self) -> None:
-        for model in ("sensors.SampleFile", "sensors.RoadLayer"):
-            post_delete.connect(remove_with_row, model)
+        post_delete.connect(remove_with_row, "sensors.SampleFile")
         post_delete.connect(_remove_with_upload, "tracks.Upload")
 
 

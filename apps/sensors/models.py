@@ -2,8 +2,6 @@ import uuid
 
 from django.db import models
 
-from apps.jobs.models import Job
-from apps.jobs.text import StorableJSON
 from apps.tracks.models import Series, Upload
 
 
@@ -31,21 +29,3 @@ class SampleFile(models.Model):
 
     def __str__(self) -> str:
         return f"{self.samples} samples from {self.start}"
-
-
-def _layer_path(layer: "RoadLayer", _name: str) -> str:
-    return f"{layer.project_id}/roads/{uuid.uuid4().hex}"
-
-
-class RoadLayer(Job):
-    """A file of roads, named by `title`, and the job that reads their speed limits."""
-
-    work = "apps.sensors.limits.import_roads"
-    route = "speed-limits-detail"
-
-    file = models.FileField(upload_to=_layer_path)
-    answers = models.JSONField(default=dict, encoder=StorableJSON)
-    # Once it is done: Parquet, with the columns of lachesis.telematics.roads.SPEED_LIMITS.
-    table = models.FileField(upload_to=_layer_path, blank=True)
-    roads = models.PositiveIntegerField(null=True)
-    with_limit = models.PositiveIntegerField(null=True)

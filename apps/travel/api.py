@@ -1,7 +1,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from django.core.files.uploadedfile import UploadedFile
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -10,12 +11,14 @@ from rest_framework.response import Response
 from apps.pois.api.checks import Findings
 from apps.pois.api.entries import EntrySerializer, OutcomeSerializer, outcome
 from apps.pois.api.fields import Words
+from apps.pois.api.imports import CheckAnswers, Imports, ImportSerializer, NewCheckImport
 from apps.pois.checks import add_checks, interval_of
 from apps.pois.models import Label
 from apps.projects.rest import RowOfProject
 from apps.runs.queries import Narrowing
 from apps.tracks.models import Subject
 from apps.travel.matching import problems_of_labels
+from apps.travel.models import LabelImport
 from lachesis.tables.labels import VALUES
 
 MOST_AT_ONCE = 10_000
@@ -142,3 +145,28 @@ class Labels(Findings):
                 f"Added {labels[0] if len(labels) == 1 else Label.counted(len(labels))}"
             )
         return outcome(change)
+
+
+class NewLabelImport(NewCheckImport):
+    kind = serializers.ChoiceField(KINDS)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        kind = attrs.pop("kind")
+        return super().validate(attrs) | {"kind": kind}
+
+
+@extend_schema_view(
+    create=extend_schema(
+        request={"multipart/form-data": NewLabelImport}, responses={202: ImportSerializer}
+    ),
+    answers=extend_schema(request=CheckAnswers, responses={202: ImportSerializer}),
+)
+class LabelImports(Imports):
+    """Tables of labels of one `kind`: a subject, a start, an end, and the mode, event or role."""
+
+    queryset = LabelImport.objects.select_related("author", "change")
+    new_class, answers_class = NewLabelImport, CheckAnswers
+
+    def job_fields(self, file: UploadedFile, answers: dict[str, Any]) -> dict[str, Any]:
+        kind = answers.pop("kind")
+        return super().job_fields(file, answers) | {"label_kind": kind}

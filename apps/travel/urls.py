@@ -1,4 +1,4 @@
 from apps.projects.rest import project_routes
-from apps.travel.api import Labels
+from apps.travel.api import LabelImports, Labels
 
-urlpatterns = [project_routes(labels=Labels)]
+urlpatterns = [project_routes(labels=Labels, **{"label-imports": LabelImports})]

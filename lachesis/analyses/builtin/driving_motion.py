@@ -82,10 +82,10 @@ FIND_DRIVES: Analysis[DriveParams] = Analysis(
 LEARN_CAR_SIGNALS = Analysis(
     name="car-signals",
     question="What would the car's own sensors have read?",
-    method="Where the car's signals were recorded beside the phone's, stacked LSTMs were trained, "
+    method="Where the car's signals were recorded beside the phone's, a stacked LSTM was trained, "
     "with random rotations of the phone, to correct the aligned signals step by step (after Zhang "
-    "2019), and were used if they beat alignment alone on time left out.",
-    version=1,
+    "2019), and was used if it beat alignment alone on time left out.",
+    version=2,
     params=Params,
     scope=Scope.PROJECT,
     takes=(SENSORS, "motion"),

@@ -23,7 +23,7 @@ TASK = Task(("none",), per_step=True, window=25, hop=5, steps=16, updates=300)
 ALIGNMENT = "Alignment alone"
 LEAST_S = 120
 FOLDS = 3
-_NETWORKS: tuple[Method, ...] = ("statistics", "cnn")
+NETWORK: Method = "statistics"
 _CAR = ("car_longitudinal", "car_lateral")
 _MOTION = ("longitudinal", "lateral", "yaw_rate", "speed_mps")
 _ALIGNED = slice(len(windows.PHONE_CHANNELS), len(windows.PHONE_CHANNELS) + len(_CAR))
@@ -42,27 +42,24 @@ class _Pair:
 
 
 def find_car_signals(sensors: pl.DataFrame, motion: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """The tables `car_signals`, by whichever method is best on time left out, and its scores."""
+    """The tables `car_signals`, by the network if it wins on time left out, and its scores."""
     pairs = sorted(_pairs(sensors, motion), key=lambda pair: (pair.seconds[0], pair.signals[0, 0]))
     lessons = list(_lessons(pairs))
     if sum(len(each.labels) for each in lessons) < LEAST_S * windows.RATE_HZ:
         return {"car_signals": CAR_SIGNALS.to_frame(), "car_scorecard": CAR_SCORECARD.to_frame()}
     from lachesis.telematics.sequences import models
 
-    # Networks learn what alignment gets wrong, so that learning nothing does no harm.
+    # The network learns what alignment gets wrong, so that learning nothing does no harm.
     aligned = np.concatenate([at_steps(each.signals[:, _ALIGNED], TASK.hop) for each in lessons])
     errors = [each.vehicle for each in lessons if each.vehicle is not None]
     truth = aligned + np.concatenate([at_steps(each, TASK.hop) for each in errors])
-    answers = {ALIGNMENT: aligned}
-    for number, method in enumerate(_NETWORKS):
-        with stage(0.4 * number, 0.4 * (number + 1)):
-            held_out = models.held_out(lessons, TASK, method, FOLDS)
-        answers[TITLES[method]] = aligned + np.concatenate([each.vehicle for each in held_out])
-    scores = {title: _scores(truth, answer) for title, answer in answers.items()}
+    with stage(0, 0.75):
+        held_out = models.held_out(lessons, TASK, NETWORK, FOLDS)
+    learned = aligned + np.concatenate([each.vehicle for each in held_out])
+    scores = {ALIGNMENT: _scores(truth, aligned), TITLES[NETWORK]: _scores(truth, learned)}
     best = min(scores, key=lambda title: scores[title][-1])
-    with stage(0.8, 1):
-        winner = next((each for each in _NETWORKS if TITLES[each] == best), None)
-        chosen = models.fit(lessons, TASK, winner) if winner else None
+    with stage(0.75, 1):
+        chosen = None if best == ALIGNMENT else models.fit(lessons, TASK, NETWORK)
 
     tables = []
     for pair in sorted(pairs, key=lambda pair: pair.subject):

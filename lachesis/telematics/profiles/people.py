@@ -5,6 +5,12 @@ import polars as pl
 from lachesis.telematics.profiles.drives import COUNTS, DENSE, SENSORS, SPARSE, per_100km
 from lachesis.telematics.profiles.hours import HoursRule
 
+_BASES = {
+    SENSORS: "sensors",
+    DENSE: "dense GPS alone, which shows neither phone handling nor crashes",
+    SPARSE: "sparse GPS, which shows no events or smoothness",
+}
+
 
 def profile_people(drives: pl.DataFrame, roles: pl.DataFrame, hours: HoursRule) -> pl.DataFrame:
     """Sum up the rows of `drive_profiles`, without the drives on which a person was a passenger."""
@@ -23,7 +29,8 @@ def profile_people(drives: pl.DataFrame, roles: pl.DataFrame, hours: HoursRule) 
         return per_100km(count.filter(rated).sum(), pl.col("watched_m").filter(rated).sum())
 
     def drives_by(basis: str) -> pl.Expr:
-        return (pl.col("basis") == basis).sum()
+        count = (pl.col("basis") == basis).sum()
+        return pl.when(count > 0).then(pl.format(f"Drives with {_BASES[basis]}: {{}}.", count))
 
     own = (
         drives.filter(~pl.col("rode"))
@@ -38,11 +45,7 @@ def profile_people(drives: pl.DataFrame, roles: pl.DataFrame, hours: HoursRule) 
             smoothness=share(pl.col("smoothness") * pl.col("watched_s"), "watched_s"),
             night_share=share(pl.col("night_s"), "duration_s"),
             speeding_share=share(pl.col("speeding_s"), "limit_known_s"),
-            note=pl.format(
-                "Drives with sensors: {}. With dense GPS alone, which shows neither phone handling "
-                "nor crashes: {}. With sparse GPS, which shows no events or smoothness: {}.",
-                *map(drives_by, (SENSORS, DENSE, SPARSE)),
-            ),
+            note=pl.concat_str(map(drives_by, _BASES), separator=" ", ignore_nulls=True),
         )
     )
     return (

@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.travel.tables import event_labels, mode_labels, role_labels
 from tests.samples import as_csv, commute
@@ -93,3 +94,21 @@ def test_labels_that_match_nothing_are_listed(owner, label):
     assert values(owner, "unmatched=true") == []  # No run has seen them yet.
     owner.run("driver")
     assert values(owner, "unmatched=true") == ["driver", "run"]
+
+
+def test_a_table_of_labels_is_asked_about_imported_once_and_undone(owner, label):
+    def send(subject, **answers):
+        rows = f"Subject;Start;End;Mode\n{subject};2024-03-04 09:00;2024-03-04 09:30;Tram\n"
+        body = {"file": SimpleUploadedFile("diary.csv", rows.encode()), "kind": "mode", **answers}
+        return owner.finish(owner.post("label-imports/", body, format="multipart"))
+
+    asking = send("ann")
+    assert [each["key"] for each in asking["request"]["questions"]] == ["timezone"]
+    job = owner.finish(owner.post(f"{asking['url']}answers/", {"timezone": "+01:00"}))
+    [stored] = owner.rows("labels/")
+    assert (stored["value"], stored["start"]) == ("train", "2024-03-04T08:00:00Z")
+    assert send("Ann", timezone="+01:00")["report"]["duplicates"] == 1
+    assert "No subject is called 'Bo'" in send("Bo", timezone="UTC")["error"]
+    assert "subject, start, end and role" in send("Ann", kind="role")["error"]
+    owner.post(f"changes/{job['change']}/undo/")
+    assert values(owner) == []

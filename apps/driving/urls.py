@@ -1,8 +1,8 @@
 from django.urls import path
 
+from apps.driving import views
+from apps.driving.api import SpeedLimits
 from apps.projects.rest import project_routes
-from apps.sensors import views
-from apps.sensors.api import SpeedLimits
 
 urlpatterns = [
     path("projects/<uuid:project>/driving/", views.driving, name="driving"),

@@ -168,8 +168,9 @@ export function driveView({ onMarked }) {
   /** `at` is a moment in the drive, whose event is picked if it has one. */
   function show(latest, picked, at) {
     [run, drive, moment] = [latest, picked, at];
-    if (picked) load();
-    else byId("drive").hidden = true;
+    if (picked) return load();
+    byId("drive-title").textContent = "No drives";
+    byId("drive-body").hidden = byId("on-map").hidden = true;
   }
 
   return { show };
@@ -192,7 +193,7 @@ function describe(drive, reason, hasPath) {
   const aligned = worst && `${found} with ${percent(worst.confidence)} confidence. ${worst.reason}`;
   const isDoubtful = worst?.confidence < DOUBTFUL;
   const view = { subjects: subject, start: Math.floor(start), end: Math.ceil(end) };
-  byId("drive").hidden = false;
+  byId("drive-body").hidden = false;
   byId("drive-title").textContent = span(start, end);
   byId("map").hidden = byId("on-map").hidden = !hasPath;
   byId("on-map").href = `${constants.workspace}?${queryString(view)}`;
@@ -201,8 +202,7 @@ function describe(drive, reason, hasPath) {
     warnings.map(({ reason }) => notice(".warning", reason)),
     role === "passenger" &&
       notice("", `As a passenger, so it is left out of their profile. ${roleReason}`),
-    notice("", note),
     isDoubtful && notice(".warning", aligned),
-    h("p.muted", null, [reason, !isDoubtful && aligned].filter(Boolean).join(" ")),
+    h("p.muted", null, [reason, note, !isDoubtful && aligned].filter(Boolean).join(" ")),
   );
 }

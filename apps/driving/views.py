@@ -27,7 +27,7 @@ _YEAR_2200_MS = 7_258_118_400_000
 
 @require_safe
 def driving(request: HttpRequest, project: UUID) -> HttpResponseBase:
-    return render_page(request, project, "sensors/driving.html")
+    return render_page(request, project, "driving/driving.html")
 
 
 class SpanQuery(ChoiceQuery):

@@ -11,6 +11,12 @@ import { overlap } from "./names.js";
 const NO_DRIVE =
   "No drive was found in this recording, so it has no profile. If it was one, add its GPS track " +
   "and merge the two on the Subjects page, or correct its mode to car on the map.";
+const RATED = {
+  brakes_per_100km: "hard brakes",
+  accelerations_per_100km: "hard accelerations",
+  turns_per_100km: "hard turns",
+  phone_handlings_per_100km: "phone handlings*",
+};
 
 const column = (name, title, type = "number", cell) => ({ name, title, type, cell });
 const rate = (name, title) => column(name, title, "number", (row) => row[name]?.toFixed(1) ?? "–");
@@ -37,10 +43,6 @@ export const peopleTable = (element, onPick) =>
       column("distance_m", "Distance", "distance"),
       column("duration_s", "Time", "duration"),
       rate("events_per_100km", "Events per 100 km"),
-      rate("brakes_per_100km", "Brakes"),
-      rate("accelerations_per_100km", "Accelerations"),
-      rate("turns_per_100km", "Turns"),
-      rate("phone_handlings_per_100km", "Phone*"),
       column("crashes", "Crashes*"),
       column("smoothness", "Smooth", "share"),
       column("night_share", "At night", "share"),
@@ -49,10 +51,20 @@ export const peopleTable = (element, onPick) =>
     ],
   });
 
+/** What is too much for a row of the table of people. */
+export function aboutPerson(person) {
+  if (!person) return "";
+  const rates = Object.entries(RATED)
+    .filter(([name]) => person[name] != null)
+    .map(([name, words]) => `${person[name].toFixed(1)} ${words}`);
+  const perDistance = rates.length ? `Per 100 km: ${rates.join(", ")}. ` : "";
+  return `${subjectName(person.subject)}. ${perDistance}${person.note ?? ""}`;
+}
+
 export const drivesTable = (element, onPick) =>
   rowTable(element, {
     label: "Drives",
-    size: 6,
+    size: 8,
     empty: "No drive was found for this subject.",
     onPick,
     columns: [

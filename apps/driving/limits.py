@@ -5,9 +5,9 @@ from io import BytesIO
 import polars as pl
 from django.core.files.base import File
 
+from apps.driving.models import RoadLayer
 from apps.projects.files import on_disk
 from apps.projects.models import Project
-from apps.sensors.models import RoadLayer
 from lachesis.io import Source
 from lachesis.io.layers import roads
 from lachesis.progress import Progress

@@ -1,21 +1,24 @@
-// The Driving page: people, their drives, and one drive in full.
+// The Driving page: one drive in full, then its person's drives, then everyone.
 
 import { byId, fill, h } from "../kit/dom.js";
 import { count, subjectName } from "../kit/words.js";
 import { analysisControl } from "../kit/analysis.js";
+import { offerUndo } from "../kit/labels.js";
+import { flash } from "../kit/notices.js";
 import { empty } from "../kit/parts.js";
 import { address, constants, loader, output, setAddress } from "../kit/project.js";
 import { subjectPicker } from "../kit/subjects.js";
 import { detectorCard } from "./detector.js";
 import { driveView } from "./drive.js";
+import { importForm } from "./importing.js";
 import { limitsCard } from "./limits.js";
-import { drivesOf, drivesTable, peopleTable } from "./profiles.js";
+import { aboutPerson, drivesOf, drivesTable, peopleTable } from "./profiles.js";
 
 const NO_DRIVES =
   "No trip by car was found in this project. Drives need fixes at least once a minute, or a " +
   "phone's accelerometer. Events need a fix every second or two, or the accelerometer.";
 
-let [run, people, hasMarked] = [null, [], false];
+let [run, people, own, hasMarked] = [null, [], [], false];
 // The workspace links to a moment, which may be an event's.
 let wanted = Number(address("at")) || null;
 const wasAddressed = Boolean(address("subject"));
@@ -30,10 +33,14 @@ const who = await subjectPicker(byId("who"), {
     showPerson();
   },
 });
-const everyone = peopleTable(byId("people"), ({ subject }) => who.choose(subject));
+const bringIntoSight = () => byId("drive").scrollIntoView({ behavior: "smooth", block: "nearest" });
+const everyone = peopleTable(byId("people"), ({ subject }) => {
+  who.choose(subject);
+  bringIntoSight();
+});
 const drives = drivesTable(byId("drives"), (drive) => {
-  setAddress({ at: (wanted = Math.ceil(drive.start)) });
-  view.show(run, drive);
+  pickDrive(drive);
+  bringIntoSight();
 });
 const view = driveView({
   onMarked() {
@@ -45,16 +52,35 @@ const view = driveView({
 const detector = detectorCard({ train: () => control.start() });
 const limits = limitsCard({ onChange: () => control.start() });
 
+importForm(byId("import-labels"), "label-imports/", ({ change, report }) => {
+  const update = () => control.start();
+  if (!change) return flash("All of these labels were here already");
+  offerUndo(`Imported ${count(report.new, "label")}`, change, update);
+  update();
+});
+
+function pickDrive(drive) {
+  setAddress({ at: (wanted = Math.ceil(drive.start)) });
+  showDrive(drive);
+}
+
+function showDrive(drive) {
+  const at = own.indexOf(drive);
+  for (const [id, other] of Object.entries({ earlier: own[at + 1], later: own[at - 1] }))
+    Object.assign(byId(id), { disabled: !other, onclick: () => pickDrive(other) });
+  drives.pick((row) => row === drive);
+  view.show(run, drive, wanted);
+}
+
 const showPerson = loader(async (signal) => {
   const subject = who.value.id;
   everyone.pick((row) => row.subject === subject);
-  byId("person-note").textContent = people.find((row) => row.subject === subject)?.note ?? "";
-  const rows = await drivesOf(run, subject, signal);
+  byId("person-note").textContent = aboutPerson(people.find((row) => row.subject === subject));
+  own = await drivesOf(run, subject, signal);
   const away = ({ start, end }) => Math.max(start - wanted, wanted - end, 0);
-  const chosen = wanted ? rows.toSorted((one, other) => away(one) - away(other))[0] : rows[0];
-  drives.draw(rows);
-  drives.pick((row) => row === chosen);
-  view.show(run, chosen, wanted);
+  const nearest = wanted && own.toSorted((one, other) => away(one) - away(other))[0];
+  drives.draw(own);
+  showDrive(nearest || (own.find(({ events }) => events) ?? own[0]));
 });
 
 const showRun = loader(async (signal) => {

@@ -1,16 +1,14 @@
 from typing import Any
 
-from django.db import transaction
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, parsers, serializers
+from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.jobs.api import Jobs, JobSerializer
-from apps.pois.api.imports import TooLarge
-from apps.sensors.models import RoadLayer
+from apps.driving.models import RoadLayer
+from apps.jobs.api import JobSerializer
+from apps.tracks.api.receiving import FileJobs
 from apps.tracks.editing import editing
-from lachesis.errors import InputError
 from lachesis.io.layers.sheets import MAX_BYTES
 
 
@@ -32,7 +30,7 @@ class RoadLayerSerializer(JobSerializer):
         read_only_fields = fields
 
 
-class SpeedLimits(Jobs, mixins.DestroyModelMixin):
+class SpeedLimits(FileJobs, mixins.DestroyModelMixin):
     """Layers of roads, against whose limits `driving` measures speeding.
 
     For one limit everywhere else, give a run the parameter `speed_limit_kmh`.
@@ -40,24 +38,14 @@ class SpeedLimits(Jobs, mixins.DestroyModelMixin):
 
     queryset = RoadLayer.objects.select_related("author")
     serializer_class = RoadLayerSerializer
-    parser_classes = [parsers.MultiPartParser]
+    max_bytes = MAX_BYTES
 
     @extend_schema(
         request={"multipart/form-data": NewRoadLayer}, responses={202: RoadLayerSerializer}
     )
     def create(self, request: Request, **_: Any) -> Response:
         """Send a file of lines. If it leaves something open, the job's `error` names the field."""
-        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BYTES:
-            raise TooLarge
-        if len(request.FILES.getlist("file")) > 1:
-            raise InputError("Send one file at a time, or a Shapefile's parts in a zip.")
-        answers = self.valid(NewRoadLayer)
-        file = answers.pop("file")
-        with transaction.atomic():
-            layer = RoadLayer.objects.create(
-                project=self.project, author=self.user, title=file.name, file=file, answers=answers
-            )
-        return self.accepted(layer)
+        return self.receive(NewRoadLayer)
 
     def perform_destroy(self, instance: RoadLayer) -> None:
         instance.cancel()

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.driving.limits import speed_limits
 from apps.projects.files import names_under
-from apps.sensors.limits import speed_limits
 from lachesis.simulate.drives import Phone, simulate_drive
 
 DRIVE = simulate_drive("Ada", route=2_000, phone=Phone(rate_hz=10), events=["brake"])

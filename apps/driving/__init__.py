@@ -1,0 +1,1 @@
+"""The Driving page, and the speed limits that drives are measured against."""
