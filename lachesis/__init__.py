@@ -12,14 +12,20 @@ __all__ = [
     "InputError",
     "analyze",
     "annotate",
+    "chart",
     "export",
     "generate",
     "inspect",
     "read",
     "read_sensors",
+    "tabulate",
 ]
 
+_ELSEWHERE = {"chart": "figures.charts", "tabulate": "figures.tables"}
+
 if TYPE_CHECKING:
+    from lachesis.figures.charts import chart
+    from lachesis.figures.tables import tabulate
     from lachesis.notebook import (
         InputError,
         analyze,
@@ -35,7 +41,7 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that importing any other module does not pay for these.
     if name in __all__:
-        return getattr(import_module("lachesis.notebook"), name)
+        return getattr(import_module(f"lachesis.{_ELSEWHERE.get(name, 'notebook')}"), name)
     raise AttributeError(f"module 'lachesis' has no attribute {name!r}")
 
 

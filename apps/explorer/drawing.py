@@ -20,6 +20,8 @@ TRACK_VERTICES = 50_000
 LAYER_VERTICES = 25_000
 MOST_MARKS = {Kind.DESTINATIONS: 250, Kind.TRIPS: 1_000, Kind.LINES: 400}
 MOST_POINTS = 2_500
+# A figure is drawn once, and so can have this many times the marks and vertices.
+PRINTING = 20
 # The first of these that an output has decides the size of its marks, and which are drawn.
 WEIGHTS = ("total_s", "trips", "duration_s")
 # What marks are coloured and labelled by.
@@ -57,7 +59,9 @@ def draw_tracks(
     return drawn
 
 
-def draw_layer(table: pl.DataFrame, kind: Kind, screen: Screen) -> dict[str, Any]:
+def draw_layer(
+    table: pl.DataFrame, kind: Kind, screen: Screen, *, printing: bool = False
+) -> dict[str, Any]:
     """`marks` are the rows in view, heaviest first. Lines have `vertices`, each of a `mark`."""
     lasts = kind is Kind.TRIPS and "duration_s" not in table.columns
     otherwise = (pl.col("end") - pl.col("start")).dt.total_seconds() if lasts else pl.lit(None)
@@ -66,7 +70,8 @@ def draw_layer(table: pl.DataFrame, kind: Kind, screen: Screen) -> dict[str, Any
     boxes = (table[name] for name in ("_x", "_y", "_width", "_height"))
     seen = table.filter(table["_placed"] & pl.Series(screen.window.touches(*boxes)))
     named = [pl.col("name").is_not_null()] if kind is Kind.DESTINATIONS and "name" in seen else []
-    marks = seen.top_k(MOST_MARKS.get(kind, MOST_POINTS), by=[*named, "weight"])
+    times = PRINTING if printing else 1
+    marks = seen.top_k(times * MOST_MARKS.get(kind, MOST_POINTS), by=[*named, "weight"])
     marks = marks.sort(*named, "weight", "_key", descending=True, nulls_last=True)
     telling = [pl.col(name) for name in _TELLING if name in marks.columns]
     if label := label_column(marks):
@@ -76,18 +81,20 @@ def draw_layer(table: pl.DataFrame, kind: Kind, screen: Screen) -> dict[str, Any
         "in_view": seen.height,
         "heaviest": table["weight"].fill_nan(None).max(),
         "marks": marks.select(*telling, "weight", key="_key", x="_x", y="_y"),
-        "vertices": vertices(marks, screen) if "geometry" in marks.columns else None,
+        "vertices": vertices(marks, screen, times * LAYER_VERTICES)
+        if "geometry" in marks
+        else None,
     }
 
 
-def vertices(lines: pl.DataFrame, screen: Screen | None = None) -> pl.DataFrame:
+def vertices(lines: pl.DataFrame, screen: Screen | None = None, most: int = 0) -> pl.DataFrame:
     points, mark = shapely.get_coordinates(
         shapely.from_wkb(lines["geometry"].to_numpy()), return_index=True
     )
     x, y = project(*points.T)
     rows, joined = np.arange(len(x)), np.diff(mark, prepend=-1) == 0
     if screen:
-        [(rows, joined)] = thin([(x, y, mark, 0)], screen.window, screen.pixel, LAYER_VERTICES)
+        [(rows, joined)] = thin([(x, y, mark, 0)], screen.window, screen.pixel, most)
     return pl.DataFrame(
         {"x": x[rows], "y": y[rows], "joined": joined.view(np.uint8), "mark": mark[rows]}
     )

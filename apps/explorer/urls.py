@@ -1,7 +1,10 @@
 from django.urls import include, path
 
 from apps.explorer import views
-from apps.explorer.api import map, rows, runs, timeline
+from apps.explorer.api import figures, map, rows, runs, timeline
+from apps.projects.rest import PROJECT_API
+
+OUTPUT = f"{PROJECT_API}runs/<uuid:pk>/outputs/<str:name>/"
 
 data = [
     path("", runs.Overview.as_view(), name="workspace-overview"),
@@ -9,6 +12,7 @@ data = [
     path("tiles/<int:level>/<int:x>/<int:y>.png", map.Tile.as_view()),
     path("tracks/", map.Tracks.as_view()),
     path("layers/<str:name>/", map.Layer.as_view()),
+    path("zones/", map.SensitiveZones.as_view()),
     path("activity/", timeline.Activity.as_view()),
     path("lanes/", timeline.Lanes.as_view()),
     path("lanes/<str:name>/", timeline.LabelLanes.as_view()),
@@ -28,4 +32,6 @@ data = [
 urlpatterns = [
     path("projects/<uuid:project>/", views.workspace, name="workspace"),
     path("projects/<uuid:project>/workspace/", include(data)),
+    path(f"{OUTPUT}chart/", figures.OutputChart.as_view()),
+    path(f"{OUTPUT}table/", figures.OutputTable.as_view()),
 ]

@@ -1,8 +1,10 @@
 """How a declared column reads to people: its title, and the kind of value that it holds."""
 
+from typing import TypedDict
+
 import polars as pl
 
-from lachesis.analyses.declaration import Output
+from lachesis.errors import InputError
 
 _UNITS = {"s": "duration", "m": "distance", "mps": "speed", "deg": "angle", "mps2": "acceleration"}
 _BY_NAME = {
@@ -16,17 +18,10 @@ _BY_NAME = {
     **dict.fromkeys(
         ["confidence", "probability", "accuracy", "coverage", "top_1", "top_5"], "share"
     ),
-    "path": "id",
-    "cluster": "id",
-    "parent": "id",
-    "episode": "id",
-    "encounter": "id",
-    "step": "id",
+    **dict.fromkeys(["path", "cluster", "parent", "episode", "encounter", "step"], "id"),
     **dict.fromkeys(["nearest_lon", "nearest_lat", "from_lon", "from_lat"], "degrees"),
-    "precision": "share",
-    "recall": "share",
     "hour_of_week": "hour",
-    "fix_success": "share",
+    **dict.fromkeys(["precision", "recall", "fix_success"], "share"),
 }
 _TITLES = {
     "lon": "Longitude",
@@ -38,6 +33,8 @@ _TITLES = {
     "flag": "Reason",
     "pois": "POIs",
     "auc": "AUC",
+    "days": "Days tracked",
+    "entropy_bits": "Entropy (bits)",
     "events_per_100km": "Events per 100 km",
     "nearest_lon": "Nearest longitude",
     "nearest_lat": "Nearest latitude",
@@ -46,21 +43,32 @@ _TITLES_IN = {("destinations", "role"): "Suggested", ("visitors", "role"): "Sugg
 _UNREADABLE = {"place", "poi"}
 
 
-def describe(output: Output) -> list[dict[str, str]]:
+class Column(TypedDict):
+    name: str
+    title: str
+    type: str
+
+
+def describe(schema: pl.Schema, table: str = "") -> list[Column]:
     """Positions go last, since the map says it better."""
     names = [
-        name
-        for name, dtype in output.columns.items()
-        if name not in _UNREADABLE and dtype != pl.Binary
+        name for name, dtype in schema.items() if name not in _UNREADABLE and dtype != pl.Binary
     ]
     return [
-        {
-            "name": name,
-            "title": _TITLES_IN.get((output.name, name)) or _title(name),
-            "type": _type(name, output.columns[name]),
-        }
+        Column(
+            name=name,
+            title=_TITLES_IN.get((table, name)) or _title(name),
+            type=_type(name, schema[name]),
+        )
         for name in sorted(names, key=lambda name: name in ("lon", "lat"))
     ]
+
+
+def column_of(table: pl.DataFrame, name: str) -> Column:
+    known = {column["name"]: column for column in describe(table.schema)}
+    if name not in known:
+        raise InputError(f"There is no column {name!r}. Choose from: {', '.join(known)}.")
+    return known[name]
 
 
 def _title(name: str) -> str:

@@ -1,12 +1,12 @@
-"""How the values of an output's columns are spread."""
+"""How the values of a table's columns are spread."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lachesis.analyses.declaration import Output
-from lachesis.figures.columns import describe
+from lachesis.figures.columns import Column
+from lachesis.figures.zones import on_clock
 
 # Round bounds, about evenly spaced on a logarithmic axis.
 _DECADES = [0, *(step * 10**power for power in range(7) for step in (1, 2, 5))]
@@ -22,28 +22,29 @@ _BOUNDS = {
 }
 
 
-def charts(output: Output, rows: pl.DataFrame, zone: str) -> list[dict[str, Any]]:
-    """For each column that suits: `counts` of the values from each of `bounds` to the next."""
-    found: list[dict[str, Any]] = []
-    for column in describe(output):
-        values = rows[column["name"]].drop_nulls()
-        if values.is_empty():
-            continue
-        if column["name"] == "event":
-            kinds, counts = values.value_counts().sort("count", "event", descending=True)
-            found.insert(
-                0, column | {"type": "kinds", "bounds": list(kinds), "counts": list(counts)}
-            )
-        elif column["type"] == "time":
-            hours = values.dt.convert_time_zone(zone).dt.hour().to_numpy()
-            hourly = np.bincount(hours, minlength=24).tolist()
-            found.append(column | {"type": "clock", "bounds": list(range(24)), "counts": hourly})
-        elif (bounds := _BOUNDS.get(column["type"])) and column["name"] != "rank":
-            numbers = values.cast(pl.Float64).drop_nans().to_numpy()
-            if len(numbers) and 0 <= numbers.min() < numbers.max():
-                bins = np.searchsorted(bounds, numbers, "right") - 1
-                used = slice(bins.min(), bins.max() + 1)
-                found.append(
-                    column | {"bounds": bounds[used], "counts": np.bincount(bins)[used].tolist()}
-                )
-    return found
+class Spread(NamedTuple):
+    """`counts` of the values from each of `bounds` to the next or, for "kinds", of each one."""
+
+    type: str
+    bounds: list[Any]
+    counts: list[int]
+
+
+def spread(values: pl.Series, column: Column, zone: str) -> Spread | None:
+    """None for values that are all alike, or of a type that has no order to count along."""
+    if (values := values.drop_nulls()).is_empty():
+        return None
+    if column["type"] == "flag":
+        kinds, counts = values.value_counts().sort("count", values.name, descending=True)
+        return Spread("kinds", list(kinds), list(counts))
+    if column["type"] == "time":
+        hours = on_clock(values, zone).dt.hour().to_numpy()
+        return Spread("clock", list(range(24)), np.bincount(hours, minlength=24).tolist())
+    if not (bounds := _BOUNDS.get(column["type"])):
+        return None
+    numbers = values.cast(pl.Float64).drop_nans().to_numpy()
+    if not (len(numbers) and 0 <= numbers.min() < numbers.max()):
+        return None
+    bins = np.searchsorted(bounds, numbers, "right") - 1
+    used = slice(bins.min(), bins.max() + 1)
+    return Spread(column["type"], bounds[used], np.bincount(bins)[used].tolist())

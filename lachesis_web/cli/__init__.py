@@ -7,7 +7,7 @@ import typer
 
 from lachesis import __version__
 from lachesis.errors import InputError
-from lachesis_web.cli import accounts, server, tracks
+from lachesis_web.cli import accounts, figures, server, tracks
 from lachesis_web.cli.simulate import simulate
 from lachesis_web.cli.start_up import tune_process
 from lachesis_web.cli.up import up
@@ -24,6 +24,8 @@ for command in (
     tracks.analyze,
     tracks.analyses,
     tracks.export,
+    figures.chart,
+    figures.tabulate,
     simulate,
     accounts.token,
     accounts.link,

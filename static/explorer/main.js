@@ -13,6 +13,7 @@ import { mountSubjects } from "./panels/subjects.js";
 import { mountTable } from "./panels/table.js";
 import { mountTimeline } from "./panels/timeline.js";
 import { mountTools } from "./panels/tools.js";
+import { mountPaper } from "./paper/dialog.js";
 import { reload } from "./project.js";
 import { trackSelection } from "./selection.js";
 import { whenBehind } from "./server.js";
@@ -21,7 +22,7 @@ import { mountUploading } from "./uploading.js";
 
 mountUploading();
 mountDock();
-mountMap();
+mountPaper(mountMap());
 trackSelection();
 mountSubjects();
 mountLayers();

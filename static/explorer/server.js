@@ -7,7 +7,10 @@ import { constants, state } from "./state.js";
 export { queryString, send, toRows } from "../kit/project.js";
 
 /** The keys of the state on which every answer depends. */
-export const CHOICE = ["project", "subjects", "start", "end"];
+export const CHOICE = ["project", "subjects", "start", "end", "caughtUp"];
+
+/** Changes whenever the same address may give another answer. */
+export const version = () => [state.project.revision, state.project.latest, state.caughtUp].join();
 
 export const isFiltered = () => state.subjects.length > 0 || state.start != null;
 

@@ -26,11 +26,11 @@ from tests.places.made_up import (
 HOME, OFFICE = (0, 0), (3000, 0)
 
 
-def trips_of(fixes, stay_rows=(), centre=LONDON, **params):
+def trips_of(fixes, stay_rows=(), centre=LONDON, min_trip_m=0, **params):
     """Stays are given in minutes, as tracks are."""
     stays = stays_of([(who, a / 60, b / 60, *xy) for who, a, b, *xy in stay_rows], centre)
     tables = MOVES.run(MoveParams(**params), {"fixes": arrange(fixes), "stays": stays})
-    return tables | TRIPS.run(TripParams(), destinations_of(stays) | tables)
+    return tables | TRIPS.run(TripParams(min_trip_m=min_trip_m), destinations_of(stays) | tables)
 
 
 def spans(trips):
@@ -79,7 +79,9 @@ def test_trips_at_the_edges_of_the_data_are_kept_and_marked_open():
 def test_drift_between_two_stays_is_no_trip():
     fixes = track_of([(0, *HOME), (60, *HOME), (61, 30, 0), (120, 30, 0), (130, *OFFICE)])
     stays = [("a", 0, 60, *HOME), ("a", 61, 120, 30, 0)]
-    assert spans(trips_of(fixes, stays)["trips"]) == [(120, 130, False, True)]
+    assert spans(trips_of(fixes, stays, min_trip_m=TripParams().min_trip_m)["trips"]) == [
+        (120, 130, False, True)
+    ]
 
 
 def test_a_gap_is_neither_drawn_nor_measured():

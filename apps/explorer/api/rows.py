@@ -12,7 +12,8 @@ from apps.explorer.panels import activities, destinations, labelled, travel
 from apps.explorer.panels.changes import with_changes
 from apps.explorer.wire import answer
 from apps.runs.results import subject_names
-from lachesis.figures.spreads import charts
+from lachesis.figures.columns import describe
+from lachesis.figures.spreads import spread
 
 PAGE_ROWS = 50
 
@@ -109,8 +110,14 @@ class Charts(WorkspaceView):
             return answer({"split": travel.split(run, self.choice)})
         if name == "roles":
             return answer({"roles": travel.roles(run, self.choice, self.query["plotted"])})
-        rows = chosen_rows(run, name, self.choice)
-        return answer({"charts": charts(output, rows, self.project.timezone or "UTC")})
+        rows, zone = chosen_rows(run, name, self.choice), self.project.timezone or "UTC"
+        columns = sorted(describe(output.columns, name), key=lambda each: each["type"] != "flag")
+        charts = [
+            column | found._asdict()
+            for column in columns
+            if column["name"] != "rank" and (found := spread(rows[column["name"]], column, zone))
+        ]
+        return answer({"charts": charts})
 
 
 class Budgets(WorkspaceView):

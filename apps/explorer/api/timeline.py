@@ -34,7 +34,7 @@ class Activity(WorkspaceView):
     query_class = BinsQuery
 
     def get(self, request: Request, **_: Any) -> HttpResponse:
-        tracks = atlas_of(self.project, self.run()).of(self.choice.subjects).values()
+        tracks = atlas_of(self.project).of(self.choice.subjects).values()
         return answer({"fixes": timeline.count_fixes(tracks, self.query["edges"]).tolist()})
 
 
@@ -44,7 +44,7 @@ class Lanes(WorkspaceView):
     def get(self, request: Request, **_: Any) -> HttpResponse:
         """A character for each bin: the ninths of it spent in stops, or a space if unknown."""
         tracks, edges = (
-            atlas_of(self.project, self.run()).of(self.choice.subjects or ()),
+            atlas_of(self.project).of(self.choice.subjects or ()),
             self.query["edges"],
         )
         lanes = {}
@@ -74,7 +74,7 @@ class Frames(WorkspaceView):
 
     def get(self, request: Request, **_: Any) -> HttpResponse:
         """Where each subject was at each edge of the bins, one subject after another."""
-        tracks = atlas_of(self.project, self.run()).of(self.choice.subjects)
+        tracks = atlas_of(self.project).of(self.choice.subjects)
         found = {
             name: timeline.positions(track, self.query["edges"]) for name, track in tracks.items()
         }

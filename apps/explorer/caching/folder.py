@@ -39,6 +39,11 @@ def locked(project_id: UUID, section: str) -> Iterator[Path]:
         yield folder
 
 
+def files_in(project_id: UUID, section: str, pattern: str) -> list[Path]:
+    """With no lock, so any of them may go at once."""
+    return list((_root(project_id) / section / __version__).glob(pattern))
+
+
 def forget(project_id: UUID, section: str, pattern: str) -> None:
     if _root(project_id).exists():
         with locked(project_id, section) as folder:

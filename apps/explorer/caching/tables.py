@@ -7,12 +7,11 @@ import polars as pl
 import shapely
 from django.db.models import Sum
 from django.db.models.functions import Length
-from django.http import Http404
 
-from apps.explorer.caching.folder import alone, locked
 from apps.places.models import Feature
 from apps.runs.models import PartTable, Run
-from apps.runs.results import outputs_of, read_output, summing_up
+from apps.runs.results import outputs_of, summing_up
+from apps.runs.tables import filed, in_memory
 from lachesis.analyses.declaration import Kind, Output
 from lachesis.maps.atlas import Choice
 from lachesis.maps.plane import project
@@ -39,30 +38,9 @@ def is_drawn(output: Output) -> bool:
     return output.kind is not Kind.TABLE or output.name == "flags"
 
 
-@lru_cache(maxsize=48)
+@in_memory
 def table_of(run: Run, name: str) -> pl.DataFrame:
-    return load_table(run, name)
-
-
-def load_table(run: Run, name: str) -> pl.DataFrame:
-    file = f"{run.pk}.{name}.arrow"
-    with alone(run.project_id, f"results.{name}"):
-        with locked(run.project_id, "results") as folder:
-            if (folder / file).exists():
-                return pl.read_ipc(folder / file)
-        # Outside the folder's lock, so that a large output holds up no other.
-        table = prepared(read_output(run, name)).rechunk()
-        with locked(run.project_id, "results") as folder:
-            runs = Run.objects.done().filter(project=run.project_id, expired=False)
-            kept = set(map(str, runs.values_list("pk", flat=True)))
-            # A worker on another host cannot remove the files of the runs that it deletes.
-            for old in folder.iterdir():
-                if old.name.partition(".")[0] not in kept:
-                    old.unlink()
-            if str(run.pk) not in kept:
-                raise Http404("This run's results have just been removed.")
-            table.write_ipc(draft := (folder / file).with_suffix(".draft"))
-            return pl.read_ipc(draft.replace(folder / file))
+    return prepared(filed(run, name)).rechunk()
 
 
 @lru_cache(maxsize=16)

@@ -23,10 +23,12 @@ PAGES = {
     **dict.fromkeys(["driving", "driving-profile", "car-signals"], "driving"),
     "look-ahead": "forecast",
 }
+_DRIVING = ["events", "event-rules", "event-learning", "drives", "motion"]
 # Steps that people would not look for by themselves are set in the form of the one that they feed.
 FOLDED = {
-    "driving": ["events", "drives", "motion"],
-    "driving-profile": ["driving", "events", "drives", "motion"],
+    "modes": ["mode-learning"],
+    "driving": _DRIVING,
+    "driving-profile": ["driving", *_DRIVING],
     "driver": ["fingerprints"],
 }
 # What each kind of project is offered next after its stops, places and trips.
@@ -46,7 +48,7 @@ SUITED: dict[str, list[str]] = {
 
 
 def catalogue(project: Project) -> list[dict[str, Any]]:
-    standard = plan_for(project, STANDARD_TARGETS, {})
+    standard = plan_for(project, [*STANDARD_TARGETS, "summary"], {})
     tables, steps = list(standard.outputs), {step.name for step in standard.steps}
     suited, folded = SUITED.get(project.kind, []), set().union(*FOLDED.values()) - set(FOLDED)
 

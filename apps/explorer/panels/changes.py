@@ -1,12 +1,12 @@
 """Which destinations the latest fixes have added or made to grow."""
 
-from functools import lru_cache
 from typing import Any
 
 import polars as pl
 
 from apps.explorer.caching.tables import optional_table
 from apps.runs.models import Run
+from apps.runs.tables import in_memory
 
 MOST_LOOKED_BACK = 20  # runs
 
@@ -16,7 +16,7 @@ def with_changes(run: Run, destinations: pl.DataFrame) -> pl.DataFrame:
     return destinations.join(_changes(run), "destination", "left", maintain_order="left")
 
 
-@lru_cache(maxsize=16)
+@in_memory
 def _changes(run: Run) -> pl.DataFrame:
     now, before = (optional_table(each, "visits") for each in (run, _with_other_fixes(run)))
     if now is None or before is None:

@@ -14,7 +14,8 @@ from apps.projects.models import Project
 from apps.runs.history import latest_results
 from apps.runs.models import Run
 from apps.runs.results import outputs_of
-from apps.runs.starting import is_current
+from apps.runs.reusing import models_of
+from apps.runs.starting import is_current, standard_targets
 from apps.tracks.store import table
 from lachesis.figures.columns import describe
 from lachesis.io.export import formats_for
@@ -75,7 +76,7 @@ def _describe_run(run: Run) -> dict[str, Any]:
             "kind": output.kind,
             "drawn": is_drawn(output),
             "rows": None if rows is None else rows.height,
-            "columns": describe(output),
+            "columns": describe(output.columns, name),
             "formats": formats_for(output.kind),
         }
     changes, scales = {}, []
@@ -90,6 +91,9 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "id": run.pk,
         "created": run.created.timestamp() * 1e3,
         "params": run.params,
+        "targets": run.targets,
+        "optional": _optional(run),
+        "models": list(models_of(run)),
         "steps": [step | _declared(run, step["analysis"]) for step in run.steps],
         "outputs": outputs,
         "names": destinations.names(run),
@@ -100,6 +104,21 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "changes": changes,
         "scales": scales,
     }
+
+
+def _optional(run: Run) -> list[str]:
+    """The targets that can be switched off, because nothing else needs what they give."""
+    standard = standard_targets(run.project)
+    steps = {step.name: step for step in run.plan.steps}
+    taken = {table for step in steps.values() for table in step.takes}
+    return [
+        name
+        for name, step in steps.items()
+        if name in run.targets
+        and name not in standard
+        and step.analysis.kept_current
+        and taken.isdisjoint(output.name for output in step.analysis.gives)
+    ]
 
 
 def _declared(run: Run, name: str) -> dict[str, Any]:

@@ -11,7 +11,18 @@ from apps.explorer import basemaps
 
 register = template.Library()
 
-_KIT = ("project", "parts", "palette", "controls", "table", "travel", "subjects", "labels")
+_KIT = (
+    "state",
+    "leaflet/turns",
+    "project",
+    "parts",
+    "palette",
+    "controls",
+    "table",
+    "travel",
+    "subjects",
+    "labels",
+)
 _BORROWED = (
     *(f"kit/{name}.js" for name in _KIT),
     *(f"kit/charts/{name}.js" for name in ("bars", "scatter", "plot", "scales")),

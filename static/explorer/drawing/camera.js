@@ -61,7 +61,7 @@ export function mountCamera(view) {
 
   watch(CHOICE, async (signal) => {
     set({ surveyed: false });
-    const { extent, labels, ...usable } = await survey(signal);
+    const { extent, labels, behind, ...usable } = await survey(signal);
     const whole = usable.whole ?? recordedRange();
     if (!state.project.subjects.size) {
       isAimed = false;
@@ -78,6 +78,9 @@ export function mountCamera(view) {
     // Those of fixes come first, since tracks name them by number.
     set({ labels: [...new Set([...labels, ...(state.project.run?.labels ?? [])])] });
     set({ extent, whole: same ? state.whole : whole, keepView: false, surveyed: true });
+    set({ behind });
+    if (behind) catchUp(signal);
+    else dismiss("behind");
   });
 
   watch(["picked", "closer"], async () => {
@@ -104,6 +107,17 @@ function survey(signal) {
     clearTimeout(explaining);
     dismiss(name);
   });
+}
+
+/** A large project shows what it has indexed so far, and is drawn again once that is all. */
+async function catchUp(signal) {
+  notice("behind", { text: "Adding the latest fixes to the map…" });
+  await new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+  // A failure is reported by the survey that follows.
+  const { behind } = await get("extent/", {}, signal).catch(() => ({}));
+  if (signal.aborted) return;
+  if (behind) catchUp(signal);
+  else set({ caughtUp: Date.now() });
 }
 
 function explainEmptyMap() {

@@ -5,13 +5,14 @@ import { byId, fill, h } from "../../kit/dom.js";
 import { isOn, LAYERING } from "../layers.js";
 import { MapView } from "./view.js";
 import { choose } from "../selection.js";
-import { dataUrl } from "../server.js";
+import { dataUrl, version } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { mountCamera } from "./camera.js";
 import { mountOverlay } from "./overlay.js";
 import { mountPois } from "./pois.js";
 import { mountScene } from "./scene.js";
 
+/** Gives the view. */
 export function mountMap() {
   const view = new MapView(byId("map"), state.basemap);
   mountCamera(view);
@@ -23,13 +24,10 @@ export function mountMap() {
   watch(LAYERING, () => {
     if (!state.surveyed) return null;
     // The version is there only to make Leaflet ask again.
-    const query = {
-      run: null,
-      version: `${state.project.revision}.${state.project.latest}`,
-      ...domain(),
-    };
+    const query = { run: null, version: version(), ...domain() };
     return view.showDensity(isOn(":density") ? dataUrl("tiles/{z}/{x}/{y}.png", query) : null);
   });
+  return view;
 }
 
 function mountPointer(view, find) {

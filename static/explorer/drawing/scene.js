@@ -3,7 +3,7 @@
 import { stopsOutput } from "../colours.js";
 import { sharpContext } from "../../kit/dom.js";
 import { LAYERING, layers } from "../layers.js";
-import { dataUrl, get } from "../server.js";
+import { dataUrl, get, version } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { frameQuery } from "./frames.js";
 import { drawMarks } from "./marks.js";
@@ -26,7 +26,7 @@ export function mountScene(view) {
     answers = new Map();
     return Promise.all(
       requests.map(async ({ layer, path, query }) => {
-        const key = `${state.project.revision} ${state.project.latest} ${dataUrl(path, query)}`;
+        const key = `${version()} ${dataUrl(path, query)}`;
         const [kept, data] = [answers, earlier.get(key) ?? (await get(path, query, signal))];
         kept.set(key, data);
         return { ...layer, data };
@@ -50,17 +50,7 @@ export function mountScene(view) {
     );
     sheet.place(frame);
     painted = frame;
-    finders = withPreview(state.scene.layers)
-      .sort((one, other) => levelOf(one) - levelOf(other))
-      .map((layer) => {
-        context.save();
-        const find =
-          layer.kind === "tracks"
-            ? drawTracks(context, frame, layer.data)
-            : drawMarks(context, frame, layer);
-        context.restore();
-        return { layer, find };
-      })
+    finders = paintLayers(context, frame, withPreview(state.scene.layers))
       .filter(({ layer }) => !layer.isPreview)
       .reverse();
   });
@@ -82,7 +72,23 @@ export function mountScene(view) {
   };
 }
 
-function requests(query) {
+/** Gives each `layer`, from the bottom up, with a function to `find` its mark at a point. */
+export function paintLayers(context, frame, shown) {
+  return shown
+    .toSorted((one, other) => levelOf(one) - levelOf(other))
+    .map((layer) => {
+      context.save();
+      const find =
+        layer.kind === "tracks"
+          ? drawTracks(context, frame, layer.data)
+          : drawMarks(context, frame, layer);
+      context.restore();
+      return { layer, find };
+    });
+}
+
+/** For each layer that is on, the `path` and the `query` that fetch it. */
+export function requests(query) {
   const { scale, versus, project } = state;
   const wanted = layers().filter(({ on, kind }) => on && !["density", "pois"].includes(kind));
   const found = wanted.map((layer) => {
@@ -115,7 +121,7 @@ function requests(query) {
 /** A preview takes its output's place, which stays as a ghost, and hides what would follow from it. */
 function withPreview(shown) {
   const { preview } = state;
-  if (!preview) return [...shown];
+  if (!preview) return shown;
   const { output: name, kind, layer: data } = preview;
   const ghosts = shown.filter((layer) => layer.name === name && !layer.isGhost && !data.vertices);
   return [

@@ -2,6 +2,7 @@
 
 import { createSettings } from "../../kit/controls.js";
 import { button, byId, fill, h } from "../../kit/dom.js";
+import { report } from "../../kit/notices.js";
 import { isOn, switchLayer } from "../layers.js";
 import { attend } from "../project.js";
 import { queryString, send } from "../server.js";
@@ -49,6 +50,11 @@ function companions(analysis) {
   );
 }
 
+/** Other steps only serve these, and must go when these are switched off. */
+const isAskedFor = (name) =>
+  state.project.run.targets.includes(name) ||
+  state.project.analyses.some((each) => each.name === name);
+
 /** What was asked of those steps. Their defaults go on following the project. */
 function carriedParams(analysis) {
   const asked = state.project.run?.params;
@@ -83,8 +89,20 @@ function lacking({ what, why, links }) {
   );
 }
 
-/** Ways to an analysis's own page, and to results of it that are not on show. */
-function elsewhere({ name, page, latest }) {
+function switchOff(name) {
+  set({ form: null, run: null });
+  busy(send("POST", "runs/refresh/", { without: [name] })).then(attend, report);
+}
+
+/** Ways to an analysis's own page, its models and its last results, and to have done with it. */
+function elsewhere({ name, page, latest, gives }) {
+  const { id, models = [], optional = [] } = state.project.run ?? {};
+  const download = (model) =>
+    h(
+      "a",
+      { href: `${constants.api}runs/${id}/models/${model}/`, download: "" },
+      `Download ${model.replaceAll("_", " ")}`,
+    );
   const subject = state.subjects.length === 1 ? state.subjects[0] : null;
   const href = [page?.url, queryString({ subject })].filter(Boolean).join("?");
   const links = [
@@ -92,6 +110,12 @@ function elsewhere({ name, page, latest }) {
     latest &&
       !stepOf(name) &&
       button(".link", "Show its last results", () => set({ run: latest, form: null })),
+    ...models.filter((model) => gives.includes(model)).map(download),
+    constants.canEdit &&
+      optional.includes(name) &&
+      button(".link", "Switch off", () => switchOff(name), {
+        title: "Take it off the map, and do not repeat it when the data changes",
+      }),
   ];
   return links.some(Boolean) && h("div.row.elsewhere", null, links);
 }
@@ -108,7 +132,9 @@ function form(analysis) {
   async function run(event) {
     event.preventDefault();
     try {
-      const also = companions(analysis).map((step) => step.analysis);
+      const also = companions(analysis)
+        .map((step) => step.analysis)
+        .filter(isAskedFor);
       const job = await busy(
         send("POST", "runs/", { analysis: analysis.name, also, params: params() }),
       );

@@ -5,6 +5,7 @@ import { legendOf } from "../../kit/parts.js";
 import { activityColour } from "../activities.js";
 import { span } from "../../kit/clock.js";
 import { h } from "../../kit/dom.js";
+import { chartLinks } from "../paper/links.js";
 import { chooseMoment } from "../selection.js";
 import { toRows } from "../server.js";
 import { state } from "../state.js";
@@ -25,10 +26,10 @@ export function activityCharts(summary) {
   const whose =
     summary.subjects > steps.size ? ` (${steps.size} of ${number(summary.subjects)})` : "";
   const columns = [
-    budget(`Time at stops, by subject${whose}`, summary.by_subject, subjects, subjectName),
+    budget(`Time at stops, by subject${whose}`, summary, "subject", subjects, subjectName),
     [
-      budget("By season", summary.by_season, SEASONS, sentence),
-      budget("By day or night", summary.by_light, ["day", "night"], sentence),
+      budget("By season", summary, "season", SEASONS, sentence),
+      budget("By day or night", summary, "light", ["day", "night"], sentence),
     ],
     figure(
       "Sequence of activities",
@@ -46,8 +47,8 @@ export function activityCharts(summary) {
   ];
 }
 
-export function figure(title, rows) {
-  return h("figure", null, h("figcaption", null, title), h("div.strips", null, rows));
+export function figure(title, rows, tools) {
+  return h("figure", null, h("figcaption", null, title, tools), h("div.strips", null, rows));
 }
 
 export function line(name, strip, amount) {
@@ -55,7 +56,8 @@ export function line(name, strip, amount) {
   return [h("span.name", { title: name }, name), strip, h("span.amount", null, amount)];
 }
 
-function budget(title, table, groups, nameOf) {
+function budget(title, summary, by, groups, nameOf) {
+  const table = summary[`by_${by}`];
   const order = state.project.run.activities;
   const rows = toRows(table).sort((a, b) => order.indexOf(a.activity) - order.indexOf(b.activity));
   const grouped = Map.groupBy(rows, ({ group }) => group);
@@ -69,7 +71,14 @@ function budget(title, table, groups, nameOf) {
     }));
     return line(nameOf(group), shareStrip(pieces), duration(total));
   };
-  return figure(title, groups.filter((group) => grouped.has(group)).map(bar));
+  const links = chartLinks(title, "activities", {
+    column: "activity",
+    by,
+    weight: "duration_s",
+    colours: order.map((each) => [each, activityColour(each)]),
+    ...(by === "subject" && { subject: groups }),
+  });
+  return figure(title, groups.filter((group) => grouped.has(group)).map(bar), links);
 }
 
 /** A block for each step, as long as its stops. The timeline shows when they were. */

@@ -5,6 +5,7 @@ import { CHOICE, get } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { number, sentence, spell } from "../../kit/words.js";
 import { bars, ranking } from "../../kit/charts/bars.js";
+import { chartLinks } from "../paper/links.js";
 import { activityCharts } from "./budgets.js";
 import { tableName } from "./dock.js";
 import { mountRoles, roleCharts } from "./roles.js";
@@ -34,17 +35,18 @@ async function chartsOf(name, signal) {
   const query = { plotted: state.plotted };
   const { split, roles, charts } = await get(`tables/${name}/charts/`, query, signal);
   if (split) return splitCharts(split);
-  return roles ? roleCharts(roles) : charts.map(chart);
+  return roles ? roleCharts(roles) : charts.map((each) => chart(name, each));
 }
 
-function chart({ title, type, bounds, counts }) {
+function chart(output, { name: column, title, type, bounds, counts }) {
+  const tools = chartLinks(title, output, { column });
   if (type === "kinds") {
     const entry = (amount, at) => ({
       name: sentence(bounds[at]),
       amount: number(amount),
       share: amount / counts[0],
     });
-    return h("div.chart.scroll", { tabIndex: 0 }, ranking(title, counts.map(entry)));
+    return h("div.chart.scroll", { tabIndex: 0 }, ranking(title, counts.map(entry), tools));
   }
   const words = (value) =>
     type === "clock" ? `${String(value).padStart(2, "0")}:00` : spell(type, value);
@@ -53,5 +55,5 @@ function chart({ title, type, bounds, counts }) {
     words: `From ${words(bounds[at])}`,
     amount,
   }));
-  return bars(type === "clock" ? `${title}, by time of day` : title, entries);
+  return bars(type === "clock" ? `${title}, by time of day` : title, entries, { tools });
 }

@@ -2,6 +2,7 @@
 
 import { span } from "../../kit/clock.js";
 import { byId, fill } from "../../kit/dom.js";
+import { narrowing } from "../paper/links.js";
 import { queryString } from "../server.js";
 import { constants, state, watch } from "../state.js";
 import { count } from "../../kit/words.js";
@@ -31,12 +32,9 @@ export function mountExports() {
         (name) => new Option(constants.formats[name], name, false, name === format.value),
       ),
     );
-    const [since, until] = [start, end].map((time) => time && new Date(time).toISOString());
     const isHiding = sensitive.value !== "keep";
     const query = {
-      subject,
-      since,
-      until,
+      ...narrowing(),
       format: format.value,
       run: what.value ? null : run?.id,
       sensitive: isHiding ? sensitive.value : null,

@@ -9,6 +9,8 @@ import { state } from "../state.js";
 import { destinationName, percent, sentence, spell } from "../../kit/words.js";
 
 export const WHOLE_RUN = "Figures cover the whole run, not only the chosen subjects and times.";
+export const hasTimes = ({ columns }) =>
+  columns.some(({ name }) => ["start", "time"].includes(name));
 export const wholeRunNote = () => isFiltered() && h("p.hint", null, WHOLE_RUN);
 
 export function link(destination) {

@@ -31,14 +31,7 @@ export function mountHistory() {
     if (!run) return fill(byId("run-report"));
     if (versus)
       return fill(byId("run-report"), comparison(await get("comparison/", { versus }, signal)));
-    const { paragraph } = await api(`${constants.api}runs/${run.id}/methods/`, { signal });
-    const heading = h(
-      "div.row",
-      null,
-      h("h3.spacer", null, "Methods, to cite"),
-      button(".link", "Copy", () => copy(paragraph, "Methods copied")),
-    );
-    fill(byId("run-report"), heading, h("p.methods", null, paragraph));
+    fill(byId("run-report"), await methodsOf(run, signal));
   });
 
   watch(["project", "versus"], () => {
@@ -61,6 +54,16 @@ export function mountHistory() {
         actions: [button("", "Show the latest", () => set({ run: null }))],
       });
   });
+}
+
+export async function methodsOf(run, signal) {
+  const { paragraph } = await api(`${constants.api}runs/${run.id}/methods/`, { signal });
+  const copier = button(".link", "Copy", async () => {
+    await copy(paragraph, "Methods copied");
+    copier.textContent = "Copied";
+  });
+  const heading = h("div.row", null, h("h3.spacer", null, "Methods, to cite"), copier);
+  return [heading, h("p.methods", null, paragraph)];
 }
 
 function entry({ id, title, created, author, state: outcome, expired, error }) {

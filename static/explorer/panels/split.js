@@ -3,6 +3,7 @@
 import { ranking, shareStrip } from "../../kit/charts/bars.js";
 import { modeColour } from "../../kit/travel.js";
 import { h } from "../../kit/dom.js";
+import { chartLinks } from "../paper/links.js";
 import { toRows } from "../server.js";
 import { state } from "../state.js";
 import { occurring } from "../travel.js";
@@ -27,6 +28,8 @@ export function splitCharts({ overall, by_subject, subjects, models }) {
   const whose = subjects > charted.length ? ` (${charted.length} of ${number(subjects)})` : "";
   const measures = MEASURES.filter(([column]) => totalOf(modes, column) > 0);
 
+  const colours = order.map((mode) => [mode, modeColour(mode)]);
+  const links = (title, query) => chartLinks(title, "legs", { column: "mode", colours, ...query });
   const all = ([column, title, words]) =>
     ranking(
       `${title} by mode`,
@@ -34,6 +37,7 @@ export function splitCharts({ overall, by_subject, subjects, models }) {
         ...piece,
         amount: `${piece.words} · ${percent(piece.share)}`,
       })),
+      links(`${title} by mode`, { weight: column }),
     );
   const each = ([column, title, words]) =>
     figure(
@@ -45,6 +49,7 @@ export function splitCharts({ overall, by_subject, subjects, models }) {
           words(totalOf(grouped.get(id), column)),
         ),
       ),
+      links(`${title}, by subject`, { weight: column, by: "subject", subject: charted }),
     );
   const columns = [
     ...measures.map(all),

@@ -7,7 +7,7 @@ import { CHOICE, get, isFiltered, toRows } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { number } from "../../kit/words.js";
 import { tableName } from "./dock.js";
-import { WHOLE_RUN } from "./facts.js";
+import { hasTimes, WHOLE_RUN } from "./facts.js";
 
 export function mountTable() {
   const [table, pager] = [byId("table"), byId("pager")];
@@ -50,8 +50,7 @@ export function mountTable() {
             ]
           : h("caption", null, "No rows for these subjects and times."),
       );
-      const isSummed =
-        isFiltered() && !all.some((column) => ["start", "time"].includes(column.name));
+      const isSummed = isFiltered() && !hasTimes({ columns: all });
       const turn = (icon, words, to) =>
         iconButton(icon, words, () => set({ turnedTo: to }), { disabled: to < 0 || to >= total });
       fill(

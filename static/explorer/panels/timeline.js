@@ -5,7 +5,7 @@ import { ticks } from "../../kit/clock.js";
 import { ACCENT, colourBy, GREY, LINE, movesOutput, MUTED, subjectColour } from "../colours.js";
 import { byId, fill, h, sharpContext } from "../../kit/dom.js";
 import { chooseMoment } from "../selection.js";
-import { get } from "../server.js";
+import { get, version } from "../server.js";
 import { set, state, watch } from "../state.js";
 import { occurring, TRAVEL } from "../travel.js";
 import { number, subjectName } from "../../kit/words.js";
@@ -39,7 +39,7 @@ export function mountTimeline() {
     if (!isShown()) return;
     const [[start, end], width] = [state.whole, state.timelineWidth];
     // Brushing changes nothing here.
-    const key = [state.project.revision, state.subjects, start, end, width].join();
+    const key = [version(), state.subjects, start, end, width].join();
     if (key === stripKey) return;
     const { fixes } = await get("activity/", { start, end, bins: Math.ceil(width / BAR) }, signal);
     stripKey = key;

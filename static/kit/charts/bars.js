@@ -8,7 +8,7 @@ const HEADROOM = 4;
 const LEAST_WRITTEN = 0.17; // of a strip's length
 
 /** Entries are `{ label, amount }`, with `words` if the label says too little. */
-export function bars(title, entries, { format, labels = MOST_LABELS } = {}) {
+export function bars(title, entries, { format, labels = MOST_LABELS, tools } = {}) {
   const tallest = Math.max(...entries.map(({ amount }) => amount), 0) || 1;
   // One wild value must not flatten the bars round the current one.
   const most = Math.min(
@@ -31,7 +31,7 @@ export function bars(title, entries, { format, labels = MOST_LABELS } = {}) {
   return h(
     "figure.chart",
     null,
-    h("figcaption", null, title),
+    h("figcaption", null, title, tools),
     h(
       "div.bars",
       { dataset: { most: (format ?? compact)(most) + (most < tallest ? "+" : "") } },
@@ -41,7 +41,7 @@ export function bars(title, entries, { format, labels = MOST_LABELS } = {}) {
 }
 
 /** A titled list of `{ name, amount, share, onclick }`, with bars for shares, and any `colour`. */
-export function ranking(title, entries) {
+export function ranking(title, entries, tools) {
   const entry = ({ name, amount, share, colour, isCurrent, onclick }, at) => {
     const look = { ariaCurrent: isCurrent || null, style: { "--share": `${share * 100}%` } };
     const words = [
@@ -55,7 +55,7 @@ export function ranking(title, entries) {
   };
   return (
     entries.length > 0 &&
-    h("section.entries", null, title ? h("h3", null, title) : null, entries.map(entry))
+    h("section.entries", null, title ? h("h3", null, title, tools) : null, entries.map(entry))
   );
 }
 

@@ -5,6 +5,15 @@ import { outlines } from "./outlines.js";
 const MAX_ZOOM = 20;
 const settings = JSON.parse(document.getElementById("basemaps").textContent);
 
+export const OUTLINES = settings.outlines;
+
+/** The background that a map shows when given this choice, or nothing for the outlines alone. */
+export function backgroundOf(chosen) {
+  const name =
+    Object.hasOwn(settings.layers, chosen) || chosen === "outlines" ? chosen : settings.opening;
+  return settings.layers[name] && { name, ...settings.layers[name] };
+}
+
 /**
  * With a null `center` it draws nothing until it is given a view.
  * It fires `basemap`, with a `name`, when the user chooses another background.
@@ -14,7 +23,7 @@ export function createMap(element, { basemap, center = [20, 0] } = {}) {
   map.attributionControl.setPrefix(false);
   L.control.scale({ imperial: false }).addTo(map);
   // Always underneath, so that they show wherever a tile fails to come.
-  outlines(settings.outlines, MAX_ZOOM).addTo(map);
+  outlines(OUTLINES, MAX_ZOOM).addTo(map);
   if (Object.keys(settings.layers).length) addSwitch(map, basemap);
   return map;
 }
@@ -27,8 +36,7 @@ function addSwitch(map, chosen) {
   for (const [name, { title }] of Object.entries(settings.layers))
     select.add(new Option(title, name));
   select.add(new Option("Outlines only", "outlines"));
-  select.value = chosen;
-  select.value ||= settings.opening;
+  select.value = backgroundOf(chosen)?.name ?? "outlines";
 
   let shown;
   function show() {

@@ -6,27 +6,32 @@ const LAST_ZOOM = 10;
 const GRID = 128;
 const [LAND, WATER, BORDER, GRID_LINE] = ["#f6f5f1", "#d9e6ec", "#c3c7c6", "#ebeae4"];
 
+let world;
+
 export function outlines(url, maxZoom) {
-  let world;
   const layer = L.gridLayer({ tileSize: TILE, maxZoom, zIndex: 0, attribution: "Natural Earth" });
   layer.createTile = ({ x, y, z }, done) => {
     const canvas = Object.assign(document.createElement("canvas"), { width: TILE, height: TILE });
     const context = canvas.getContext("2d");
-    const painted =
-      z > LAST_ZOOM
-        ? Promise.resolve(paintGrid(context))
-        : (world ??= load(url)).then((shapes) =>
-            paint(context, shapes, x * TILE, y * TILE, 256 * 2 ** z),
-          );
-    painted.finally(() => done(null, canvas));
+    paintOutlines(context, url, z, x * TILE, y * TILE, TILE, TILE)
+      .then((areDrawn) => areDrawn || paintGrid(context))
+      .finally(() => done(null, canvas));
     return canvas;
   };
   return layer;
 }
 
+/** Paints a box of the world, in pixels at that zoom. Says whether it got more than bare land. */
+export async function paintOutlines(context, url, zoom, left, top, width, height) {
+  const size = 256 * 2 ** zoom;
+  Object.assign(context, { fillStyle: LAND }).fillRect(0, 0, width, height);
+  if (zoom > LAST_ZOOM) return false;
+  const wrapped = left - size * Math.floor(left / size);
+  paint(context, await (world ??= load(url)), { left: wrapped, top, width, height }, size);
+  return true;
+}
+
 function paintGrid(context) {
-  context.fillStyle = LAND;
-  context.fillRect(0, 0, TILE, TILE);
   context.fillStyle = GRID_LINE;
   for (let at = 0; at < TILE; at += GRID) {
     context.fillRect(at, 0, 1, TILE);
@@ -34,20 +39,21 @@ function paintGrid(context) {
   }
 }
 
-function paint(context, { countries, lakes, rivers }, left, top, size) {
+function paint(context, { countries, lakes, rivers }, { left, top, width, height }, size) {
+  const turns = Array.from({ length: Math.ceil(width / size) + 3 }, (_, at) => at - 1);
   function trace(lines) {
     context.beginPath();
     for (const { points, west, east, north, south } of lines) {
-      if (south * size < top || north * size > top + TILE) continue;
-      for (const turn of [-1, 0, 1]) {
-        if ((east + turn) * size < left || (west + turn) * size > left + TILE) continue;
+      if (south * size < top || north * size > top + height) continue;
+      for (const turn of turns) {
+        if ((east + turn) * size < left || (west + turn) * size > left + width) continue;
         points.forEach(([x, y], at) =>
           context[at ? "lineTo" : "moveTo"]((x + turn) * size - left, y * size - top),
         );
       }
     }
   }
-  Object.assign(context, { fillStyle: WATER, lineJoin: "round" }).fillRect(0, 0, TILE, TILE);
+  Object.assign(context, { fillStyle: WATER, lineJoin: "round" }).fillRect(0, 0, width, height);
   trace(countries);
   Object.assign(context, { fillStyle: LAND, strokeStyle: BORDER }).fill();
   context.stroke();
