@@ -7,6 +7,7 @@ import polars as pl
 
 from lachesis.geodesy import distance_m
 from lachesis.io import Report
+from lachesis.io.rows.zones import zone_at
 
 # Phones and vehicles mostly report more often than this. Collars save their batteries.
 COLLAR_INTERVAL = timedelta(minutes=10)
@@ -40,11 +41,7 @@ def likely_kind(fixes: pl.DataFrame, report: Report) -> str:
 
 def likely_timezone(fixes: pl.DataFrame) -> str:
     """The zone in which most of the fixes lie."""
-    from tzfpy import get_tz
-
-    zones = pl.Series(
-        [get_tz(lon, lat) or "UTC" for lon, lat in _sample(fixes)["lon", "lat"].rows()]
-    )
+    zones = pl.Series([zone_at(*place) or "UTC" for place in _sample(fixes)["lon", "lat"].rows()])
     return zones.mode().sort()[0]
 
 

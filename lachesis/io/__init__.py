@@ -1,8 +1,9 @@
 """Track files in, as batches of fixes."""
 
 from lachesis.io.files import Source
+from lachesis.io.previewing import Preview, preview
 from lachesis.io.questions import Answers, Choice, InputRequest, NeedsInput, Question
-from lachesis.io.reading import Preview, Reading, preview
+from lachesis.io.reading import Reading
 from lachesis.io.report import FileReport, Report
 from lachesis.io.rows.spellings import ROLES
 

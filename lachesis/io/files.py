@@ -1,17 +1,18 @@
-"""The files inside what a user gives: folders, zip archives and gzip, opened within the limits."""
+"""The files that a user gives, alone or in folders, and how far they have been read."""
 
 import errno
 import os
 import posixpath
 import shutil
 import stat
+import tarfile
 import tempfile
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
@@ -23,12 +24,14 @@ from lachesis.errors import InputError
 from lachesis.io import limits
 
 HEAD_BYTES = 16_384
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 DAMAGE: tuple[Any, ...] = (
     UnicodeDecodeError,
     NotImplementedError,
     EOFError,
     zlib.error,
     LZMAError,
+    tarfile.TarError,
     zipfile.BadZipFile,
     igzip.BadGzipFile,
     isal_zlib.error,
@@ -79,6 +82,9 @@ class Stream:
         self.moved(self.position)
         return data
 
+    def seekable(self) -> bool:
+        return False
+
     def readinto(self, buffer: memoryview, /) -> int:
         data = self.read(len(buffer))
         buffer[: len(data)] = data
@@ -94,7 +100,7 @@ class File:
     meter: Meter
     path: Path | None = None
     found: bool = False  # in a folder or archive, rather than named by the user
-    gzipped: bool = False
+    compressed: bool = False
     stem: str = ""
     archive: "File | None" = field(default=None, repr=False)
     span: tuple[float, float] = (0, 0)
@@ -184,60 +190,7 @@ def gather(sources: Sources, meter: Meter) -> list[File]:
     meter.bytes_left = min(max(allowed, limits.ALWAYS_UNPACKED_BYTES), limits.MAX_UNPACKED_BYTES)
     meter.files_left = limits.MAX_FILES
     meter.spend("The folder", files=len(files))
-    return _introduce(files, (0, 1))
-
-
-@contextmanager
-def unzipped(archive: File) -> Iterator[list[File]]:
-    with ExitStack() as stack:
-        with explained(archive.name):
-            path = stack.enter_context(replace(archive, size=0).on_disk())
-            opened = stack.enter_context(zipfile.ZipFile(path))
-        entries = opened.infolist()
-        archive.meter.spend(
-            archive.name, files=len(entries), size=sum(each.file_size for each in entries)
-        )
-        files = []
-        for entry in sorted(entries, key=lambda each: each.filename):
-            inner = entry.filename.replace("\\", "/").lstrip("/")
-            if inner.endswith("/") or any(map(_is_clutter, inner.split("/"))):
-                continue
-            name = f"{archive.name}/{inner}"
-            opener = partial(_open_entry, opened, entry, name)
-            location = archive.location / inner
-            size, meter = entry.file_size, archive.meter
-            files.append(File(name, location, size, opener, meter, found=True, archive=archive))
-        yield _introduce(files, archive.span)
-
-
-def gunzipped(file: File) -> File:
-    unpacked = 0
-
-    def charge(position: int) -> None:
-        nonlocal unpacked  # Reading a part for a second time costs nothing.
-        file.meter.spend(file.name, size=max(0, position - unpacked))
-        unpacked = max(unpacked, position)
-
-    @contextmanager
-    def opener() -> Iterator[Stream]:
-        with file.open() as packed, igzip.IGzipFile(fileobj=packed, mode="rb") as raw:
-            yield Stream(raw, charge)
-
-    location = file.location.with_suffix("") if file.suffix == ".gz" else file.location
-    return replace(file, location=location, size=0, opener=opener, path=None, gzipped=True)
-
-
-def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> Any:
-    try:
-        stream: Any = archive.open(entry)
-    except NotImplementedError:
-        raise InputError(f"{name} is packed in an unusual way. Zip it again.") from None
-    except RuntimeError:
-        raise InputError(f"{name} has a password. Zip it again without one.") from None
-    if entry.compress_type == zipfile.ZIP_DEFLATED:
-        # Twice as fast. Should zipfile rename this attribute, it just keeps to zlib.
-        stream._decompressor = isal_zlib.decompressobj(-15)
-    return stream
+    return introduce(files, (0, 1))
 
 
 def _walk(folder: Path, above: str = "") -> Iterator[tuple[Path, str]]:
@@ -245,7 +198,7 @@ def _walk(folder: Path, above: str = "") -> Iterator[tuple[Path, str]]:
     with explained(str(folder)), os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
-        if _is_clutter(entry.name):
+        if is_clutter(entry.name):
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(folder / entry.name, f"{above}{entry.name}/")
@@ -253,11 +206,11 @@ def _walk(folder: Path, above: str = "") -> Iterator[tuple[Path, str]]:
             yield folder / entry.name, above + entry.name
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX")) and name not in (".", "..")
 
 
-def _introduce(files: list[File], span: tuple[float, float]) -> list[File]:
+def introduce(files: list[File], span: tuple[float, float]) -> list[File]:
     """Tell each file its siblings, its part of the progress, and a stem of its own."""
     siblings = {str(file.location).lower(): file for file in files}
     by_folder: dict[PurePosixPath, list[File]] = {}
@@ -279,4 +232,5 @@ def _introduce(files: list[File], span: tuple[float, float]) -> list[File]:
 def _stem(location: PurePosixPath) -> str:
     if location.parent.suffix.lower() == ".kmz":  # whose content is always doc.kml
         return location.parent.stem
-    return PurePosixPath(location.stem).stem if location.suffix.lower() == ".gz" else location.stem
+    compressed = location.suffix.lower() in COMPRESSED_SUFFIXES
+    return PurePosixPath(location.stem).stem if compressed else location.stem

@@ -1,13 +1,11 @@
 """Reading files of any format as one stream of fixes, with any sensors' samples beside it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
-from datetime import datetime
 from itertools import chain
 from typing import Any, NamedTuple
 
 import polars as pl
-from pydantic import BaseModel
 
 from lachesis.errors import InputError
 from lachesis.io import formats
@@ -21,6 +19,7 @@ from lachesis.io.rows.tally import Tally
 from lachesis.io.sensors import channels, recognising
 from lachesis.io.sensors.recording import Recording
 from lachesis.progress import Progress, silent
+from lachesis.tables.deployments import DEPLOYMENTS
 from lachesis.tables.fixes import OPTIONAL, REQUIRED
 from lachesis.wording import counted
 
@@ -28,11 +27,10 @@ BATCH_ROWS = 500_000
 BATCH_BYTES = 64 * 1024**2
 # A recording is worked on this many rows at a time, which keeps its temporaries small.
 SAMPLE_ROWS = 100_000
-PREVIEW_POINTS = 500
 NAMED_FILES = 5
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     fixes: pl.DataFrame
     samples: pl.DataFrame | None = None
 
@@ -59,7 +57,7 @@ class Reading:
         take_samples: Callable[[pl.DataFrame], object] | None = None,
     ) -> None:
         self.report = Report()
-        self.deployments = pl.DataFrame(schema=deployments.SCHEMA)
+        self.deployments = DEPLOYMENTS.to_frame()
         self.took_timezone = False  # whether any fix's time needed the answer
         self._sources, self._progress, self._extras = sources, progress, extras
         self._answers, self._by_layout = answers or Answers(), by_layout or {}
@@ -74,7 +72,7 @@ class Reading:
     def __iter__(self) -> Iterator[pl.DataFrame]:
         waiting: list[pl.DataFrame] = []
         rows = size = 0.0
-        for fixes, samples in self._pieces():
+        for fixes, samples in self.pieces():
             if samples is not None and len(samples) and self._take_samples:
                 self._take_samples(samples)
             if not len(fixes):
@@ -84,12 +82,13 @@ class Reading:
             if rows >= BATCH_ROWS or size >= BATCH_BYTES:
                 yield self._batch(waiting)
                 rows = size = 0
-        self._conclude()
+        self.conclude()
         if waiting:
             yield self._batch(waiting)
         self._progress(1, f"Read {counted(self.report.rows, 'row')}")
 
-    def _pieces(self, layout: str | None = None) -> Iterator[_Piece]:
+    def pieces(self, layout: str | None = None) -> Generator[Piece, None, None]:
+        """What each chunk of rows gives, in every table or in those of one layout."""
         if isinstance(self._sources, Table):
             yield from self._read(self._sources, self._sources.read(), None, layout)
             return
@@ -122,7 +121,7 @@ class Reading:
         chunks: Iterator[pl.DataFrame],
         file: File | None,
         only_layout: str | None,
-    ) -> Iterator[_Piece]:
+    ) -> Iterator[Piece]:
         if (first := next(chunks, None)) is None:
             self._account(Tally(table))
             return
@@ -145,7 +144,7 @@ class Reading:
             reader = Interpreter(table, first, layout, _without_sensors(answers))
         for chunk in chunks:
             read = reader.read(chunk, self._extras)
-            yield _Piece(*read) if isinstance(read, tuple) else _Piece(read)
+            yield Piece(*read) if isinstance(read, tuple) else Piece(read)
             self._at(file)
         for note in reader.finish() if isinstance(reader, Recording) else ():
             self.report.note(note)
@@ -186,7 +185,8 @@ class Reading:
                 self._explained.add(reason)
                 self.report.note(f"{example} Such rows are skipped.")
 
-    def _conclude(self) -> None:
+    def conclude(self) -> None:
+        """Refuse a reading that gave nothing, or note what it passed over."""
         if not self.report.kept:
             errors = [error for _, error in self._passed_over]
             if asked := next((error for error in errors if isinstance(error, NeedsInput)), None):
@@ -234,41 +234,3 @@ def _without_sensors(answers: Answers) -> Answers:
         return answers
     columns = {role: name for role, name in answers.columns.items() if role not in channels.ROLES}
     return answers.model_copy(update={"columns": columns})
-
-
-class Preview(BaseModel, defer_build=True):
-    """The start of a file under some answers, or the `problem` with them. Points are lon, lat."""
-
-    first: datetime | None = None
-    last: datetime | None = None
-    points: list[tuple[float, float]] = []
-    problem: str | None = None
-
-
-def preview(
-    sources: Sources,
-    answers: Answers | None = None,
-    by_layout: Mapping[str, Answers] | None = None,
-    layout: str | None = None,
-) -> Preview:
-    """Read the first several megabytes of the first file that has `layout`."""
-    reading = Reading(sources, answers, by_layout, extras=False, take_samples=len)
-    try:
-        with closing(reading._pieces(layout)) as pieces:  # type: ignore[type-var]
-            filled = (
-                each for each in pieces if any(part is not None and len(part) for part in each)
-            )
-            piece = next(filled, None)
-        if piece is None:
-            reading._conclude()
-            moments = pl.concat(reading.deployments.select("start", "end")).drop_nulls()
-            return Preview(first=moments.min(), last=moments.max())
-    except NeedsInput as error:
-        return Preview(problem=" ".join(question.text for question in error.request.questions))
-    except InputError as error:
-        return Preview(problem=str(error))
-    fixes, samples = piece
-    if samples is not None and not len(fixes):
-        return Preview(first=samples["time"].min(), last=samples["time"].max())
-    points = fixes.select("lon", "lat").gather_every(len(fixes) // PREVIEW_POINTS + 1)
-    return Preview(first=fixes["time"].min(), last=fixes["time"].max(), points=points.rows())

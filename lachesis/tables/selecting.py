@@ -34,7 +34,7 @@ def _microseconds(time: datetime) -> int:
 def _in_box(table: pl.DataFrame, box: Box) -> pl.DataFrame:
     west, south, east, north = box
     east += 360 * (east < west)
-    if "geometry" in table.columns:
+    if table.schema.get("geometry") == pl.Binary:
         shapes = shapely.from_wkb(table["geometry"].to_numpy())
         # A line's longitudes may run on past ±180°.
         boxes = (shapely.box(west + turn, south, east + turn, north) for turn in (-360, 0, 360))

@@ -1,8 +1,12 @@
 """Folders, archives, limits and bad input."""
 
+import bz2
 import gzip
+import io
+import lzma
 import subprocess
 import sys
+import tarfile
 
 import pytest
 import xlsxwriter
@@ -20,6 +24,40 @@ def test_gzip_zip_and_folders_nest(write, tmp_path):
         zipped(tmp_path / "outer.zip", {"in/inner.zip": inner.read_bytes()}).read_bytes(), "data/x"
     )
     assert rows(tmp_path / "data") == EXPECTED
+
+
+def tarred(path, members, mode="w"):
+    with tarfile.open(path, mode) as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content.encode()))
+        link = tarfile.TarInfo("link.csv")
+        link.type, link.linkname = tarfile.SYMTYPE, next(iter(members))
+        archive.addfile(link)
+    return path
+
+
+@pytest.mark.parametrize("packing", ["", "gz", "bz2", "xz"])
+def test_tar_archives(tmp_path, packing):
+    members = {"./in/a.csv": CLEAN, "./in/ben.csv": NAMELESS, "./in/._a.csv": "\0\5"}
+    found = rows(tarred(tmp_path / f"all.tar.{packing}", members, f"w:{packing}"))
+    assert found[:3] == EXPECTED and [row[0] for row in found[3:]] == ["ben"]
+
+
+@pytest.mark.parametrize("size", [600, 1024, 1100])
+def test_a_tar_archive_that_is_cut_short_is_refused(write, tmp_path, size):
+    whole = tarred(tmp_path / "all.tar", {"a.csv": CLEAN, "b.csv": CLEAN}).read_bytes()
+    with pytest.raises(InputError, match=r"cut\.tar is cut short"):
+        read(write(whole[:size], "cut.tar"))
+
+
+@pytest.mark.parametrize(("suffix", "compress"), [("bz2", bz2.compress), ("xz", lzma.compress)])
+def test_compressed_files_lend_their_plain_name(write, suffix, compress):
+    packed = compress(NAMELESS.encode())
+    assert [row[0] for row in rows(write(packed, f"ada.csv.{suffix}"))] == ["ada"]
+    with pytest.raises(InputError, match="cut short"):
+        read(write(packed[:-9], f"ada.csv.{suffix}"))
 
 
 def test_other_files_beside_tracks_are_passed_over_with_a_note(tmp_path):
@@ -87,6 +125,7 @@ def test_limits_on_archives(write, tmp_path, monkeypatch):
         (write(gzip.compress(bomb.encode()), "a.gz"), "unpacks to more than the limit"),
         (zipped(tmp_path / "b.zip", {"b.csv": bomb}), "unpacks to more than the limit"),
         (zipped(tmp_path / "c.zip", dict.fromkeys("abcd", CLEAN)), "limit of 3 files"),
+        (tarred(tmp_path / "e.tgz", {"e.csv": bomb}, "w:gz"), "unpacks to more than the limit"),
         (write(nested, "d.gz"), "deeper than the limit"),
     ]:
         with pytest.raises(InputError, match=cause):

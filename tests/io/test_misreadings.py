@@ -1,13 +1,10 @@
 """Tables that could be read in a wrong way are read rightly, asked about or refused."""
 
-import io
-import tarfile
-
 import pytest
 
 from lachesis.errors import InputError
 from lachesis.io import NeedsInput
-from tests.io.samples import CLEAN, asked, read, rows, utc, zipped
+from tests.io.samples import CLEAN, asked, read, rows, utc
 
 T = "2024-06-15T10:30:00Z"
 
@@ -222,18 +219,45 @@ def test_an_example_of_a_bad_row_is_printable(write):
     assert note.isprintable() and r"(2024-\x00)" in note
 
 
-@pytest.mark.parametrize("mode", ["w", "w:gz"])
-def test_a_tar_archive_is_refused_by_name(tmp_path, mode):
-    with tarfile.open(tmp_path / "tracks", mode) as archive:
-        member = tarfile.TarInfo("a.csv")
-        member.size = len(CLEAN)
-        archive.addfile(member, io.BytesIO(CLEAN.encode()))
-    with pytest.raises(InputError, match=r"is a tar archive.* pack it as zip"):
-        read(tmp_path / "tracks")
+def walk(header, step, every_s, start=(12.0, 30.0)):
+    lines = (
+        f"{1718447400 + every_s * n},{start[0] + step * n:.6f},{start[1] + step * (n % 3):.6f}"
+        for n in range(20)
+    )
+    return "\n".join([header, *lines, ""])
 
 
-def test_other_workbooks_are_refused_by_name(write, tmp_path):
-    with pytest.raises(InputError, match=r"such as xls.* Save it as xlsx"):
-        read(write(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "a.xls"))
-    with pytest.raises(InputError, match=r"is an ods workbook.* Save it as xlsx"):
-        read(zipped(tmp_path / "a.ods", {"content.xml": "<a/>"}))
+@pytest.mark.parametrize(
+    ("header", "step", "every_s"),
+    [("time,x,y", 1.2, 1), ("time,X,Y", 2, 86_400), ("time,pos_x,pos_y", 0.02, 1)],
+)
+def test_local_metres_are_not_taken_for_degrees(write, header, step, every_s):
+    path = write(walk(header, step, every_s))
+    assert asked(path) == {"crs": None}
+    assert rows(path, crs="EPSG:4326")[0][2:] == (12, 30)
+
+
+def test_a_header_in_metres_is_never_degrees(write):
+    assert asked(write(walk("time,x (m),y (m)", 1e-5, 1))) == {"crs": None}
+
+
+@pytest.mark.parametrize(("header", "step"), [("time,x,y", 0.01), ("time,lon,lat", 2)])
+def test_degrees_that_move_like_them_or_are_named_so_raise_no_question(write, header, step):
+    assert rows(write(walk(header, step, 3600)))[0][2:] == (12, 30)
+
+
+def test_pst_in_the_philippines_is_not_taken_for_californias(write):
+    with pytest.raises(InputError, match=r"Philippines.*\+08:00"):
+        read(write("time,lon,lat\n2024-01-15 10:30:00 PST,121.0,14.6\n"))
+    there = rows(write("time,lon,lat\n2024-01-15 10:30:00 PST,-121.0,38.6\n"))
+    assert there[0][1] == utc(2024, 1, 15, 18, 30)
+
+
+def test_nmea_keeps_a_speed_of_zero_and_skips_a_gns_with_no_fix(write):
+    content = (
+        "$GPRMC,103000,A,5231.2000,N,01324.3000,E,0.0,0.0,150624,,\n"
+        "$GNGNS,103001,5231.2000,N,01324.3000,E,NN,00,9.9,30.0,40.0,,\n"
+    )
+    fixes, report = read(write(content, "track.nmea"))
+    assert fixes.select("speed_mps", "heading_deg").rows() == [(0, 0)]
+    assert report.skipped == {"no_position": 1}

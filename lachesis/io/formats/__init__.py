@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from lachesis.errors import InputError
-from lachesis.io import limits
-from lachesis.io.files import File, gunzipped, unzipped
+from lachesis.io import archives, limits
+from lachesis.io.files import File
 from lachesis.io.rows.table import NotATrack, Table
 
 Reader = Callable[[File], Iterator[Table]]
@@ -40,7 +40,7 @@ def opened(files: list[File], depth: int = 0) -> Iterator[tuple[File, Iterator[T
     """Each file, unpacked, with its tables. They can be read until the next file is asked for."""
     for file in files:
         read = _reader(file, BY_NAME)
-        if read or not file.head.startswith((b"\x1f\x8b", b"PK\3\4", b"PK\5\6")):
+        if read or not archives.is_packed(file):
             yield (
                 file,
                 (read or _reader(file, BY_CONTENT) or _reader(file, LAST_RESORT) or _unknown)(file),
@@ -49,20 +49,23 @@ def opened(files: list[File], depth: int = 0) -> Iterator[tuple[File, Iterator[T
             raise InputError(
                 f"{file.name} lies deeper than the limit of {limits.MAX_ARCHIVE_DEPTH} archives."
             )
-        elif file.head.startswith(b"\x1f\x8b"):
-            yield from opened([gunzipped(file)], depth + 1)
         else:
-            with unzipped(file) as members:
+            with archives.unpacked(file) as members:
                 if not members:
                     yield file, _unknown(file, "is an empty archive")
-                elif any(member.name.endswith(_OFFICE) for member in members):
+                elif any(_is_office(file, member) for member in members):
                     yield file, (_reader(file, BY_CONTENT) or _unknown)(file)
                 else:
                     yield from opened(members, depth + 1)
 
 
-# Office documents are zip archives too.
-_OFFICE = ("/[Content_Types].xml", "/META-INF/manifest.xml")
+def _is_office(archive: File, member: File) -> bool:
+    """Office documents are zip archives too."""
+    inner = member.name.removeprefix(archive.name)
+    return inner in (
+        "/[Content_Types].xml",
+        "/META-INF/manifest.xml",
+    )
 
 
 def _reader(file: File, turn: int) -> Reader | None:

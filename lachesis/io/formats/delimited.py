@@ -12,7 +12,7 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io import limits, text
-from lachesis.io.ahead import one_ahead
+from lachesis.io.ahead import read_ahead
 from lachesis.io.documents import shows
 from lachesis.io.files import File
 from lachesis.io.formats import LAST_RESORT, reads
@@ -66,7 +66,7 @@ def read(file: File) -> Iterator[Table]:
         file.name,
         "CSV",
         header.device or file.stem,
-        lambda: one_ahead(_chunks(file, dialect, table.numeric)),
+        lambda: read_ahead(_chunks(file, dialect, table.numeric)),
         has_header=header.found,
     )
     yield table

@@ -12,7 +12,7 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io import text
-from lachesis.io.ahead import one_ahead
+from lachesis.io.ahead import read_ahead
 from lachesis.io.files import File
 from lachesis.io.formats import BY_NAME, reads
 from lachesis.io.rows import times
@@ -35,21 +35,21 @@ def read_with_the_tracks(file: File) -> Iterator[Table]:
 def read(file: File) -> Iterator[Table]:
     folder = file.location.parent
     tracks = (each for each in file.neighbours if each.suffix == ".plt")
-    if file.gzipped:
+    if file.compressed:
         files = [file]
     elif file is next(tracks):
         files = [file, *tracks]
     else:
         return
     person = folder.parent if folder.name.lower() == "trajectory" else folder
-    subject = person.name.removesuffix(".zip") or file.stem
+    subject = re.sub(r"\.(zip|tar|tgz)$", "", person.name) or file.stem
     labels = file.sibling(person / "labels.txt")
     modes = _modes(labels) if labels else None
     starts: list[tuple[int, File]] = []
 
     def chunks() -> Iterator[pl.DataFrame]:
         done = 0
-        for block in one_ahead(text.headed(COLUMNS, _bodies(files, starts))):
+        for block in read_ahead(text.headed(COLUMNS, _bodies(files, starts))):
             rows = _parse(block, modes).with_row_index(LINE, done)
             done += len(rows)
             yield rows

@@ -60,16 +60,18 @@ def _sentences(file: File) -> Iterator[Record]:
 
 
 def _fields(sentence: Any) -> Record:
-    fields = {
-        name: value for key, name in MEASURES.items() if (value := getattr(sentence, key, None))
-    }
-    if isinstance(sentence.timestamp, time):
-        fields["clock"] = sentence.timestamp
+    has = sentence.name_to_idx  # Asking for a field that it lacks is slow.
+    measured = {name: getattr(sentence, key) for key, name in MEASURES.items() if key in has}
+    fields = {name: value for name, value in measured.items() if value not in (None, "")}
+    if isinstance(clock := sentence.timestamp, time):
+        fields["clock"] = clock
         if isinstance(day := getattr(sentence, "datestamp", None), date):
             fields["day"] = day
     if sentence.sentence_type == "ZDA":
         return fields
-    if not getattr(sentence, "is_valid", True) or not (sentence.lat and sentence.lon):
+    # GNS has a letter for each satellite system, which is N where that gave no fix.
+    unfixed = sentence.sentence_type == "GNS" and set(sentence.mode_indicator) == {"N"}
+    if unfixed or not getattr(sentence, "is_valid", True) or not (sentence.lat and sentence.lon):
         return fields | {SKIP: "failed_fix"}
     if sentence.lat_dir not in ("N", "S") or sentence.lon_dir not in ("E", "W"):
         raise ValueError("no hemisphere")

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.io.ahead import one_ahead
+from lachesis.io.ahead import read_ahead
 from lachesis.io.files import File
 from lachesis.io.formats import reads
 from lachesis.io.geometry import crs_named, with_points
@@ -54,7 +54,7 @@ def read(file: File) -> Iterator[Table]:
         ) as error:
             raise damaged(error) from error
         name = "GeoParquet" if geometry else "Parquet"
-        yield Table(file.name, name, file.stem, lambda: one_ahead(chunks()), crs=crs, unit="row")
+        yield Table(file.name, name, file.stem, lambda: read_ahead(chunks()), crs=crs, unit="row")
     pa.default_memory_pool().release_unused()  # over 100 MB, which nothing else would use again
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lachesis.io import text
+from lachesis.io import archives, text
 from lachesis.io.files import File
 from lachesis.io.formats import BY_NAME, delimited, reads
 from lachesis.io.rows import cells
@@ -30,7 +30,7 @@ def _metadata(file: File, app: bytes) -> dict[str, File]:
 
 def _app_of(file: File) -> bytes | None:
     """The app of whose export this file is one table."""
-    if file.suffix != ".csv" or file.head.startswith(b"\x1f\x8b"):
+    if file.suffix != ".csv" or archives.is_packed(file):
         return None
     start = text.opening(file)[:40]
     for app in METADATA:
@@ -46,7 +46,7 @@ def _is_companion(file: File) -> bool:
     if file.location.parts[-2:] in (("meta", "time.csv"), ("meta", "device.csv")):
         return any(word in file.head[:100] for word in (b"experiment time", b"property"))
     about = file if file.location.name == "Metadata.csv" else None
-    if not file.size and not file.gzipped:
+    if not file.size and not file.compressed:
         about = _metadata(file, SENSOR_LOGGER).get("metadata")
     return bool(about and b"appVersion" in about.head and len(file.neighbours) > 1)
 

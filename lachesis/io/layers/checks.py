@@ -10,7 +10,7 @@ from lachesis.errors import InputError, ParamError
 from lachesis.io.files import Sources
 from lachesis.io.layers import sheets
 from lachesis.io.questions import Answers
-from lachesis.io.rows import asking, cells, columns, times, zones
+from lachesis.io.rows import asking, cells, headings, times, zones
 from lachesis.io.rows.clock import Clock
 from lachesis.io.rows.table import LINE, Table, columns_of
 
@@ -105,16 +105,15 @@ def as_checks(
 
 def _subjects(names: list[str]) -> list[str]:
     return (
-        columns.named(names, "subject")
+        headings.named(names, "subject")
         + sheets.spelled(names, "name id")
-        + columns.named(names, "device")
+        + headings.named(names, "device")
     )
 
 
 def _starts(names: list[str]) -> list[str]:
-    return (
-        columns.named(names, "start") + sheets.spelled(names, FIRST) + columns.named(names, "time")
-    )
+    starts = headings.named(names, "start") + sheets.spelled(names, FIRST)
+    return starts + headings.named(names, "time")
 
 
 def _times(name: str, rows: pl.DataFrame, answers: Answers) -> tuple[pl.Series, pl.Series]:
@@ -122,7 +121,7 @@ def _times(name: str, rows: pl.DataFrame, answers: Answers) -> tuple[pl.Series, 
     starts = _time_columns(name, rows, _starts(names), None)
     if not starts:
         refuse(name, rows, rows[LINE] > 0, f"{rows[_starts(names)[0]][0]!r} is not a date and time")
-    ends = columns.named(names, "end") + sheets.spelled(names, LAST)
+    ends = headings.named(names, "end") + sheets.spelled(names, LAST)
     ends = [each for each in ends if rows[each].count()]
     roles = [
         starts,

@@ -1,7 +1,6 @@
 """The layers of features in a file, whatever its format.
 
-GDAL sees only copies in an empty folder, whose first bytes rule out its other drivers. It never
-sees GeoJSON, where it would fetch a coordinate system that is given as a link.
+GDAL never sees GeoJSON, where it would fetch a coordinate system that is given as a link.
 """
 
 import json
@@ -10,6 +9,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,12 @@ import polars as pl
 import shapely
 
 from lachesis.errors import InputError
-from lachesis.io import documents, markup
-from lachesis.io.files import HEAD_BYTES, File, Sources
-from lachesis.io.formats.gis import SIDECARS
+from lachesis.io import documents, gdal, markup
+from lachesis.io.files import HEAD_BYTES, File, Source, Sources
+from lachesis.io.formats.workbooks import is_workbook
 from lachesis.io.geometry import crs_named
 from lachesis.io.layers import osm, sheets
-from lachesis.io.rows import columns, positions
+from lachesis.io.rows import headings, positions
 from lachesis.io.rows.table import LINE, Table, check_width
 
 GEOMETRY_COLUMNS = "wkt geometry geom thegeom wktgeom geometrywkt wkb shape"
@@ -74,20 +74,32 @@ def from_table(name: str, rows: pl.DataFrame, format: str = "table") -> Layer:
     return Layer(name, format, attributes, shapes, unit="line" if format == "CSV" else "row")
 
 
+def given_layers(source: Any, name: str) -> tuple[str, list[Layer], str]:
+    """Like `layers_in`, for a table too. Also gives what follows any `?` in a path."""
+    if isinstance(source, Source):
+        return *layers_in(source), ""
+    if isinstance(source, str | PathLike):
+        path, query = fspath(source), ""
+        if not Path(path).exists():
+            path, _, query = path.partition("?")
+        return *layers_in(path), query
+    if hasattr(source, "to_wkb"):  # GeoPandas
+        source = (source.to_crs(4326) if source.crs else source).to_wkb()
+    return name, [from_table(name, pl.DataFrame(source).with_row_index(LINE, 1))], ""
+
+
 def _position_columns(names: list[str]) -> list[str]:
-    pair = [*columns.named(names, "lon")[:1], *columns.named(names, "lat")[:1]]
+    pair = [*headings.named(names, "lon")[:1], *headings.named(names, "lat")[:1]]
     return sheets.spelled(names, GEOMETRY_COLUMNS)[:1] or (pair if len(pair) == 2 else [])
 
 
 def _layers(file: File, tables: Iterator[Table]) -> Iterator[Layer]:
-    if file.suffix in SIDECARS and file.found:
+    if file.suffix in gdal.SIDECARS and file.found:
         return
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "layer")
-        if file.head.startswith(b"\0\0\x27\x0a"):
-            yield from _through_gdal(file, _shapefile(file, copy), "Shapefile")
-        elif file.head.startswith(b"SQLite format 3\0") and file.head[68:70] == b"GP":
-            yield from _through_gdal(file, file.copy_to(copy.with_suffix(".gpkg")), "GeoPackage")
+        if format := gdal.format_of(file):
+            yield from _through_gdal(file, gdal.copied(file, copy), format)
         elif file.head[:15].endswith(b"\n\tOSMHeader"):
             yield from _openstreetmap(file, file.copy_to(copy.with_suffix(".pbf")))
         elif markup.rooted_at("osm")(file):
@@ -99,27 +111,9 @@ def _layers(file: File, tables: Iterator[Table]) -> Iterator[Layer]:
         elif documents.shows(file, b""):
             yield _geojson(file)
         else:
-            format = "Excel" if file.head.startswith(b"PK") else "CSV"
+            format = "Excel" if is_workbook(file) else "CSV"
             for name, rows in sheets.sheets(file, tables, _position_columns):
                 yield from_table(name, rows, format)
-
-
-def _shapefile(file: File, copy: Path) -> Path:
-    for suffix in SIDECARS:
-        beside = file.path and file.path.with_suffix(suffix)
-        if part := file.sibling(file.location.with_suffix(suffix)):
-            part.copy_to(copy.with_suffix(suffix))
-        elif beside and str(file.path) == file.name and beside.is_file():
-            copy.with_suffix(suffix).write_bytes(beside.read_bytes())
-        elif suffix in (".dbf", ".shx"):
-            raise InputError(
-                f"{file.name} is only part of a Shapefile. Give the zip archive or folder that "
-                "also holds its .dbf, .shx and .prj files."
-            )
-    path = file.copy_to(copy.with_suffix(".shp"))
-    if path.stat().st_size < 2 * int.from_bytes(file.head[24:28]):
-        raise InputError(f"{file.name} is cut short.")
-    return path
 
 
 def _xml(file: File, copy: Path, root: str) -> Path:
@@ -151,9 +145,8 @@ def _through_gdal(
 ) -> Iterator[Layer]:
     import pyarrow as pa
     import pyogrio
-    from pyogrio.errors import DataLayerError, DataSourceError
 
-    try:
+    with gdal.explained(file, path):
         # GDAL warns of faults in single features, which are repaired or named later on.
         with warnings.catch_warnings(action="ignore"):
             names = names or [name for name, kind in pyogrio.list_layers(path) if kind]
@@ -163,24 +156,15 @@ def _through_gdal(
             ]
         for name, (about, table) in zip(names, read, strict=True):
             rows = pl.DataFrame(pa.table(table.columns, table.column_names))
-            geometry, crs = about["geometry_name"] or "wkb_geometry", about["crs"]
+            geometry = gdal.geometry_column(about)
             stored = table[geometry].to_numpy()
             yield Layer(
                 file.stem if name == path.stem or format == "Shapefile" else name,
                 format,
                 sheets.as_text(rows.with_row_index(LINE, 1).drop(geometry, *hidden, strict=False)),
                 shapely.from_wkb(stored, on_invalid="fix"),
-                crs_named(file.name, crs) if crs and "Undefined" not in crs else None,
+                gdal.stated_crs(file, about),
             )
-    except (
-        DataLayerError,
-        DataSourceError,
-        OSError,
-        UnicodeError,
-        pl.exceptions.PolarsError,
-    ) as error:
-        cause = str(error).replace(str(path), file.location.name).splitlines()[0][:200]
-        raise InputError(f"{file.name} is cut short or damaged ({cause}).") from None
 
 
 def _geojson(file: File) -> Layer:

@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from os import PathLike, fspath
-from pathlib import Path
+from os import PathLike
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -12,11 +11,12 @@ from pydantic import ValidationError
 
 from lachesis.activities.tables import CATEGORIES
 from lachesis.errors import InputError, ParamError
+from lachesis.io.files import Source
 from lachesis.io.layers import sheets
 from lachesis.io.layers.checks import ACTIVITIES, Findings, as_checks, read_categories, read_checks
-from lachesis.io.layers.features import from_table
+from lachesis.io.layers.features import given_layers
 from lachesis.io.layers.forms import LayerChoice
-from lachesis.io.layers.pois import as_pois, read_pois
+from lachesis.io.layers.pois import as_pois
 from lachesis.io.rows.table import LINE
 
 NAMED_FEATURES = 5
@@ -28,16 +28,8 @@ def pois(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
     if isinstance(source, list | tuple):
         joined = pl.concat(pois(each, answers) for each in source)
         return joined.with_columns(poi=pl.int_range(1, pl.len() + 1).cast(pl.String))
-    if isinstance(source, str | PathLike):
-        path, query = fspath(source), ""
-        if not Path(path).exists():
-            path, _, query = path.partition("?")
-        table, report = read_pois(path, _choice(query, answers))
-    else:
-        if hasattr(source, "to_wkb"):  # GeoPandas
-            source = (source.to_crs(4326) if source.crs else source).to_wkb()
-        path, layer = "pois", from_table("pois", _numbered(source))
-        table, report = as_pois(path, [layer], _choice("", answers))
+    path, layers, query = given_layers(source, "pois")
+    table, report = as_pois(path, layers, _choice(query, answers))
     for verb, notes in ("left out", report.skipped), ("repaired", report.repaired):
         if notes:
             named = "; ".join(f"{note.feature} {note.reason}" for note in notes[:NAMED_FEATURES])
@@ -52,14 +44,16 @@ def places(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
 
 
 def checks(source: Any, answers: Mapping[str, Any], of: Findings = ACTIVITIES) -> pl.DataFrame:
+    if isinstance(source, list):
+        return pl.concat(checks(each, answers, of) for each in source)
     settled = answers.get("timezone"), answers.get("date_order")
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str | PathLike | Source):
         return read_checks(source, *settled, of)
     return as_checks("checks", sheets.as_text(_numbered(source)), *settled, of)
 
 
 def categories(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str | PathLike | list):
         return read_categories(source)
     if not set(CATEGORIES) <= set((table := pl.DataFrame(source)).columns):
         raise InputError("Categories need the columns category and activity.")

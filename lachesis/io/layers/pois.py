@@ -24,7 +24,7 @@ from lachesis.io.layers.forms import (
     PoiReport,
 )
 from lachesis.io.layers.sheets import spelled
-from lachesis.io.rows import cells, times
+from lachesis.io.rows import cells, orders, times
 from lachesis.io.rows.positions import WGS84
 from lachesis.io.rows.table import LINE, columns_of
 
@@ -231,8 +231,8 @@ def _checked_texts(
 def _dates(file: str, written: pl.Series, lines: pl.Series) -> pl.Series:
     if not written.count():
         return written.cast(pl.Date)
-    order, matters = times.order_shown([written])
-    parsed = times.parse(written, order or (None if matters else "dmy"))
+    order, *rivals = orders.possible([written])
+    parsed = times.parse(written, None if rivals else order)
     dates = parsed["local"].dt.date().fill_null(parsed["utc"].dt.date())
     iso = written.str.extract(r"^(\d{4}-\d\d-\d\d)").str.to_date("%F", strict=False)
     dates = iso.fill_null(dates)  # A dam can be older than any track.

@@ -1,8 +1,6 @@
 """A layer of roads as speed limits."""
 
 from collections.abc import Mapping
-from os import PathLike, fspath
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -11,13 +9,11 @@ import polars as pl
 import shapely
 
 from lachesis.errors import InputError, ParamError
-from lachesis.io.files import Source
 from lachesis.io.layers import shapes
-from lachesis.io.layers.features import Layer, from_table, layers_in
+from lachesis.io.layers.features import Layer, given_layers
 from lachesis.io.layers.pois import column_called, crs_of, filled_columns
 from lachesis.io.layers.sheets import spelled
 from lachesis.io.rows import cells
-from lachesis.io.rows.table import LINE
 from lachesis.telematics.roads import SPEED_LIMITS
 
 MPS = {"kmh": 1 / 3.6, "mph": 0.44704, "mps": 1.0}
@@ -34,19 +30,10 @@ def speed_limits(source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
 
     `answers` may hold those two, and a `crs`. Roads with no limit get a null one.
     """
-    if isinstance(source, str | PathLike):
-        path, query = fspath(source), ""
-        if not Path(path).exists():
-            path, _, query = path.partition("?")
-        answers = {**answers, **dict(parse_qsl(query))}
-        name, layers = layers_in(path)
-    elif isinstance(source, Source):
-        name, layers = layers_in(source)
-    else:
-        if hasattr(source, "to_wkb"):  # GeoPandas
-            source = (source.to_crs(4326) if source.crs else source).to_wkb()
-        name = "speed_limits"
-        layers = [from_table(name, pl.DataFrame(source).with_row_index(LINE, 1))]
+    if isinstance(source, list):
+        return pl.concat(speed_limits(each, answers) for each in source)
+    name, layers, query = given_layers(source, "speed_limits")
+    answers = {**answers, **dict(parse_qsl(query))}
     layers = [layer for layer in layers if _are_roads(layer).any()]
     if not layers:
         raise InputError(f"{name} has no roads. They must be lines.")

@@ -1,4 +1,4 @@
-"""Small tables that people type, in CSV or xlsx, found by what their headers must hold."""
+"""Small tables that people type, in CSV or a workbook, found by what their headers must hold."""
 
 import csv
 import re
@@ -11,6 +11,7 @@ from lachesis.io import limits, text
 from lachesis.io.files import File, Meter, Sources, gather
 from lachesis.io.formats import opened
 from lachesis.io.formats.delimited import is_delimited
+from lachesis.io.formats.workbooks import is_workbook
 from lachesis.io.rows import cells
 from lachesis.io.rows.header import SEARCHED_ROWS
 from lachesis.io.rows.table import LINE, Table, check_width
@@ -50,7 +51,7 @@ def sheets(
     if is_delimited(file):
         if (rows := _delimited(file, is_header)) is not None:
             yield file.stem, rows
-    elif file.head.startswith(b"PK"):
+    elif is_workbook(file):
         for table in tables:
             chunks = list(table.read())
             if chunks and is_header(chunks[0].columns):

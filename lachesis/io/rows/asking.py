@@ -85,6 +85,16 @@ def which_crs(x: pl.Series, y: pl.Series, suggested: str | None) -> Question:
     )
 
 
+def whether_degrees(x: pl.Series, y: pl.Series) -> Question:
+    return Question(
+        key="crs",
+        text=f"Positions such as {_example(x)}, {_example(y)} move too far for degrees, and may be "
+        "metres on a local grid, which no map can place. Which coordinate system (CRS) are they "
+        f"in? Degrees are {positions.WGS84}.",
+        choices=[Choice(value=positions.WGS84, label=f"Degrees ({positions.WGS84})")],
+    )
+
+
 def _shape(column: pl.Series) -> str:
     """Enough to tell apart layouts that keep their times, or their longitudes, elsewhere."""
     if (kind := times.kind_of(column)) in ("datetime", "date", "clock"):

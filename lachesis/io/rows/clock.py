@@ -6,7 +6,7 @@ from itertools import chain
 import polars as pl
 
 from lachesis.io.questions import Answers, Question
-from lachesis.io.rows import asking, cells, columns, orders, times, zones
+from lachesis.io.rows import asking, cells, headings, orders, times, zones
 from lachesis.io.rows.table import Table
 
 
@@ -24,7 +24,7 @@ class Clock:
     ) -> None:
         stated = [table.zone, *map(zones.zone_in_header, reversed(time_columns))]
         local = any({"local", "lmt"} & set(cells.words(name)) for name in time_columns)
-        if columns.is_movebank(header) and not local:
+        if headings.is_movebank(header) and not local:
             stated.append("UTC")
         self.zone = next(filter(None, stated), answers.timezone)
         self.zone_is_open = not any(stated)

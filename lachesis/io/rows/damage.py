@@ -6,13 +6,19 @@ from collections.abc import Mapping
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.io.rows import cells, columns, times
+from lachesis.io.rows import cells, headings, times
 from lachesis.io.rows.table import LINE, Table, columns_of
 
 ORIGINAL = "use the original file from the device."
 ROUNDED = r"\d[.,]\d{1,5}E\+\d\d"
 # As Unix time this is 1998, before anyone logged GPS that way. Counted from 2001, it is 2029.
 APPLE_SECONDS = 9e8
+_LON, _LAT = pl.col("lon"), pl.col("lat")
+# Abbreviations that are read as America's, except for fixes in their other homes.
+NAMESAKE_ZONES = {
+    r"\bE[SD]T$": ("Australia's", (_LON > 110) & (_LAT < 0), "+10:00"),
+    r"\bPST$": ("the Philippines'", _LON.is_between(116, 127) & _LAT.is_between(4, 21), "+08:00"),
+}
 
 
 def check(table: Table, chunk: pl.DataFrame, roles: Mapping[str, str]) -> None:
@@ -44,13 +50,13 @@ def check(table: Table, chunk: pl.DataFrame, roles: Mapping[str, str]) -> None:
 
 
 def check_zone(table: Table, written: pl.Series, fixes: pl.DataFrame) -> None:
-    """Older Australian systems write EST, which is otherwise New York's."""
     example = "".join(cells.filled(written, 1))
-    if re.search(r"\bE[SD]T$", example) and ((fixes["lon"] > 110) & (fixes["lat"] < 0)).any():
-        raise InputError(
-            f"{table.name}: the zone in {example} may be America's or Australia's. "
-            "Write it as AEST or AEDT, or as an offset such as +10:00."
-        )
+    for pattern, (owner, there, offset) in NAMESAKE_ZONES.items():
+        if re.search(pattern, example) and fixes.select(there.any()).item():
+            raise InputError(
+                f"{table.name}: the zone in {example} may be America's or {owner}. "
+                f"Write it as an offset, such as {offset}."
+            )
 
 
 def _check_days(
@@ -60,7 +66,7 @@ def _check_days(
     days = pl.DataFrame({"day": written, **who}).drop_nulls("day")
     if days.n_unique() >= 0.75 * len(days):
         return
-    for name in columns.named(columns_of(chunk), "time"):
+    for name in headings.named(columns_of(chunk), "time"):
         if times.kind_of(chunk[name]) != "date" and (values := cells.filled(chunk[name], 1)):
             raise InputError(f"{said}, and {name} ({values[0][:40]!r}) is not a time of day.")
     raise InputError(

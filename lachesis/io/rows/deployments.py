@@ -6,17 +6,15 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io.questions import Answers
-from lachesis.io.rows import asking, cells, columns, times, zones
+from lachesis.io.rows import asking, cells, headings, times, zones
 from lachesis.io.rows.clock import Clock
-from lachesis.io.rows.table import LINE, Table, columns_of
-from lachesis.tables.fixes import TIME
-
-SCHEMA = pl.Schema({"device": pl.String(), "subject": pl.String(), "start": TIME, "end": TIME})
+from lachesis.io.rows.table import LINE, Roles, Table, columns_of
+from lachesis.tables.deployments import DEPLOYMENTS
 
 
-def recognise(chunk: pl.DataFrame) -> columns.Roles | None:
+def recognise(chunk: pl.DataFrame) -> Roles | None:
     header = columns_of(chunk)
-    roles = {role: names[0] for role in SCHEMA if (names := columns.named(header, role))}
+    roles = {role: names[0] for role in DEPLOYMENTS if (names := headings.named(header, role))}
     for name in header:
         if cells.spelling(name) in ("name", "id"):
             roles.setdefault("subject", name)
@@ -26,10 +24,10 @@ def recognise(chunk: pl.DataFrame) -> columns.Roles | None:
         return None
     # Fixes may carry their deployment on every row.
     rows = chunk[list(set(roles.values()))].drop_nulls(roles["device"])
-    return None if columns.named(header, "time") or 2 * rows.n_unique() < len(rows) else roles
+    return None if headings.named(header, "time") or 2 * rows.n_unique() < len(rows) else roles
 
 
-def read(table: Table, roles: columns.Roles, answers: Answers, layout: str) -> pl.DataFrame:
+def read(table: Table, roles: Roles, answers: Answers, layout: str) -> pl.DataFrame:
     rows = pl.concat(table.read(), how="diagonal_relaxed")
     names = {role: cells.names(rows[roles[role]]).cast(pl.String) for role in ("device", "subject")}
     named = names["device"].is_not_null() & names["subject"].is_not_null()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lachesis.io.rows import cells, columns, spellings, times
+from lachesis.io.rows import cells, headings, spellings, times
 from lachesis.io.rows.table import check_width
 
 SEARCHED_ROWS = 200
@@ -29,7 +29,7 @@ def find_header(name: str, top: Sequence[Sequence[str]]) -> Header:
     names, below = rows[at], [row for row in rows[at + 1 :] if _is_data(row)]
     width = _usual_width(below)
     if width == len(names) + 1 and all(row[0].isdigit() and row[-1] for row in below):
-        names = ["", *names] if columns.are_shifted(names, below) else names
+        names = ["", *names] if _are_shifted(names, below) else names
     names = _distinct(names + [""] * (width - len(names)))
     return Header(names, at + 1, True, _device(rows[:at]))
 
@@ -37,7 +37,7 @@ def find_header(name: str, top: Sequence[Sequence[str]]) -> Header:
 def _header_row(rows: list[list[str]]) -> int | None:
     best, most, plain, data_rows = None, 1, None, 0
     for index, row in enumerate(rows):
-        known = sum(map(columns.is_known, set(row)))
+        known = sum(map(headings.is_known, set(row)))
         if known > most:
             best, most = index, known
         elif _is_data(row):
@@ -47,6 +47,14 @@ def _header_row(rows: list[list[str]]) -> int | None:
         elif not data_rows and sum(map(bool, row)) >= max(2, 0.6 * _usual_width(rows[-10:])):
             plain = index
     return plain if best is None else best
+
+
+def _are_shifted(names: list[str], rows: list[list[str]]) -> bool:
+    """Whether rows start with a number that the header has no name for, as R writes them."""
+    return any(
+        not times.kind_of_value(rows[0][at]) and times.kind_of_value(rows[0][at + 1])
+        for at in map(names.index, headings.named(names, "time")[:1])
+    )
 
 
 def _is_data(row: list[str]) -> bool:

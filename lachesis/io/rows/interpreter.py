@@ -1,6 +1,7 @@
 """From a table's rows to fixes, asking about whatever the table leaves open."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
@@ -11,17 +12,18 @@ from lachesis.io.rows import (
     cells,
     columns,
     damage,
+    doubts,
     motion,
     positions,
+    spellings,
+    time_columns,
     times,
     zones,
 )
 from lachesis.io.rows.clock import Clock
 from lachesis.io.rows.names import Names
-from lachesis.io.rows.table import FREE_TEXT, NotATrack, Table, columns_of
-from lachesis.io.rows.tally import AT_ZERO, ON_EARTH, USABLE, Tally
-
-LOCATED = ~AT_ZERO & pl.col("lon").is_not_null() & pl.col("lat").is_not_null()
+from lachesis.io.rows.table import FREE_TEXT, NotATrack, Roles, Table, X, columns_of
+from lachesis.io.rows.tally import LOCATED, ON_EARTH, USABLE, Tally
 
 
 class Unrecognised(NeedsInput, NotATrack):
@@ -39,8 +41,8 @@ class Interpreter:
         self._chosen = {**table.roles, **(answers.columns or {})}
         self._questions: list[Question] = []
         self.roles = self._settle_roles(first)
-        time_columns = [self.roles[role] for role in times.TIME_ROLES if role in self.roles]
-        self.clock = Clock(table, self._header, time_columns, answers, self._all_times, dense=True)
+        timed = [self.roles[role] for role in times.TIME_ROLES if role in self.roles]
+        self.clock = Clock(table, self._header, timed, answers, self._all_times, dense=True)
         self.names = Names(table)
         self._unit: positions.Unit = "degrees"
 
@@ -67,33 +69,36 @@ class Interpreter:
             fixes = fixes.hstack(list(attributes.extras(kept, self.roles)))
         return fixes.rechunk()  # or polars would copy whole tracks later, to align their columns
 
-    def _settle_roles(self, chunk: pl.DataFrame) -> columns.Roles:
+    def _settle_roles(self, chunk: pl.DataFrame) -> Roles:
         roles = columns.recognise(chunk, self._chosen)
-        found = {"the time": columns.has_time(roles), "the position": columns.has_position(roles)}
+        found = {
+            "the time": time_columns.has_time(roles),
+            "the position": columns.has_position(roles),
+        }
         if lacking := [what for what in found if not found[what]]:
-            roles = columns.suggest(chunk, roles)
+            roles = doubts.suggest(chunk, roles)
             cause = f"No column is recognised as {' or '.join(lacking)}."
             cause = cause if self.table.has_header else "There is no header."
             text = f"{cause} Which column is which?"
             self._questions.append(asking.which_columns(text, chunk, roles))
             # A table of visits or clusters has several times, and none that is named as a fix's.
             doubtful = self.table.has_header and lacking == ["the time"]
-            if doubtful or not (columns.has_time(roles) and columns.has_position(roles)):
+            if doubtful or not (time_columns.has_time(roles) and columns.has_position(roles)):
                 raise Unrecognised(
                     asking.needs_input(self.table, chunk, self.layout, self._questions).request
                 )
-        elif not self._chosen and (doubt := columns.doubt(chunk, roles)):
+        elif not self._chosen and (doubt := doubts.doubt(chunk, roles)):
             self._questions.append(asking.which_columns(doubt[0], chunk, doubt[1]))
         damage.check(self.table, chunk, roles)
         return roles
 
     def _locate(self, chunk: pl.DataFrame) -> pl.DataFrame:
         """Who, when and where, for every row."""
-        lon, lat = self._degrees(chunk)
         written = times.joined(chunk, self.roles)
         parsed, questions = self.clock.parse(written)
-        self._questions += questions
         subject, device = self.names.of(chunk, self.roles)
+        lon, lat = self._degrees(chunk, subject, parsed)
+        self._questions += questions
         fixes = pl.DataFrame(
             {
                 "subject": subject,
@@ -119,7 +124,9 @@ class Interpreter:
         local = zones.track_to_utc(fixes, self.clock.zone or "UTC")
         return fixes.with_columns(pl.col("time").fill_null(local))
 
-    def _degrees(self, chunk: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    def _degrees(
+        self, chunk: pl.DataFrame, subject: pl.Series, parsed: pl.DataFrame
+    ) -> tuple[pl.Series, pl.Series]:
         x, y = positions.coordinates(chunk, self.roles)
         utm_zones = chunk[self.roles["utm_zone"]] if "utm_zone" in self.roles else None
         unsettled = not self._crs and (y != 0).any()
@@ -127,11 +134,33 @@ class Interpreter:
             self._unit = positions.unit_of(chunk, self.roles, x, y)
         x, y = positions.in_degrees(x, self._unit), positions.in_degrees(y, self._unit)
         if unsettled:
-            self._crs = positions.WGS84 if positions.are_degrees(x, y) else self.answers.crs
-            if not self._crs:
-                likely = positions.likely_crs(utm_zones, " ".join([self.table.name, *self._header]))
-                self._questions.append(asking.which_crs(x, y, likely))
+            self._settle_crs(x, y, utm_zones, subject, parsed)
         return positions.to_degrees(x, y, self._crs, utm_zones) if self._crs else (x, y)
+
+    def _settle_crs(
+        self,
+        x: pl.Series,
+        y: pl.Series,
+        utm_zones: pl.Series | None,
+        subject: pl.Series,
+        parsed: pl.DataFrame,
+    ) -> None:
+        if not positions.are_degrees(x, y):
+            likely = positions.likely_crs(utm_zones, " ".join([self.table.name, *self._header]))
+            ask = partial(asking.which_crs, x, y, likely)
+        elif self._says_degrees(x.name) or motion.could_be_degrees(subject, parsed, x, y):
+            self._crs = positions.WGS84
+            return
+        else:
+            ask = partial(asking.whether_degrees, x, y)
+        self._crs = self.answers.crs
+        if not self._crs:
+            self._questions.append(ask())
+
+    def _says_degrees(self, name: str) -> bool:
+        if name == X:  # GeoJSON's geometries are degrees unless they cannot be.
+            return self.table.format in ("GeoJSON", "MF-JSON")
+        return bool({cells.spelling(name), *cells.words(name)} & set(spellings.LON))
 
     def _learn_from_motion(self, chunk: pl.DataFrame, fixes: pl.DataFrame) -> None:
         nameless = not ({"subject", "device"} & self.roles.keys() or self.answers.columns)
@@ -150,7 +179,7 @@ class Interpreter:
             if not (name or self.table.roles):
                 name = motion.subject_in_blocks(fixes, chunk[others])
             if name:
-                text, roles = columns.other_subject(name, self.roles)
+                text, roles = doubts.other_subject(name, self.roles)
                 self._questions.insert(0, asking.which_columns(text, chunk, roles))
 
     def _all_times(self) -> Iterator[pl.Series]:

@@ -1,14 +1,33 @@
-"""What the movement itself reveals about a table's other columns."""
+"""What the movement itself reveals about a table's columns."""
 
 import math
 import re
 
 import polars as pl
 
-from lachesis.io.rows import cells, columns, spellings, times
+from lachesis.io.rows import cells, headings, spellings, times
+from lachesis.io.rows.tally import LOCATED
 
 METRES_PER_DEGREE = 111_195
 SAMPLE_ROWS = 20_000
+# Read as degrees, metres are 111,000 times too long. Few real tracks' calm steps are past either.
+LONG_STEP_M = 10_000
+FAST_MPS = 400
+
+
+def could_be_degrees(subject: pl.Series, parsed: pl.DataFrame, x: pl.Series, y: pl.Series) -> bool:
+    """Whether an x and a y that are small enough for degrees also move like them."""
+    time = parsed["utc"].to_physical().fill_null(parsed["local"].to_physical())
+    rows = pl.DataFrame({"subject": subject, "time": time, "lon": x, "lat": y}).head(SAMPLE_ROWS)
+    track = rows.filter(LOCATED).drop_nulls("time").sort("subject", "time")
+    steps = track.select(
+        metres=_step_m(),
+        seconds=pl.col("time").diff() / 1e6,
+        own=pl.col("subject").eq_missing(pl.col("subject").shift()),
+    ).filter("own", pl.col("metres") > 0, pl.col("seconds") > 0)
+    calm = steps.select("metres", speed=pl.col("metres") / pl.col("seconds")).quantile(0.1)
+    step_m, speed = calm.row(0)
+    return steps.is_empty() or (step_m < LONG_STEP_M and speed < FAST_MPS)
 
 
 def speed_role(fixes: pl.DataFrame, speeds: pl.Series) -> str | None:
@@ -42,7 +61,7 @@ def hidden_subject(fixes: pl.DataFrame, others: pl.DataFrame) -> str | None:
     counts = others.select(pl.all().n_unique()).row(0, named=True)
     few = [name for name, count in counts.items() if 1 < count <= len(fixes) / 2]
     for name in few:
-        if columns.is_identifier(name):
+        if headings.is_identifier(name):
             return name
     if not few:
         return None

@@ -111,7 +111,9 @@ def crs_name(code: str) -> str | None:
 def are_degrees(x: pl.Series, y: pl.Series) -> bool:
     """Whether the file shows that its coordinates are longitudes and latitudes."""
     name = cells.spelling(x.name)
-    if name in spellings.EASTING or (name == "x" and wobbles(x) and wobbles(y)):
+    if name in spellings.EASTING or (name in spellings.BARE_X and name.endswith("xm")):
+        return False
+    if name == "x" and wobbles(x) and wobbles(y):
         return False
     # Degrees that are swapped or wild are refused as such. Nobody's grid is that small.
     limit = 1000 if name in spellings.LON else 90

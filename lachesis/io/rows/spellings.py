@@ -77,6 +77,9 @@ LAT = _each("latitude lat", _DEGREES, "gps location position decimal")
 LAT += _each("breitengrad breite latitud latitudine breedtegraad 纬度 широта")
 EASTING = _each("easting east", "m", "utm gpsutm") + _each("utme utmx xutm rechtswert")
 NORTHING = _each("northing north", "m", "utm gpsutm") + _each("utmn utmy yutm hochwert")
+# These may be degrees, a map's grid, or metres from any point.
+BARE_X = _each("x", "m coord coordinate", "point pos coords")
+BARE_Y = _each("y", "m coord coordinate", "point pos coords")
 
 SPELLINGS = {
     "subject": [
@@ -97,8 +100,8 @@ SPELLINGS = {
         *_each("esn"),
         *_each("serial", "number no", "device deviceinfo collar tag"),
     ],
-    "lon": ["geometryx", *LON, *EASTING, *_each("x", "m coord coordinate", "point pos coords")],
-    "lat": ["geometryy", *LAT, *NORTHING, *_each("y", "m coord coordinate", "point pos coords")],
+    "lon": ["geometryx", *LON, *EASTING, *BARE_X],
+    "lat": ["geometryy", *LAT, *NORTHING, *BARE_Y],
     "altitude": ["altitudem", *_each(_ALTITUDE, "m meters metres", "gps location"), "geometryz"],
     "altitude_ft": [name + unit for name in _ALTITUDE.split() for unit in ("ft", "feet")],
     "speed_mps": [n + u for n in _SPEED.split() for u in ("mps", "ms")],
@@ -140,6 +143,9 @@ SPELLINGS = {
     "minute": _each("minute min", starts="utc gmt"),
     "second": _each("second sec ss sekunde", starts="utc gmt"),
 }
+
+# With one of these words, a latitude or a longitude is not that of the fix.
+OTHER_POSITIONS = set(_each("argos iridium deploy start end capture release home error"))
 
 # These may hold both degrees in one cell, in either order.
 PAIRS = _each("position location coordinates coordinate coords gps geopoint point", starts="gps")

@@ -28,6 +28,8 @@ TAKEOUT = "Semantic Location History"
 CHUNK_RECORDS = 50_000
 
 Record = dict[str, Any]
+# Columns' names by role.
+Roles = dict[str, str]
 
 
 class NotATrack(InputError):

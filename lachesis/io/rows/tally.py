@@ -12,6 +12,7 @@ from lachesis.io.rows.table import LINE, SKIP, Table, columns_of
 
 LON, LAT = pl.col("lon"), pl.col("lat")
 AT_ZERO = (LON == 0) & (LAT == 0)
+LOCATED = ~AT_ZERO & LON.is_not_null() & LAT.is_not_null()
 ON_EARTH = LON.is_between(-180, 180) & LAT.is_between(-90, 90)
 USABLE = ON_EARTH & ~AT_ZERO & pl.col("time").is_not_null()
 

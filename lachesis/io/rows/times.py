@@ -6,14 +6,14 @@ values that do not fit are looked at again.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import polars as pl
 
-from lachesis.io.rows import cells, orders
+from lachesis.io.rows import cells
 from lachesis.io.rows.zones import HOURS, offset_of
 
 Kind = Literal["datetime", "date", "clock", "epoch", "serial"]
@@ -148,12 +148,6 @@ def needs_order(column: pl.Series) -> bool:
     """Whether dates are written like 01/02/2024."""
     found = [WRITTEN.fullmatch(value) for value in cells.filled(column, 20)]
     return 2 * sum(bool(match and _is_open(match)) for match in found) > len(found)
-
-
-def order_shown(columns: Iterable[pl.Series]) -> tuple[str | None, bool]:
-    """The order, if the dates settle it, and whether it is left open."""
-    first, *others = orders.possible(columns)
-    return (None, True) if others else (first, False)
 
 
 def _respelled(column: pl.Series) -> pl.Series:

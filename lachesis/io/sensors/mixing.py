@@ -4,7 +4,7 @@ import polars as pl
 
 from lachesis.errors import InputError
 from lachesis.io.questions import Question
-from lachesis.io.rows import asking, attributes, cells, columns
+from lachesis.io.rows import asking, attributes, cells, doubts, headings
 from lachesis.io.rows.table import LINE, Table
 from lachesis.io.sensors.recognising import Layout
 from lachesis.io.sensors.stream import SECOND_US
@@ -14,7 +14,7 @@ PEOPLE = ("driver", "rider", "volunteer")
 LEAST_ROWS = 20
 
 
-def doubts(
+def asked(
     table: Table, found: Layout, chunk: pl.DataFrame, rows: pl.DataFrame, answered: bool
 ) -> list[Question]:
     """`rows` has each row's subject, device and time. `answered` says that columns were chosen."""
@@ -37,10 +37,10 @@ def doubts(
     elif {"subject", "device"} & found.roles.keys():
         return []
     else:
-        ids = (n for n in others if columns.is_identifier(n) or cells.spelling(n) in PEOPLE)
+        ids = (n for n in others if headings.is_identifier(n) or cells.spelling(n) in PEOPLE)
         if not (suspect := next(filter(names_recordings, ids), None)):
             return []
-    text, roles = columns.other_subject(suspect, found.roles)
+    text, roles = doubts.other_subject(suspect, found.roles)
     return [asking.which_columns(text, chunk, roles)]
 
 

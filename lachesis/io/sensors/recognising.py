@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from lachesis.io.questions import Answers
-from lachesis.io.rows import asking, cells, columns, damage
+from lachesis.io.rows import asking, cells, columns, damage, doubts, time_columns
 from lachesis.io.rows.interpreter import Unrecognised
-from lachesis.io.rows.table import NotATrack, Table, columns_of
+from lachesis.io.rows.table import NotATrack, Roles, Table, columns_of
 from lachesis.io.sensors import channels, units, values
 from lachesis.io.sensors.channels import ACCELERATION, GRAVITY, ROTATION
 from lachesis.io.sensors.timing import SAMPLE_ROWS, SLOWEST_STEP_S, Timing, stopwatch_column
@@ -25,7 +25,7 @@ LEAST_JITTER = 1e-4
 class Layout:
     """A recording's columns by role, with its clock and the first rows that hold samples."""
 
-    roles: columns.Roles
+    roles: Roles
     timing: Timing
     decimal_comma: bool
     sample: pl.DataFrame
@@ -50,7 +50,7 @@ def recognise(table: Table, first: pl.DataFrame, layout: str, answers: Answers) 
     sample = _sampled_rows(table, first, roles["ax"]) if "ax" in roles else first
     if sample is None or "sensor" in roles or not ("ax" in roles or table.starts_at_zero):
         return None
-    if not columns.has_time(roles):
+    if not time_columns.has_time(roles):
         if columns.has_position(roles):
             return None
         text = "No column is recognised as the time. Which column is which?"
@@ -63,7 +63,7 @@ def recognise(table: Table, first: pl.DataFrame, layout: str, answers: Answers) 
     timing = Timing(table, sample, roles, answers, comma)
     if table.starts_at_zero or _is_dense(timing, columns.has_position(roles)):
         return Layout(roles, timing, comma, sample)
-    if not columns.has_position(columns.suggest(first, roles)):
+    if not columns.has_position(doubts.suggest(first, roles)):
         raise NotATrack(
             f"{table.name} has no positions, and its samples are {spell('step_s', timing.step_s)} "
             "apart, which is too far to show movement. If a spreadsheet saved this file, the "
@@ -72,7 +72,7 @@ def recognise(table: Table, first: pl.DataFrame, layout: str, answers: Answers) 
     return None
 
 
-def _sensor_columns(table: Table, first: pl.DataFrame) -> columns.Roles:
+def _sensor_columns(table: Table, first: pl.DataFrame) -> Roles:
     header = columns_of(first)
     if not any(re.search("[zZ]", name) for name in header):
         return {}
@@ -93,13 +93,13 @@ def _sensor_columns(table: Table, first: pl.DataFrame) -> columns.Roles:
     )
 
 
-def _other_roles(rows: pl.DataFrame, chosen: columns.Roles) -> columns.Roles:
+def _other_roles(rows: pl.DataFrame, chosen: Roles) -> Roles:
     chosen = {role: name for role, name in chosen.items() if role not in channels.ROLES}
     roles = columns.recognise(rows, chosen)
     placed = [roles[role] for role in ("lon", "lat") if role in roles]
     if len(placed) == 1 or (placed and "lon" not in chosen and _count_from_the_start(rows[placed])):
         roles = {role: name for role, name in roles.items() if role not in ("lon", "lat")}
-    if not columns.has_time(roles) and (name := stopwatch_column(columns_of(rows))):
+    if not time_columns.has_time(roles) and (name := stopwatch_column(columns_of(rows))):
         roles = {role: each for role, each in roles.items() if each != name} | {"time": name}
     return roles
 
@@ -125,7 +125,7 @@ def _sampled_rows(table: Table, first: pl.DataFrame, name: str) -> pl.DataFrame 
     return None
 
 
-def _is_gravity(sample: pl.DataFrame, roles: columns.Roles, comma: bool) -> bool:
+def _is_gravity(sample: pl.DataFrame, roles: Roles, comma: bool) -> bool:
     """Some loggers call gravity gx, gy and gz."""
     names = [roles[role] for role in ROTATION]
     sizes = np.linalg.norm(values.numbers(sample[names].head(1000), comma), axis=0)

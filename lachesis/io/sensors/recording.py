@@ -119,7 +119,7 @@ class Recording:
 
     def _ask(self, chunk: pl.DataFrame, rows: pl.DataFrame, position: Values) -> None:
         is_first = not self.tally.report.rows
-        questions = mixing.doubts(self.table, self.found, chunk, rows, bool(self.answers.columns))
+        questions = mixing.asked(self.table, self.found, chunk, rows, bool(self.answers.columns))
         if is_first or not self.clock.zone:
             questions += self.timing.open_questions(_a_place(position))
         if questions := questions + (self._units.questions if self._units else []):
