@@ -18,12 +18,17 @@ RARE_SHARE = 0.01
 ELSEWHERE_M = 1000.0
 MOVING_MPS = 5.0
 MIN_RETURNS = 30
+# From a standstill, nothing gets farther than noise and hard acceleration take it.
+NOISE_M = 50.0
+PULLING_AWAY_MPS2 = 5.0
+CRAWL_MPS = 2.5
 
 
 def find_frozen(fixes: Survivors, speed_mps: Floats | None) -> Mask:
     repeats = fixes.step_m == 0
     flagged = np.zeros_like(repeats)
-    for stuck in (*_held_too_long(fixes, repeats), *_cutting_in(fixes)):
+    held = (*_held_too_long(fixes, repeats), *_held_until_a_leap(fixes, repeats))
+    for stuck in (*held, *_cutting_in(fixes)):
         flagged[stuck] = True
     if speed_mps is not None:
         for stuck in _held_while_moving(fixes, repeats & (speed_mps[fixes.row] >= MOVING_MPS)):
@@ -44,6 +49,22 @@ def _held_too_long(fixes: Survivors, repeats: Mask) -> Iterator[slice]:
             holds_when_parked = repeats[track].sum() - repeated > RARE_SHARE * other_steps
             if not (sets_off_from_there or holds_when_parked):
                 yield run
+
+
+def _held_until_a_leap(fixes: Survivors, repeats: Mask) -> Iterator[slice]:
+    """A lost signal: the position is held, then leaps farther than anything could pull away."""
+    time_s, step_m = fixes.time_s, fixes.step_m
+    leaps = np.flatnonzero(repeats[:-2] & (step_m[1:-1] > NOISE_M)) + 1
+    leap_m, onward_m = step_m[leaps], step_m[leaps + 1]
+    sudden = leap_m > NOISE_M + PULLING_AWAY_MPS2 / 2 * (time_s[leaps] - time_s[leaps - 1]) ** 2
+    # A spike leaps back, and a phone that hops between two masts is held again.
+    if not len(leaps := leaps[sudden & (onward_m > 0) & (3 * onward_m < leap_m)]):
+        return
+    moves = np.flatnonzero(~repeats)
+    for leap, first in zip(leaps, moves[moves.searchsorted(leaps) - 1] + 1, strict=True):
+        # It may have been parked until it had to leave, at a crawl, to get that far.
+        since_s = time_s[leap] - step_m[leap] / CRAWL_MPS
+        yield slice(first + time_s[first:leap].searchsorted(since_s), leap)
 
 
 def _held_while_moving(fixes: Survivors, moving_repeats: Mask) -> Iterator[slice]:

@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from lachesis.cleaning.survivors import MINUTE_S, Mask, Survivors, apart_m
+from lachesis.stops.selection import select
 
 DEGREE_M = 111_000.0
 SHARPNESS = 3.0  # each leg, over the distance between where the track left and rejoined
@@ -98,4 +99,6 @@ def _long_step_m(fixes: Survivors, start: int, stop: int) -> float:
     steps = steps[:: len(steps) // SAMPLED_STEPS | 1]  # odd, so as not to lock on to a rhythm
     suspects = min(max(SUSPECT_STEPS, int(SUSPECT_SHARE * len(steps))), len(steps) // 2)
     rank = len(steps) - 1 - suspects
-    return np.partition(steps, rank)[rank]
+    order = np.arange(len(steps))
+    select(order, steps.copy(), rank)  # np.partition would take seconds to compile
+    return steps[order[rank]]

@@ -169,3 +169,15 @@ def test_a_position_that_sticks_while_the_speedometer_runs():
     east[40:60] = east[40]
     tracks = track(np.arange(100) * 60, east, speed_mps=10.0)
     assert flags(tracks) == each(range(41, 60), Flag.FROZEN)
+
+
+@pytest.mark.parametrize(("parked_s", "first"), [(0, 101), (3600, 3520)])
+def test_a_position_held_through_a_tunnel_is_frozen(parked_s, first):
+    """At 10 m/s, with a minute lost. A car that was parked first keeps most of its stay."""
+    seconds = np.arange(300 + parked_s)
+    east = 10.0 * (seconds.clip(max=100) + (seconds - 100 - parked_s).clip(0))
+    east[100 : 160 + parked_s] = 1000
+    found = flags(track(seconds, east))
+    frozen = [row for row, flag in found.items() if flag == Flag.FROZEN]
+    assert frozen[0] == pytest.approx(first, abs=1)
+    assert frozen[-1] == 159 + parked_s and len(frozen) == len(found)

@@ -37,7 +37,7 @@ CLEANING = Analysis(
     method="Fixes were screened for each subject, and left out if they were spikes, implied an "
     "impossible speed, were reported as very poor, repeated a time, came from a second or a "
     "frozen device, or lay far off either end of the track.",
-    version=3,
+    version=4,
     params=Rules,
     scope=Scope.SUBJECT,
     takes=(RECORDED,),

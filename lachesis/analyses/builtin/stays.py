@@ -65,8 +65,7 @@ ANALYSIS = Analysis(
     name="stays",
     question="Where did they stop?",
     method="Stays were found as runs of fixes that kept within a roaming distance for a minimum "
-    "time, measured as a diameter (Hariharan and Toyama 2004) or as a radius (Li et al. 2008), "
-    "and placed at their medoids.",
+    "time (Hariharan and Toyama 2004; Li et al. 2008), and placed at their medoids.",
     version=1,
     params=StayParams,
     scope=Scope.SUBJECT,
