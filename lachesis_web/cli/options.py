@@ -36,14 +36,29 @@ Further = Annotated[
 ]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="A parameter. `lachesis analyses` lists them."),
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="A parameter. `lachesis analyses NAME` lists them."
+    ),
 ]
 
 
+def grouped(option: str, given: Sequence[str] | None) -> dict[str, list[str]]:
+    """The values of each key, from an option that is given as KEY=VALUE many times."""
+    values: dict[str, list[str]] = {}
+    for each in given or []:
+        key, equals, value = each.partition("=")
+        if not equals:
+            raise InputError(f"{option} takes KEY=VALUE, not {each!r}.")
+        values.setdefault(key, []).append(value)
+    return values
+
+
 def pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
-    if wrong := [each for each in given or [] if "=" not in each]:
-        raise InputError(f"{option} takes KEY=VALUE, not {wrong[0]!r}.")
-    return dict(each.split("=", 1) for each in given or [])
+    values = grouped(option, given)
+    for key, several in values.items():
+        if len(set(several)) > 1:
+            raise InputError(f"{option} gives {key} both as {several[0]} and as {several[-1]}.")
+    return {key: several[0] for key, several in values.items()}
 
 
 def answers(

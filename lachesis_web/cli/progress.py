@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from lachesis.progress import Progress
 
-LINE_EVERY_S = 2
+LINE_EVERY_S = 10
 
 
 @contextmanager

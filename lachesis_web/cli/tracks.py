@@ -17,6 +17,7 @@ from lachesis_web.cli.progress import showing_progress
 from lachesis_web.cli.start_up import starting_numba
 
 FILES_DESCRIBED = 10
+OF_ANIMALS = "These seem to be animals. For the stops of a wildlife project, add --set stays=smot."
 
 
 def inspect(
@@ -44,7 +45,11 @@ def analyze(
     settings: Settings = None,
     inputs: Annotated[
         list[str] | None,
-        typer.Option("--input", metavar="NAME=PATH", help="A further table, such as places."),
+        typer.Option(
+            "--input",
+            metavar="NAME=PATH",
+            help="A further table, such as pois. Repeat to join files.",
+        ),
     ] = None,
     format: Annotated[
         str, typer.Option(help="Such as gpkg or xlsx. Tables that do not fit it stay CSV.")
@@ -57,7 +62,7 @@ def analyze(
 ) -> None:
     """Run an analysis, and write each of its tables to a folder."""
     from lachesis import loading
-    from lachesis.analyses.declaration import Kind
+    from lachesis.analyses.declaration import MODEL, Kind
     from lachesis.analyses.engine import run_plan
     from lachesis.analyses.inputs import entered
     from lachesis.analyses.plan import Plan
@@ -68,13 +73,19 @@ def analyze(
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
     answers = options.answers(timezone, crs, date_order, columns, answered)
-    further = options.pairs("--input", inputs)
-    tables = entered(further, {key: answers[key] for key in answers.keys() - {"columns"}})
+    further = options.grouped("--input", inputs)
+    if further.get(MODEL, [])[1:]:
+        raise InputError(f"Give one {MODEL}.")
+    tables = entered(
+        {name: some if some[1:] else some[0] for name, some in further.items()},
+        {key: answers[key] for key in answers.keys() - {"columns"}},
+    )
     with showing_progress() as progress:
         reading, sensors = portion(progress, 0, 0.3), loading.takes_sensors(plan)
         with starting_numba():
             loaded = loading.load(paths, answers, reading, extras=False, sensors=sensors)
-        plan = Plan.build([name], params, loading.suited_defaults(plan, loaded))
+        defaults = loading.suited_defaults(plan, loaded)
+        plan = Plan.build([name], params, defaults)
         result = run_plan(plan, loaded.tracks, loaded.inputs(tables), portion(progress, 0.3, 1))
 
     if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ["RANK"] != "0":
@@ -88,12 +99,17 @@ def analyze(
     }
     formats = {output: format if format in fit else fit[0] for output, fit in fitting.items()}
     targets = {output: out / f"{output}{FORMATS[formats[output]].suffix}" for output in formats}
-    _keep_inputs([*paths, *map(Path, further.values())], targets.values())
+    _keep_inputs(
+        [*paths, *(Path(each) for some in further.values() for each in some)], targets.values()
+    )
     out.mkdir(parents=True, exist_ok=True)
     read = [counted(len(loaded.tracks), "distinct fix"), counted(len(loaded.samples), "sample")]
     typer.echo(" and ".join(read) if len(loaded.samples) else read[0], err=True)
     for line in _losses(loaded.report.model_dump()):
         typer.echo(line, err=True)
+    by_default = "stays" not in (name, *params) and "stays" in (step.name for step in plan.steps)
+    if by_default and defaults.get("suggest_roles") is False:
+        typer.echo(OF_ANIMALS, err=True)
     for output, target in targets.items():
         table, kind = result[output], plan.outputs[output].kind
         write([table], kind, formats[output], target, name=output)
@@ -101,15 +117,22 @@ def analyze(
     (out / "methods.txt").write_text(result.methods + "\n", encoding="utf-8")
 
 
-def analyses() -> None:
+def analyses(
+    name: Annotated[str | None, typer.Argument(help="One, with all that it takes.")] = None,
+) -> None:
     """List the analyses and their parameters."""
     from lachesis.analyses import registry
+    from lachesis.analyses.inputs import INPUTS
+    from lachesis.analyses.plan import Plan
 
-    for analysis in registry.offered():
+    listed = [step.analysis for step in Plan.build([name]).steps] if name else registry.offered()
+    for analysis in listed:
         typer.secho(f"{analysis.name}: {analysis.question}", bold=True)
-        for name, field in analysis.params.model_fields.items():
+        for key, field in analysis.params.model_fields.items():
             default = "from the data" if field.default is None else str(field.default).lower()
-            typer.echo(f"  {name} ({default}): {field.description or field.title or ''}")
+            typer.echo(f"  {key} ({default}): {field.description or field.title or ''}")
+        if inputs := [table for table in analysis.takes if table in INPUTS]:
+            typer.echo(f"  Takes, with --input NAME=PATH: {', '.join(inputs)}")
         typer.echo()
 
 
@@ -141,7 +164,9 @@ def export(
 def _keep_inputs(sources: list[Path], targets: Iterable[Path], *, in_folders: bool = False) -> None:
     for target in filter(Path.exists, targets):
         holders = [target, *target.resolve().parents] if in_folders else [target]
-        if any(holder.samefile(source) for holder in holders for source in sources):
+        if any(
+            holder.samefile(source) for holder in holders for source in sources if source.exists()
+        ):
             raise InputError(f"{target} is one of the inputs. Choose another --out.")
 
 

@@ -4,6 +4,7 @@ import sys
 
 import polars as pl
 import pytest
+import shapely
 from polars.testing import assert_frame_equal
 
 import lachesis
@@ -116,3 +117,15 @@ def test_one_row_is_counted_in_the_singular(run):
 
 def test_version(run):
     assert run("--version").stdout == f"lachesis {lachesis.__version__}\n"
+
+
+def test_a_repeated_input_is_joined_and_a_repeated_setting_is_refused(run, tmp_path):
+    stays = lachesis.analyze("stays", tmp_path / "a.csv")["stays"]
+    for name, (lon, lat) in zip(("flat", "desk"), stays["lon", "lat"].rows(), strict=False):
+        area = shapely.Point(lon, lat).buffer(0.001).wkt
+        (tmp_path / f"{name}.csv").write_text(f'name,wkt\n{name},"{area}"\n')
+    command = ["analyze", "destinations", "a.csv", "--out", "out"]
+    run(*command, "--input=places=flat.csv", "--input=places=desk.csv")
+    assert {"flat", "desk"} <= set(pl.read_csv(tmp_path / "out/destinations.csv")["name"])
+    refused = run(*command, "--set=scale_m=100", "--set=scale_m=200")
+    assert refused.returncode == 2 and "scale_m both as 100 and as 200" in refused.stderr
