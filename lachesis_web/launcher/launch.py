@@ -32,8 +32,7 @@ def launch(home: Home, port: int | None, demo: bool, say: Callable[[str], None])
         stack.callback(lock.truncate, 0)
 
         stores.start(home, supervisor, private_stores)
-        if demo:
-            say("Preparing the demo")
+        say("Preparing the database and the demo" if demo else "Preparing the database")
         sign_in_path = _start_application(home, supervisor, reservation, demo)
         address = f"http://{application.HOST}:{port}"
         print(address, file=lock, flush=True)
