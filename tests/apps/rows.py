@@ -8,7 +8,7 @@ COLLECTIONS = [
     *("members", "invitations", "jobs", "uploads", "subjects", "devices"),
     *("deployments", "marks", "places", "runs", "pois", "checks"),
     *("changes", "poi-imports", "check-imports", "labels", "device-keys", "feeds"),
-    *("alerts", "channels", "speed-limits"),
+    *("alerts", "channels", "speed-limits", "label-imports"),
 ]
 # Values for the parameters of URLs that are not the id of a row.
 NAMES = {
@@ -32,9 +32,9 @@ def fill(owner):
         "labels/",
         {"subject": subject, "kind": "event", "start": time, "end": time, "value": "none"},
     )
-    for imports in ("poi-imports/", "check-imports/"):
-        owner.post(imports, {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
-    owner.post("speed-limits/", {"file": SimpleUploadedFile("a.csv", b"a")}, format="multipart")
+    imports = dict.fromkeys(["poi-imports/", "check-imports/", "speed-limits/"], ())
+    for url, fields in (imports | {"label-imports/": {"kind": "mode"}}).items():
+        owner.post(url, dict(fields, file=SimpleUploadedFile("a.csv", b"a")), format="multipart")
     owner.post("invitations/", {"role": "viewer"})
     owner.post("device-keys/", {"name": "phone"})
     owner.post("live/", {"fixes": [{"subject": "a", "time": time, "lon": 11, "lat": 46}]})
