@@ -85,6 +85,8 @@ class Analysis(Generic[P]):
     compute: Callable[[P, Tables], Tables]
     # Whether these parameters need a table of `takes`. If not, a change to it recomputes nothing.
     needs: Callable[[P, str], bool] = lambda params, table: True
+    # A sentence that replaces `method` and its list of settings, where those would mislead.
+    as_run: Callable[[P], str | None] = lambda params: None
     # Whether the workspace repeats it after each change of data. Not for a slow, one-off study.
     kept_current: bool = True
     # Whether it may train for minutes. A server then does it apart from other work, with

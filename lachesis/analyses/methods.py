@@ -22,13 +22,24 @@ def settings(step: Step, resolved: pl.DataFrame | None) -> dict[str, str]:
 
 
 def methods_paragraph(plan: Plan, resolved: Mapping[str, pl.DataFrame]) -> str:
-    sentences = [f"Tracks were analysed with Lachesis {__version__}."]
-    for step in plan.steps:
-        fields = step.analysis.params.model_fields
-        listed = "; ".join(
-            f"{(fields[name].title or name).lower()}: {words}"
-            for name, words in settings(step, resolved.get(step.name)).items()
-        )
-        method = step.analysis.method.rstrip(".")
-        sentences.append(f"{method} ({listed})." if listed else f"{method}.")
-    return " ".join(sentences)
+    sentences = (_sentence(step, resolved.get(step.name)) for step in plan.steps)
+    return " ".join([f"Tracks were analysed with Lachesis {__version__}.", *sentences])
+
+
+def _sentence(step: Step, resolved: pl.DataFrame | None) -> str:
+    if sentence := step.analysis.as_run(step.params):
+        return sentence
+    fields = step.analysis.params.model_fields
+    # The method already says what its switches do when left alone.
+    untouched = {
+        name
+        for name, value in step.params
+        if isinstance(value, bool) and value is fields[name].default
+    }
+    listed = "; ".join(
+        f"{(fields[name].title or name).lower()}: {words}"
+        for name, words in settings(step, resolved).items()
+        if name not in untouched
+    )
+    method = step.analysis.method.rstrip(".")
+    return f"{method} ({listed})." if listed else f"{method}."
