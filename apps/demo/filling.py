@@ -7,8 +7,7 @@ from django.core.files.base import ContentFile
 
 from apps.demo.models import Demo
 from apps.pois.models import PoiImport
-from apps.runs.history import STANDARD_TARGETS
-from apps.runs.starting import start_run
+from apps.runs.starting import standard_targets, start_run
 from apps.simulation.generating import import_generated
 from apps.tracks.models import Upload
 from lachesis.progress import Progress, portion
@@ -51,7 +50,7 @@ def _bears(demo: Demo) -> pl.DataFrame:
     PoiImport.objects.create(
         project=demo.project, author=demo.author, title=str(file.name), file=file, answers={}
     )
-    _keep_current(demo, "activities", "sites")
+    _keep_current(demo, "activities")
     return fixes
 
 
@@ -63,4 +62,5 @@ def _fleet(demo: Demo) -> pl.DataFrame:
 
 
 def _keep_current(demo: Demo, *analyses: str) -> None:
-    start_run(demo.project, demo.author, [*STANDARD_TARGETS, *analyses], {}, automatic=True)
+    targets = [*standard_targets(demo.project), *analyses]
+    start_run(demo.project, demo.author, targets, {}, automatic=True)
