@@ -16,7 +16,7 @@ from lachesis.forecast.scales import LEAD_SLACK, Scales, evenly
 from lachesis.forecast.scoring import MOST_TRIALS, Trials
 from lachesis.forecast.tables import MethodName
 from lachesis.forecast.timeline import Rows, Timeline, in_random_order, usable
-from lachesis.learning.supervision import report, stage
+from lachesis.learning.supervision import report, stage, stages
 
 # The latest fixes are not trained on. They choose the method, and size its regions.
 HELD_OUT_SHARE = 0.1
@@ -26,8 +26,24 @@ MOST_EXAMPLES = 2_500_000
 LEAST_SPACING = 1 / 6
 # The shares of the examples on which the LSTMs are trained again, to show what more data is worth.
 SMALLER_SHARES = (1 / 300, 1 / 60, 1 / 12)
-# Each LSTM, and the share of the time that it takes.
-LSTMS = {MethodName.ROAD_LSTM: (0, 0.82), MethodName.PLAIN_LSTM: (0.82, 1)}
+# Each LSTM, and how long it takes beside the other.
+LSTMS = {MethodName.ROAD_LSTM: 6, MethodName.PLAIN_LSTM: 1}
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What to train, and on how much. None leaves each to `fit`."""
+
+    wanted: MethodName | None = None
+    epochs: float | None = None
+    subjects: int | None = None
+
+    @property
+    def lstms(self) -> list[MethodName]:
+        return [name for name in LSTMS if self.wanted in (None, name)]
+
+
+EVERYTHING = Effort()
 
 
 @dataclass(frozen=True)
@@ -40,7 +56,7 @@ class Lesson:
     held_out: Rows
 
     @classmethod
-    def of(cls, tracks: pl.DataFrame, horizon_s: float | None) -> Self:
+    def of(cls, tracks: pl.DataFrame, horizon_s: float | None, subjects: int | None) -> Self:
         timeline = Timeline.of(in_random_order(usable(tracks)))
         scales = Scales.of(timeline, horizon_s)
         slots = timeline.clock_ms // max(round(LEAST_SPACING * scales.horizon_s * 1000), 1)
@@ -51,6 +67,8 @@ class Lesson:
         cut_ms = np.quantile(unix_ms, 1 - HELD_OUT_SHARE, method="higher")
         # No example may be followed into what is held out.
         early = rows[unix_ms < cut_ms - LEAD_SLACK * scales.reach_s * 1000]
+        if subjects:
+            early = early[timeline.track[early] < subjects]
         followed = [
             batch[scales.outcomes(timeline, batch).known.any(axis=1)]
             for batch in batches(evenly(early, MOST_EXAMPLES))
@@ -67,15 +85,25 @@ class Lesson:
             if (count := int(share * len(self.rows))) >= LEAST_EXAMPLES / 4:
                 yield replace(self, rows=self.rows[:count])
 
-    def lstms(self, epochs: float | None, suffix: str = "") -> list[Method]:
+    def lstms(self, effort: Effort, suffix: str = "") -> list[Method]:
         from lachesis.forecast.teaching import teach
 
         taught: list[Method] = []
-        for name, part in LSTMS.items():
+        for name, part in zip(
+            effort.lstms, stages(map(LSTMS.__getitem__, effort.lstms)), strict=True
+        ):
             title = f"the {name[0].lower()}{name[1:]}{suffix}"
-            with stage(*part):
+            with part:
                 taught.append(
-                    teach(name, title, self.timeline, self.scales, self.rows, self.held_out, epochs)
+                    teach(
+                        name,
+                        title,
+                        self.timeline,
+                        self.scales,
+                        self.rows,
+                        self.held_out,
+                        effort.epochs,
+                    )
                 )
         return taught
 
@@ -92,26 +120,26 @@ class Fitted:
 def fit(
     tracks: pl.DataFrame,
     horizon_s: float | None = None,
+    effort: Effort = EVERYTHING,
     *,
-    wanted: MethodName | None = None,
-    epochs: float | None = None,
     learn: bool = True,
 ) -> Fitted:
-    """The `wanted` method, or else the best on the latest fixes. Too few train no LSTM."""
+    """The wanted method, or else the best on the latest fixes. Too few train no LSTM."""
     report(0, "Preparing the tracks")
-    lesson = Lesson.of(tracks, horizon_s)
+    lesson = Lesson.of(tracks, horizon_s, effort.subjects)
     timeline, scales, judging = lesson.timeline, lesson.scales, lesson.held_out
     trials = Trials.among(timeline, judging, scales)
     methods: list[Method] = [Baseline(name, scales) for name in BASELINES]
+    learn = learn and bool(effort.lstms)
     if learn and len(lesson.rows) >= LEAST_EXAMPLES and len(trials) >= LEAST_TO_CALIBRATE:
         with stage(0.01, 0.98):
-            methods += lesson.lstms(epochs)
+            methods += lesson.lstms(effort)
     else:  # Baselines learn nothing, so every fix is new to them.
         judging = np.arange(len(timeline))
         trials = Trials.among(timeline, judging, scales)
 
     report(0.98, "Choosing the best method")
-    choice = [method for method in methods if method.name == wanted] or methods
+    choice = [method for method in methods if method.name == effort.wanted] or methods
     best = choice[0]
     if len(choice) > 1 and len(trials):
         best = min(choice, key=lambda method: trials.scores(method)["mean_error_m"])

@@ -13,7 +13,7 @@ from lachesis.forecast.regions import Calibration, Regions
 from lachesis.forecast.scales import Scales
 from lachesis.forecast.tables import ANALYSIS, MethodName
 from lachesis.forecast.timeline import Floats, Rows, Timeline
-from lachesis.learning.files import ModelFile
+from lachesis.learning.files import DAMAGED, ModelFile
 
 FEATURES_VERSION = 1
 _ANY_FIX = pl.DataFrame({"subject": [""], "time": [0], "lon": [0.0], "lat": [0.0]})
@@ -81,7 +81,16 @@ class Forecaster:
                 method = Lstm(name, scales, file.card["subjects"], cells, group("network"))
             model = cls(method, Calibration(**group("calibration")), file.card, group("alerts"))
             # One prediction touches every array that later ones will.
-            model.regions(Timeline.of(_ANY_FIX), np.arange(1), np.ones((1, 1)))
+            trial = model.regions(Timeline.of(_ANY_FIX), np.arange(1), np.ones((1, 1)))
+            counts = [
+                *model.card["seen_ms"],
+                model.card["training_fixes"],
+                model.card["training_subjects"],
+            ]
+            is_sound = scales.is_sound and np.isfinite(trial.centre + trial.first).all()
+            is_sound &= [type(each) for each in counts] == [int] * 4
         except (KeyError, IndexError, TypeError, ValueError):
-            raise InputError("This model's file is damaged. Download it again.") from None
+            is_sound = False
+        if not is_sound:
+            raise InputError(DAMAGED)
         return model

@@ -57,6 +57,12 @@ class Scales:
         return cls(horizon_s, leads_s, unit_m, top_speed_mps, lon, lat)
 
     @property
+    def is_sound(self) -> bool:
+        """Whether they could have come from tracks. A model's file may hold anything."""
+        leads_s, most_s = self.leads_s, LONGEST_LEAD * self.horizon_s
+        return 1 <= self.horizon_s <= MAX_HORIZON_S and all(0 < each <= most_s for each in leads_s)
+
+    @property
     def reach_s(self) -> float:
         """How far ahead a model can see."""
         return max(self.leads_s[-1], self.horizon_s)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import datetime
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,13 @@ from lachesis.alerts.fitting import calibrate
 from lachesis.alerts.tables import AlertParams
 from lachesis.errors import ParamError
 from lachesis.forecast.baselines import BASELINES, Baseline
-from lachesis.forecast.fitting import LEAST_EXAMPLES, Fitted, fit
+from lachesis.forecast.fitting import LEAST_EXAMPLES, Effort, Fitted, fit
 from lachesis.forecast.model import Forecaster, Method
 from lachesis.forecast.predicting import apply
 from lachesis.forecast.scoring import Trials
 from lachesis.forecast.tables import LEARNING_CURVE, SCORECARD, SUMMARY, MethodName
 from lachesis.forecast.timeline import Timeline, in_random_order, usable
-from lachesis.learning.supervision import report, stage
+from lachesis.learning.supervision import report, stage, stages, without_losses
 from lachesis.wording import counted
 
 # By default, this share of the fixes comes before the test.
@@ -30,19 +29,18 @@ Records = list[dict[str, Any]]
 def train_and_test(
     tracks: pl.DataFrame,
     alerting: AlertParams,
-    horizon_s: float | None = None,
-    test_from: datetime | None = None,
-    wanted: MethodName | None = None,
-    epochs: float | None = None,
+    horizon_s: float | None,
+    test_from: datetime | None,
+    effort: Effort,
 ) -> dict[str, pl.DataFrame]:
     tracks = usable(tracks)
     if test_from is None and tracks.height:
         test_from = tracks["time"].sort()[int(PAST_SHARE * tracks.height)]
     past = tracks.filter(pl.col("time") < test_from) if test_from else tracks
     with stage(0, 0.83):
-        fitted = fit(past, horizon_s, wanted=wanted, epochs=epochs)
+        fitted = fit(past, horizon_s, effort)
     model, lesson = fitted.model, fitted.lesson
-    note = _why_in_use(fitted, wanted)
+    note = _why_in_use(fitted, effort.wanted)
 
     report(0.83, "Scoring")
     trials = _trials(model, tracks, test_from)
@@ -52,7 +50,7 @@ def train_and_test(
         note += ", so the scores are from the fixes that chose it." if len(trials) else "."
     scorecard = _scorecard(trials, model, fitted.methods)
     with stage(0.84, 0.93):
-        curve = _learning_curve(trials, fitted, scorecard, epochs)
+        curve = _learning_curve(trials, fitted, scorecard, effort)
 
     report(0.93, "Learning what is ordinary")
     card = model.card | {"note": note, "scorecard": scorecard}
@@ -65,8 +63,8 @@ def reuse(
     model: Forecaster,
     tracks: pl.DataFrame,
     alerting: AlertParams,
-    horizon_s: float | None = None,
-    test_from: datetime | None = None,
+    horizon_s: float | None,
+    test_from: datetime | None,
 ) -> dict[str, pl.DataFrame]:
     """Predict from every fix, or from `test_from` on. Only times that are new to it are scored."""
     if horizon_s not in (None, own_s := model.scales.horizon_s):
@@ -131,17 +129,15 @@ def _scorecard(trials: Trials, model: Forecaster, methods: list[Method]) -> Reco
     ]
 
 
-def _learning_curve(
-    trials: Trials, fitted: Fitted, scorecard: Records, epochs: float | None
-) -> Records:
+def _learning_curve(trials: Trials, fitted: Fitted, scorecard: Records, effort: Effort) -> Records:
     whole = fitted.lesson
     if not (largest := [row for row in scorecard if row["method"] not in BASELINES]):
         return []
     lessons, scores = list(whole.smaller()), []
-    shares = list(accumulate((len(lesson.rows) for lesson in lessons), initial=0))
-    for lesson, start, end in zip(lessons, shares, shares[1:], strict=False):
-        with stage(start / shares[-1], end / shares[-1]):
-            lstms = lesson.lstms(epochs, f" on {counted(len(lesson.rows), 'fix')}")
+    for lesson, part in zip(lessons, stages(len(each.rows) for each in lessons), strict=True):
+        with part, without_losses():
+            fixes = counted(len(lesson.rows), "fix")
+            lstms = lesson.lstms(effort, f" on {fixes}, for the learning curve")
         scores.append([{"method": each.name, **trials.scores(each)} for each in lstms])
     return [
         row | {"training_fixes": len(lesson.rows), "training_subjects": lesson.subjects}

@@ -14,7 +14,9 @@ from lachesis.errors import InputError
 
 # How a file passes between steps: one row, or none if there is no model.
 MODEL_FILE = pl.Schema({"file": pl.Binary()})
+DAMAGED = "This model's file is damaged. Download it again."
 _CARD = "card.json"
+_SUBJECTS = "subjects"
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,8 @@ class ModelFile:
     def to_bytes(self) -> bytes:
         from safetensors.numpy import save
 
-        card = np.frombuffer(json.dumps(self.card).encode(), np.uint8)
         arrays = {name: np.asarray(each, order="C") for name, each in self.arrays.items()}
-        return save(arrays | {_CARD: card})
+        return save(arrays | {_CARD: _as_array(self.card)})
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
@@ -38,8 +39,25 @@ class ModelFile:
         try:
             arrays = load(content)
             return cls(dict(json.loads(arrays.pop(_CARD).tobytes())), arrays)
-        except (SafetensorError, KeyError, TypeError, ValueError):
+        except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
             raise InputError("This is not a model that Lachesis saved.") from None
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """With other names for subjects. Only a card's entry or an array called so lists them."""
+
+        def listed(subjects: list[str]) -> list[str]:
+            return [names.get(each, each) for each in subjects]
+
+        try:
+            card = {_SUBJECTS: listed(self.card[_SUBJECTS])} if _SUBJECTS in self.card else {}
+            arrays = {
+                name: _as_array(listed(json.loads(array.tobytes())))
+                for name, array in self.arrays.items()
+                if name.rpartition(".")[2] == _SUBJECTS
+            }
+        except (TypeError, ValueError, RecursionError):
+            raise InputError(DAMAGED) from None
+        return type(self)(self.card | card, self.arrays | arrays)
 
     def to_table(self) -> pl.DataFrame:
         return pl.DataFrame({"file": [self.to_bytes()]}, MODEL_FILE)
@@ -53,6 +71,10 @@ class ModelFile:
         if model.card.get("features_version") != features_version:
             raise InputError("Another version of Lachesis trained this model. Train it again.")
         return model
+
+
+def _as_array(value: Any) -> np.ndarray:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
 def maker_of(table: pl.DataFrame) -> str | None:

@@ -3,11 +3,11 @@
 A context variable carries this, so that the many layers between a job and the training loop do not.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import accumulate, count, pairwise
 from typing import Protocol, TypedDict
 
 from lachesis.progress import Progress, portion, silent
@@ -58,6 +58,17 @@ def stage(start: float, end: float) -> Iterator[None]:
     outer = supervisor()
     with supervised(replace(outer, progress=portion(outer.progress, start, end))):
         yield
+
+
+def stages(weights: Iterable[float]) -> list[AbstractContextManager[None]]:
+    """Stages that follow each other, and share the progress by these weights."""
+    ends = list(accumulate(weights, initial=0))
+    return [stage(start / ends[-1], end / ends[-1]) for start, end in pairwise(ends)]
+
+
+def without_losses() -> AbstractContextManager[None]:
+    """For trainings whose losses would only crowd those that matter."""
+    return supervised(replace(supervisor(), on_loss=lambda loss: None))
 
 
 def report(share: float, note: str) -> None:

@@ -13,11 +13,7 @@ const colourOf = (name) => distinct(/road/i.test(name) ? 0 : 1);
 export function lossChart(element) {
   const chart = lineChart(element, { title: "Loss, by pass over the fixes", x: { min: 0 } });
   return (losses) => {
-    // Those trained on fewer fixes are there only for the learning curve.
-    const trainings = Map.groupBy(
-      losses.filter(({ name }) => !name.includes(" on ")),
-      ({ name }) => sentence(name.replace(/^the /, "")),
-    );
+    const trainings = Map.groupBy(losses, ({ name }) => sentence(name.replace(/^the /, "")));
     const line = (points, key) => ({
       x: points.map(({ epoch }) => epoch),
       y: points.map((point) => point[key]),

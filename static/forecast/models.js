@@ -1,7 +1,8 @@
 // The project's models, to look at, download and reuse.
 
 import { button, h } from "../kit/dom.js";
-import { percent, when } from "../kit/parts.js";
+import { when } from "../kit/parts.js";
+import { percent } from "../kit/words.js";
 import { constants } from "../kit/project.js";
 import { rowTable } from "../kit/table.js";
 import { ratio } from "./scorecard.js";

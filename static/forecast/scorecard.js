@@ -1,8 +1,8 @@
 // Every method's error on the same later fixes.
 
 import { byId, fill, h } from "../kit/dom.js";
-import { count, distance, duration } from "../kit/words.js";
-import { percent, table, when } from "../kit/parts.js";
+import { count, distance, duration, percent } from "../kit/words.js";
+import { table, when } from "../kit/parts.js";
 
 export const ratio = (value) => value?.toFixed(2) ?? "–";
 

@@ -142,3 +142,14 @@ def test_with_nothing_to_test_on_it_says_so():
     result = lachesis.analyze("look-ahead", fixes, test_from="2030-01-01")
     assert result["predictions"].is_empty()
     assert "nothing later to test on" in summary(result)["note"]
+
+
+def test_only_what_is_asked_for_is_trained(town):
+    quick = lachesis.analyze("look-ahead", town, predictor="constant_velocity")
+    assert not any("LSTM" in name for name in scores(quick))
+    trial = lachesis.analyze(
+        "look-ahead", town, predictor="plain_lstm", epochs=0.2, training_subjects=5
+    )
+    assert [name for name in scores(trial) if "LSTM" in name] == ["Plain LSTM"]
+    assert summary(trial)["training_subjects"] == 5
+    assert trial["predictions"]["subject"].n_unique() == 12

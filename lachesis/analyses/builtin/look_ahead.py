@@ -50,7 +50,8 @@ class TrainingParams(Params):
     ] = Field(
         "best",
         title="Predictor",
-        description="All are scored. The best is chosen on the last fixes before the test.",
+        description="The best is chosen among all on the last fixes before the test. Naming one "
+        "trains no other, and the last three need no training.",
     )
     epochs: float | None = Field(
         None,
@@ -58,6 +59,14 @@ class TrainingParams(Params):
         le=200,
         title="Passes over the fixes",
         description="Left empty, ten, or fewer if there are millions of fixes.",
+    )
+    training_subjects: int | None = Field(
+        None,
+        ge=1,
+        le=10**9,
+        title="Subjects to train on",
+        description="For a quick trial: so many, drawn at random. All are still predicted and "
+        "scored. Left empty, all are trained on.",
     )
 
     @field_validator("timezone")
@@ -83,6 +92,7 @@ class LookAheadParams(AlertParams, TrainingParams):
 
 
 def compute(params: LookAheadParams, tables: Tables) -> Tables:
+    from lachesis.forecast.fitting import Effort
     from lachesis.forecast.model import Forecaster
     from lachesis.forecast.study import reuse, train_and_test
 
@@ -91,7 +101,8 @@ def compute(params: LookAheadParams, tables: Tables) -> Tables:
         found = reuse(Forecaster.from_table(tables[MODEL]), tracks, params, *timing)
     else:
         wanted = MethodName.__members__.get(params.predictor.upper())
-        found = train_and_test(tracks, params, *timing, wanted, params.epochs)
+        effort = Effort(wanted, params.epochs, params.training_subjects)
+        found = train_and_test(tracks, params, *timing, effort)
     used = found["look_ahead_summary"].select(
         subject=pl.lit(None, pl.String),
         horizon_s="horizon_s",
@@ -107,7 +118,7 @@ LOOK_AHEAD = Analysis(
     method="Later positions were predicted by whichever did best on held-out fixes: a simple "
     "baseline, or an LSTM (Hochreiter and Schmidhuber 1997) over recent fixes with embeddings of "
     "the subject and of grid cells. Its 90% regions were sized by split conformal prediction.",
-    version=1,
+    version=2,
     params=LookAheadParams,
     scope=Scope.PROJECT,
     # Not the cleaned fixes, since whether a fix is a spike depends on those that follow it.
@@ -122,5 +133,5 @@ LOOK_AHEAD = Analysis(
     ),
     compute=compute,
     kept_current=False,
-    trains=lambda params: True,
+    trains=lambda params: params.predictor in ("best", "road_lstm", "plain_lstm"),
 )
