@@ -1,33 +1,38 @@
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 import polars as pl
+from django.db.models import Max
 from django.urls import reverse
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from rest_framework import parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.forecast.store import current_run, finished_runs, forecaster_of, track_of
+from apps.forecast import answers
+from apps.forecast.store import forecaster_of, runs_of
+from apps.forecast.stretches import INSTANT, around, leading_up_to
+from apps.jobs.queries import MomentField, Paged, Strict
 from apps.live.protocols import MAX_BATCH_FIXES, LiveFix, Name
 from apps.projects.models import Project
-from apps.projects.rest import ProjectView, RowOfProject
+from apps.projects.rest import Conflict, ProjectView
 from apps.runs.models import Run
-from apps.runs.results import with_names
+from apps.runs.queries import SubjectField
+from apps.runs.results import in_order_of, require_results, subject_names, with_names
 from apps.runs.tables import table_of
-from apps.tracks.models import Subject
 from apps.tracks.signals import wanting_fixes
+from apps.tracks.store import FixStore
 from lachesis.errors import InputError, ParamError
-from lachesis.forecast.model import Forecaster
 from lachesis.forecast.predicting import apply, paths
+from lachesis.forecast.tables import PATHS
 from lachesis.forecast.timeline import SENSED
 from lachesis.tables.fixes import OPTIONAL, REQUIRED
 from lachesis.tables.tracks import arrange
 
 MOST_PREDICTIONS = 10_000
+END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 _FIXES = pl.Schema({**REQUIRED, "subject": pl.String()} | {name: OPTIONAL[name] for name in SENSED})
 _WHICH_MODEL = "A look-ahead run, whose model is used. By default, the latest."
 
@@ -42,29 +47,36 @@ class RecentFixes(BaseModel):
     model: UUID | None = Field(None, description=_WHICH_MODEL)
 
 
-class SubjectQuery(serializers.Serializer[Any]):
-    subject = RowOfProject(queryset=Subject.objects.all())
+class TrackQuery(Strict):
+    subject = SubjectField(help_text="A subject's name or id.")
     model = serializers.UUIDField(required=False, help_text=_WHICH_MODEL)
-
-
-class TrackQuery(SubjectQuery):
-    since = serializers.DateTimeField(required=False, help_text="By default, the test's start.")
+    since = MomentField(required=False, help_text="By default, the test's start.")
     limit = serializers.IntegerField(default=500, min_value=1, max_value=MOST_PREDICTIONS)
 
 
-class PathQuery(SubjectQuery):
-    at = serializers.DateTimeField(required=False, help_text="By default, the latest fix.")
+class PathQuery(Strict):
+    subject = SubjectField(
+        required=False,
+        help_text="A subject's name or id. By default, all whose last fix by then is so recent "
+        "that their path has not ended.",
+    )
+    model = serializers.UUIDField(required=False, help_text=_WHICH_MODEL)
+    at = MomentField(required=False, help_text="By default, the latest fix.")
 
 
 class Predicting(ProjectView):
     def chosen_run(self, pk: UUID | None) -> Run:
-        if pk is None:
-            if run := current_run(self.project):
-                return run
-            raise InputError("This project has no look-ahead model. Run look-ahead to train one.")
-        if run := finished_runs().filter(project=self.project, pk=pk).first():
+        runs = runs_of(self.project)
+        if pk:
+            if not (run := runs.filter(pk=pk).first()):
+                raise ParamError({"model": "The project has no such look-ahead model."})
+            require_results(run)
             return run
-        raise ParamError({"model": "The project has no such look-ahead model."})
+        if run := runs.done().first():
+            return run
+        if run := runs.active().first():
+            raise Conflict(f"The first look-ahead model is only {run.progress:.0%} trained.")
+        raise InputError("This project has no look-ahead model. Run look-ahead to train one.")
 
     def answer(self, run: Run, names: dict[str, str], **found: Any) -> Response:
         model = forecaster_of(run)
@@ -79,7 +91,7 @@ class Predicting(ProjectView):
 class Forecast(Predicting):
     parser_classes = [parsers.JSONParser]
 
-    @extend_schema(request=RecentFixes, responses=OpenApiTypes.OBJECT)
+    @extend_schema(request=RecentFixes, responses={200: answers.FORECAST})
     def post(self, request: Request, **_: Any) -> Response:
         """A prediction from each of some recent fixes, and the path ahead. Nothing is stored."""
         try:
@@ -104,52 +116,62 @@ class Forecast(Predicting):
 
 
 class Track(Predicting):
-    @extend_schema(parameters=[TrackQuery], responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[TrackQuery], responses={200: answers.TRACK})
     def get(self, request: Request, **_: Any) -> Response:
         """Predictions along a stored track. `earlier` and `later` are other values of `since`."""
         wanting_fixes.send(Project, project=self.project)
         query = self.valid(TrackQuery)
         run, subject, limit = self.chosen_run(query.get("model")), query["subject"], query["limit"]
-        model, track = forecaster_of(run), track_of(self.project, subject)
-        times = track["time"]
         since = query.get("since") or table_of(run, "look_ahead_summary")["test_from"].item()
-        first = (times < since).sum() if since else track.height
+        since = since or END_OF_TIME
+        # Twice as many before, for when none follow and the last are shown instead.
+        track = around(FixStore(self.project), subject, since, 2 * limit, limit + 1, _memory(run))
+        times = track["time"]
+        first = int((times < since).sum())
         if first == track.height and "since" not in query:
             first = max(first - limit, 0)
-        shown = times[first : first + limit]
-        if len(shown):
-            track = _around(model, track, shown[0], shown[-1])
+        shown = pl.int_range(pl.len()).is_between(first, first + limit, "left")
         return self.answer(
             run,
             {str(subject.pk): subject.name},
-            predictions=apply(model, track, pl.col("time").is_in(shown.implode())),
+            predictions=apply(forecaster_of(run), track, shown),
             earlier=times[max(first - limit, 0)] if first else None,
             later=times[first + limit] if first + limit < len(times) else None,
         )
 
 
 class Path(Predicting):
-    @extend_schema(parameters=[PathQuery], responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[PathQuery], responses={200: answers.PATH})
     def get(self, request: Request, **_: Any) -> Response:
-        """The path ahead of a subject, from its last stored fix at or before a moment."""
-        query = self.valid(PathQuery)
-        if "at" not in query:
+        """The path ahead of a subject, or of each, from its last stored fix by some moment."""
+        if "at" not in request.query_params:
             wanting_fixes.send(Project, project=self.project)
-            query["subject"].refresh_from_db()
-        run, subject = self.chosen_run(query.get("model")), query["subject"]
-        model, track = forecaster_of(run), track_of(self.project, subject)
-        if "at" in query:
-            track = track.head(int((track["time"] <= query["at"]).sum()))
-        if track.height:
-            track = _around(model, track, track["time"][-1], track["time"][-1])
-        return self.answer(run, {str(subject.pk): subject.name}, path=paths(model, track))
+        query = self.valid(PathQuery)
+        run, at = self.chosen_run(query.get("model")), query.get("at")
+        if not (subject := query.get("subject")):
+            return self.answer(run, subject_names(self.project), path=self.paths_of_all(run, at))
+        moment = min(at or END_OF_TIME, END_OF_TIME) + INSTANT
+        track = around(FixStore(self.project), subject, moment, 1, 0, _memory(run))
+        path = paths(forecaster_of(run), track.filter(pl.col("time") < moment))
+        return self.answer(run, {str(subject.pk): subject.name}, path=path)
+
+    def paths_of_all(self, run: Run, at: datetime | None) -> pl.DataFrame:
+        model, subjects = forecaster_of(run), self.project.subjects.located()
+        found = [PATHS.to_frame()]
+        at = at or subjects.aggregate(at=Max("last"))["at"]
+        if at and at < END_OF_TIME and subjects.filter(first__lte=at).exists():
+            reach = timedelta(seconds=model.scales.reach_s)
+            heard = list(subjects.filter(first__lte=at, last__gte=at - reach))
+            for tracks in leading_up_to(FixStore(self.project), heard, at, reach + _memory(run)):
+                found.append(paths(model, tracks).filter(pl.col("time") >= at - reach))
+        return in_order_of(subject_names(self.project), pl.concat(found))
 
 
 class Models(ProjectView):
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[Paged], responses={200: answers.MODELS})
     def get(self, request: Request, **_: Any) -> Response:
         """The look-ahead models, latest first. Each has the id of the run that gave it."""
-        runs = self.paginate_queryset(finished_runs().filter(project=self.project)) or []
+        runs = self.paginate_queryset(runs_of(self.project).done()) or []
         return self.get_paginated_response([self.described(run) for run in runs])
 
     def described(self, run: Run) -> dict[str, Any]:
@@ -164,7 +186,6 @@ class Models(ProjectView):
         }
 
 
-def _around(model: Forecaster, track: pl.DataFrame, start: datetime, end: datetime) -> pl.DataFrame:
-    """All that bears on predictions between these times, and on whether they came true."""
-    margin = timedelta(seconds=model.scales.memory_s + 1)
-    return track.filter(pl.col("time").is_between(start - margin, end + margin))
+def _memory(run: Run) -> timedelta:
+    """Fixes farther than this from a prediction bear neither on it nor on whether it came true."""
+    return timedelta(seconds=forecaster_of(run).scales.memory_s + 1)

@@ -1,14 +1,16 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.jobs.models import Job, Lane, State
+from apps.jobs.queries import MomentField, Paged, Strict
 from apps.jobs.tasks import wake
+from apps.jobs.waiting import MOST_WAIT_S, wait_for
 from apps.projects.rest import ProjectView
 from lachesis.errors import InputError
 
@@ -22,8 +24,8 @@ class JobSerializer(serializers.ModelSerializer[Any]):
     class Meta:
         model = Job
         fields = [
-            *("id", "url", "kind", "title", "state", "progress", "note", "error"),
-            *("lane", "author", "created", "finished"),
+            *("id", "url", "kind", "title", "state", "progress", "remaining_s", "note"),
+            *("error", "lane", "author", "created", "finished"),
         ]
         read_only_fields = fields
 
@@ -37,19 +39,44 @@ class JobSerializer(serializers.ModelSerializer[Any]):
         return job.kind.partition(".")[2]
 
 
+class JobsQuery(Paged):
+    state = serializers.ListField(child=serializers.ChoiceField(State.values), required=False)
+    since = MomentField(required=False, help_text="Jobs that were asked for from then on.")
+    until = MomentField(required=False, help_text="Jobs that had been asked for by then.")
+
+
+class JobQuery(Strict):
+    wait = serializers.IntegerField(
+        min_value=0,
+        default=0,
+        help_text="Answer once the job is neither queued nor running, or after so many seconds "
+        f"({MOST_WAIT_S} at most).",
+    )
+
+
 class Jobs(ProjectView, viewsets.ReadOnlyModelViewSet[Any]):
     """Uploads and runs together, newest first."""
 
     queryset: QuerySet[Any] = Job.objects.select_related("author")
     serializer_class = JobSerializer
 
-    @extend_schema(parameters=[OpenApiParameter("state", enum=State.values, many=True)])
+    @extend_schema(parameters=[JobsQuery])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        return super().list(request, *args, **kwargs)
+        """Newest first."""
+        return self.listed(self.get_queryset(), self.valid(JobsQuery))
 
-    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        states = set(self.request.query_params.getlist("state"))
-        return queryset.filter(state__in=states.intersection(State.values)) if states else queryset
+    def listed(self, jobs: QuerySet[Any], query: dict[str, Any]) -> Response:
+        lookups = {"state": "state__in", "since": "created__gte", "until": "created__lte"}
+        jobs = jobs.filter(**{lookups[name]: query[name] for name in lookups if name in query})
+        page = self.paginate_queryset(jobs)
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    @extend_schema(parameters=[JobQuery])
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """How the job stands, and what it has given."""
+        if seconds := self.valid(JobQuery)["wait"]:
+            wait_for(self.get_object(), seconds)
+        return super().retrieve(request, *args, **kwargs)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

@@ -52,6 +52,9 @@ class Job(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     lane = models.CharField(max_length=16, choices=Lane, default=Lane.PROJECT)
     progress = models.FloatField(default=0)
+    remaining_s = models.PositiveIntegerField(
+        null=True, help_text="A rough guess, once a running job has shown its pace."
+    )
     note = models.TextField(blank=True)
     error = models.TextField(blank=True)
     # While it needs input: what it asks.
@@ -93,7 +96,11 @@ class Job(models.Model):
         """Change state unless someone else got there first, and say whether it changed."""
         ended = state in (State.DONE, State.FAILED, State.CANCELLED)
         fields |= {name: storable(fields[name]) for name in ("note", "error") if name in fields}
-        fields |= {"state": state, "finished": timezone.now() if ended else None}
+        fields |= {
+            "state": state,
+            "remaining_s": None,
+            "finished": timezone.now() if ended else None,
+        }
         moved = Job.objects.filter(pk=self.pk, state__in=origins).update(**fields)
         if moved:
             vars(self).update(fields)

@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 REPORT_EVERY_S = 0.2
+# The time that remains is guessed from the pace so far, once there has been this much of both.
+GUESS_AFTER_S, GUESS_AFTER_SHARE = 10, 0.05
 
 
 class Cancelled(Exception):
@@ -108,15 +110,31 @@ class _Reporter:
         self.job = job
         self.connection = connection
         self.due = 0.0
+        self.first: tuple[float, float] | None = None
 
     def __call__(self, share: float, note: str) -> None:
         if time.monotonic() < self.due:
             return
         with self.connection.cursor() as cursor:
             cursor.execute(
-                "UPDATE jobs_job SET progress = %s, note = %s WHERE id = %s AND state = %s",
-                [float(share), storable(note), self.job.pk, State.RUNNING],
+                "UPDATE jobs_job SET progress = %s, remaining_s = %s, note = %s "
+                "WHERE id = %s AND state = %s",
+                [
+                    round(float(share), 3),
+                    self.remaining_s(share),
+                    storable(note),
+                    self.job.pk,
+                    State.RUNNING,
+                ],
             )
             if not cursor.rowcount:
                 raise Cancelled
         self.due = time.monotonic() + REPORT_EVERY_S
+
+    def remaining_s(self, share: float) -> int | None:
+        now = time.monotonic()
+        self.first = self.first or (now, share)
+        spent_s, done = now - self.first[0], share - self.first[1]
+        if spent_s < GUESS_AFTER_S or done < GUESS_AFTER_SHARE:
+            return None
+        return max(round(spent_s * (1 - share) / done), 0)

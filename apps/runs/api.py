@@ -1,4 +1,5 @@
 import json
+from collections.abc import Collection
 from typing import Any
 
 import polars as pl
@@ -13,8 +14,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.jobs.api import Jobs, JobSerializer
-from apps.projects.conventions import Pages
+from apps.jobs.api import Jobs, JobSerializer, JobsQuery
+from apps.jobs.queries import Paged, Strict
+from apps.projects.conventions import Pages, TooLarge
 from apps.projects.models import Project
 from apps.projects.rest import ProjectView, RowOfProject
 from apps.runs import starting
@@ -25,15 +27,15 @@ from apps.runs.models import Run
 from apps.runs.openapi import params_schema
 from apps.runs.queries import Exporting
 from apps.runs.results import (
-    model_of,
-    models_of,
     outputs_of,
     read_output,
+    require_results,
     resolved_params,
     subject_names,
     with_names,
 )
-from apps.runs.tables import table_of
+from apps.runs.reusing import model_to_download, models_of
+from apps.runs.tables import ordered_table_of
 from apps.tracks.editing import editing
 from apps.tracks.signals import wanting_fixes
 from lachesis.analyses import registry
@@ -42,6 +44,7 @@ from lachesis.analyses.methods import methods_paragraph
 from lachesis.io.export import FORMATS, formats_for
 from lachesis.tables.selecting import within
 
+MAX_MODEL_BYTES = 200_000_000
 FILE = {(200, each.media_type): OpenApiTypes.ANY for each in FORMATS.values()}
 
 
@@ -66,9 +69,9 @@ class Analyses(APIView):
         )
 
 
-class NewRunSerializer(serializers.Serializer[Any]):
+class NewRunSerializer(Strict):
     analysis = serializers.CharField()
-    params = serializers.DictField(default=dict)
+    params = serializers.JSONField(default=dict)
     also = serializers.ListField(
         child=serializers.CharField(),
         default=list,
@@ -81,10 +84,35 @@ class NewRunSerializer(serializers.Serializer[Any]):
         help_text="An earlier run, whose model is applied instead of training one.",
     )
 
+    model_file = serializers.FileField(
+        required=False, help_text="Or a model that was downloaded. Send it as multipart."
+    )
+
+    def validate_params(self, params: Any) -> Any:
+        if not isinstance(params, dict):
+            raise serializers.ValidationError('Give an object, such as {"roaming_m": 100}.')
+        return params
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "model_file" not in attrs:
+            return attrs
+        if attrs.get("model"):
+            raise serializers.ValidationError("Give model or model_file, and not both.")
+        return attrs | {"model": attrs["model_file"].read()}
+
     def validate_model(self, run: Run) -> Run:
         if not models_of(run):
             raise serializers.ValidationError("That run has no model.")
         return run
+
+
+class RefreshSerializer(Strict):
+    without = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        max_length=50,
+        help_text="Analyses to keep current no longer. Running one brings it back.",
+    )
 
 
 class RunSerializer(JobSerializer):
@@ -115,13 +143,15 @@ class RunSerializer(JobSerializer):
         }
 
 
-class OutputQuery(Exporting):
+class RunsQuery(JobsQuery):
+    analysis = serializers.CharField(required=False, help_text="Runs of which it is a step.")
+
+
+class OutputQuery(Exporting, Paged):
     format = serializers.ChoiceField(["json", *formats_for(Kind.FIXES)], default="json")
-    limit = serializers.IntegerField(required=False, help_text="Rows in a page of JSON.")
-    offset = serializers.IntegerField(required=False)
 
 
-class FixesQuery(Exporting):
+class FixesQuery(Exporting, Strict):
     format = serializers.ChoiceField(formats_for(Kind.FIXES), default="csv")
     run = RowOfProject(
         queryset=Run.objects.done(),
@@ -136,9 +166,19 @@ class Runs(Jobs, mixins.DestroyModelMixin):
     queryset = Run.objects.select_related("author")
     serializer_class = RunSerializer
 
+    @extend_schema(parameters=[RunsQuery])
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Newest first."""
+        runs, query = self.get_queryset(), self.valid(RunsQuery)
+        if "analysis" in query:
+            runs = runs.filter(steps__contains=[{"analysis": registry.get(query["analysis"]).name}])
+        return self.listed(runs, query)
+
     @extend_schema(request=NewRunSerializer, responses={202: RunSerializer})
     def create(self, request: Request, **_: Any) -> Response:
         """Start a run. Poll the answer's `url` until it is done."""
+        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_MODEL_BYTES:
+            raise TooLarge(f"A model can be at most {MAX_MODEL_BYTES // 10**6} MB.")
         asked = self.valid(NewRunSerializer)
         targets = list(dict.fromkeys([asked["analysis"], *asked["also"]]))
         run = starting.start_run(
@@ -146,21 +186,25 @@ class Runs(Jobs, mixins.DestroyModelMixin):
         )
         return self.accepted(run)
 
-    @extend_schema(request=None, responses={202: RunSerializer})
+    @extend_schema(request=RefreshSerializer, responses={202: RunSerializer})
     @action(detail=False, methods=["post"])
     def refresh(self, request: Request, **_: Any) -> Response:
         """Bring stops, destinations, trips and the latest run up to date, with its settings."""
-        return self.accepted(starting.refresh(self.project, self.user))
+        without = self.valid(RefreshSerializer)["without"]
+        return self.accepted(starting.refresh(self.project, self.user, without))
 
     @extend_schema(parameters=[OutputQuery], responses={200: OpenApiTypes.OBJECT, **FILE})
     @action(detail=True, url_path="outputs/<str:name>")
     def output(self, request: Request, name: str, **_: Any) -> HttpResponseBase:
         """An output's rows: in pages of JSON, or whole in a file."""
         run, query = self.get_object(), self.valid(OutputQuery)
-        if run.has_results and name not in outputs_of(run):
-            raise Http404(f"This run has no output called {name}.")
+        _require(run, name, outputs_of(run))
         subjects, names = query.get("subject"), subject_names(self.project)
-        table = table_of(run, name) if subjects is None else read_output(run, name, subjects)
+        table = (
+            ordered_table_of(run, name, names)
+            if subjects is None
+            else read_output(run, name, subjects)
+        )
         # Hidden first, or a small box would find what lies in a zone.
         table = hider(self.project, query)(table)
         table = within(table, query.get("since"), query.get("until"), query.get("bbox"))
@@ -175,8 +219,11 @@ class Runs(Jobs, mixins.DestroyModelMixin):
     @action(detail=True, url_path="models/<str:name>")
     def model(self, request: Request, name: str, **_: Any) -> HttpResponseBase:
         """A trained model, as a safetensors file."""
-        table = model_of(self.get_object(), name)
-        return download(self.project, name, [table], Kind.MODEL, "safetensors")
+        run = self.get_object()
+        _require(run, name, models_of(run))
+        return download(
+            self.project, name, [model_to_download(run, name)], Kind.MODEL, "safetensors"
+        )
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
@@ -214,6 +261,13 @@ class Fixes(ProjectView):
             for batch in flagged_fixes(self.project, run, query.get("subject"))
         )
         return download(self.project, "fixes", batches, Kind.FIXES, query["format"])
+
+
+def _require(run: Run, name: str, offered: Collection[str]) -> None:
+    require_results(run)
+    if name not in offered:
+        choices = f" Choose from: {', '.join(offered)}." if offered else ""
+        raise Http404(f"This run gave nothing called {name}.{choices}")
 
 
 def _records(table: pl.DataFrame) -> list[dict[str, Any]]:

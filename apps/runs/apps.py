@@ -7,8 +7,9 @@ class Runs(AppConfig):
 
     def ready(self) -> None:
         from apps.projects.files import remove_with_row
-        from apps.runs.history import expire_runs
+        from apps.runs.expiry import expire_runs
         from apps.tracks.signals import losing_fixes
 
         losing_fixes.connect(expire_runs)
-        post_delete.connect(remove_with_row, "runs.Checkpoint")
+        for model in ("runs.Run", "runs.Checkpoint"):
+            post_delete.connect(remove_with_row, model)

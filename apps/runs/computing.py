@@ -6,8 +6,10 @@ from contextlib import contextmanager
 import polars as pl
 
 from apps.jobs.locks import turn
-from apps.jobs.models import Lane
+from apps.jobs.models import Job, Lane
 from apps.jobs.tasks import wake
+from apps.projects.files import remove_with_row
+from apps.runs.expiry import deployed
 from apps.runs.history import collect
 from apps.runs.models import Run
 from apps.runs.parts import Parts
@@ -39,6 +41,9 @@ def compute_run(run: Run, progress: Progress) -> Lane | None:
             parts.look_again()
             parts.save(lesson, [None], gave)
             lesson = _go_on(parts, tables, shares)
+    if run.sent_model:  # or it would outlast the fixes that it tells of
+        remove_with_row(run)
+        Run.objects.filter(pk=run.pk).update(sent_model="")
     return None
 
 
@@ -56,15 +61,16 @@ def _begin(run: Run) -> Parts:
         raise InputError("The run whose model this was to use has been deleted.")
     project.refresh_from_db()
     subjects = list(project.subjects.tracked())
-    if not subjects:
+    # A model alone can answer for the fixes that clients send.
+    if not subjects and not run.sent_model:
         raise InputError("This project has no fixes to analyse. Upload a track file first.")
     # Planned again, since an upload that was ahead in the queue may have settled the defaults.
     parts = Parts(run, plan_for(project, run.targets, run.params), subjects)
     run.steps, run.revision, run.expired = parts.plan.to_json(), project.revision, False
     if run.lane == Lane.PROJECT:
         run.reused_parts = len(parts.present())
-    run.subjects = parts.revisions
-    run.save(update_fields=["subjects", "steps", "revision", "reused_parts", "expired"])
+    run.subjects, run.deployed = parts.revisions, deployed(project)
+    run.save(update_fields=["subjects", "deployed", "steps", "revision", "reused_parts", "expired"])
     return parts
 
 
@@ -81,7 +87,7 @@ def _go_on(
                 parts.gather(step, parts.pooled, tables)
             break
         with supervised(Supervisor(shares[step.name])):
-            parts.save(step, [None], parts.compute(step, parts.pooled, tables))
+            parts.save(step, [None], parts.compute_pooled(step, tables))
     # Linked even if it is not done, so that they are neither collected nor missed by a withdrawal.
     run.parts.set(parts.present())
     collect(run.project)
@@ -89,7 +95,10 @@ def _go_on(
 
 
 def _trains(parts: Parts, step: Step) -> bool:
-    if parts.run.automatic:  # The map is waiting. What is kept current trains only briefly.
-        return False
     reuser = parts.plan.reuser_of(parts.inputs.read(MODEL))
-    return step.analysis.trains(step.params) and step is not reuser
+    if step is reuser or not step.analysis.trains(step.params):
+        return False
+    if parts.run.automatic and parts.run.lane == Lane.PROJECT:
+        # The map is waiting for it, and must not wait for someone else's training as well.
+        return not Job.objects.active().filter(lane=Lane.TRAINING).exists()
+    return True

@@ -1,9 +1,6 @@
 """Which runs and parts are kept."""
 
 import json
-from collections.abc import Collection
-from typing import Any
-from uuid import UUID
 
 from django.db.models import Q, QuerySet, Sum
 
@@ -64,27 +61,3 @@ def collect(project: Project) -> None:
     Run.parts.through.objects.filter(run__in=given_up).delete()
     Checkpoint.objects.filter(run__in=given_up).delete()
     project.parts.filter(runs=None).only("pk").delete()
-
-
-def expire_runs(project: Project, subjects: Collection[UUID], **_: Any) -> None:
-    """Remove the results that these subjects may be in. The runs stay, with their settings."""
-    if not subjects:
-        return
-    others = project.subjects.exclude(pk__in=subjects).values_list("pk", "revision")
-    unchanged = {str(pk): revision for pk, revision in others}
-    # Fixes pass between subjects, so any that has changed since a run may have held these.
-    changed: set[str] = set()
-    ids = []
-    for pk, used in Run.objects.filter(project=project, expired=False).values_list(
-        "pk", "subjects"
-    ):
-        if suspects := {each for each, revision in used.items() if unchanged.get(each) != revision}:
-            ids.append(pk)
-            changed |= suspects
-    Run.parts.through.objects.filter(run__in=ids).delete()
-    Run.objects.filter(pk__in=ids).update(expired=True)
-    Checkpoint.objects.filter(run__in=ids).delete()
-    # The other subjects' own parts stay, for the next run to take up.
-    project.parts.filter(
-        Q(subject__in=subjects) | (Q(subject=None) | Q(subject__in=changed)) & Q(runs=None)
-    ).delete()

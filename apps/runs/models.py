@@ -42,6 +42,10 @@ class PartTable(models.Model):
         return self.output
 
 
+def sent_model_path(run: "Run", _name: str) -> str:
+    return f"{run.project_id}/models/{run.pk}"
+
+
 class Run(Job):
     """A request for analyses, and the parts that answer it."""
 
@@ -60,7 +64,11 @@ class Run(Job):
     model = models.ForeignKey(
         "self", models.DO_NOTHING, null=True, related_name="+", db_constraint=False
     )
+    # Or a model that was sent with it. Once it is done, one of its parts holds that.
+    sent_model = models.FileField(upload_to=sent_model_path, max_length=200, blank=True)
     subjects = models.JSONField(default=dict)  # the revision of each that went into it, by id
+    # A digest of what then decided whose fixes were whose.
+    deployed = models.CharField(max_length=64, blank=True)
     losses = models.JSONField(default=list, encoder=StorableJSON)
     reused_parts = models.PositiveIntegerField(default=0)
     # Its results were removed, because fixes or subjects that they came from were.

@@ -10,11 +10,13 @@ import polars as pl
 
 from apps.runs.inputs import RECORDINGS, Inputs, digest
 from apps.runs.models import Part, Run
-from apps.runs.results import model_of
+from apps.runs.reusing import model_to_reuse
 from apps.runs.storage import load_output, save_output
+from apps.sensors.store import within_memory
 from apps.tracks.models import Subject
-from lachesis.analyses.declaration import MODEL, RESOLVED, Tables
+from lachesis.analyses.declaration import MODEL, RESOLVED, Scope, Tables
 from lachesis.analyses.plan import Plan, Step
+from lachesis.loading import takes_sensors
 
 
 class Parts:
@@ -22,8 +24,8 @@ class Parts:
 
     def __init__(self, run: Run, plan: Plan, subjects: Sequence[Subject]) -> None:
         self.run, self.plan = run, plan
-        given = {MODEL: model_of(run.model, plan=plan)} if run.model and plan.project_wide else {}
-        self.inputs = Inputs(run.project, given)
+        model = model_to_reuse(run, plan) if plan.project_wide else None
+        self.inputs = Inputs(run.project, {} if model is None else {MODEL: model})
         self.revisions = {str(subject.pk): subject.revision for subject in subjects}
         # Simulated subjects never shape real subjects' results.
         self.pooled = [str(each.pk) for each in subjects if not each.simulated] or [*self.revisions]
@@ -51,6 +53,13 @@ class Parts:
     def present(self) -> list[int]:
         return [self.ids[key] for key in self.keys.values() if key in self.ids]
 
+    def batches(self, subjects: Sequence[str]) -> list[list[str]]:
+        """Groups of subjects whose fixes and samples fit in memory."""
+        batches = [list(map(str, batch)) for batch in self.inputs.store.batches(subjects)]
+        if takes_sensors(self.plan):
+            return list(within_memory(self.run.project, batches))
+        return batches
+
     def complete(self, subjects: Sequence[str]) -> None:
         """Compute and store the subjects' own parts."""
         tables: dict[str, pl.DataFrame] = {}
@@ -67,9 +76,31 @@ class Parts:
         tables.update(gave)
         return gave
 
-    def gather(self, step: Step, subjects: Sequence[str], tables: dict[str, pl.DataFrame]) -> None:
+    def compute_pooled(self, step: Step, tables: dict[str, pl.DataFrame]) -> Tables:
+        """Run a project-wide step. One that treats each subject alone takes a batch at a time."""
+        batches = self.batches(self.pooled) if step.analysis.scope is Scope.SUBJECT else []
+        if len(batches) < 2:
+            return self.compute(step, self.pooled, tables)
+        own = {*RECORDINGS, *Plan(tuple(self.plan.per_subject)).outputs}
+        shared = [name for name in step.takes if name not in own]
+        self.gather(step, self.pooled, tables, shared)
+        pieces = [
+            self.compute(step, batch, {name: _about(batch, tables[name]) for name in shared})
+            for batch in batches
+        ]
+        gave = {name: pl.concat(piece[name] for piece in pieces) for name in pieces[0]}
+        tables.update(gave)
+        return gave
+
+    def gather(
+        self,
+        step: Step,
+        subjects: Sequence[str],
+        tables: dict[str, pl.DataFrame],
+        only: Sequence[str] | None = None,
+    ) -> None:
         """Fetch or recompute whatever a step takes and `tables` lacks."""
-        for name in step.takes:
+        for name in step.takes if only is None else only:
             if name in tables:
                 continue
             if (provider := self.plan.provider(name)) is None:
@@ -131,3 +162,10 @@ class Parts:
             return dict.fromkeys([None, ""], digest(table))
         own = table.partition_by("subject", as_dict=True)
         return {None: digest(table), **{str(key): digest(rows) for (key,), rows in own.items()}}
+
+
+def _about(subjects: Sequence[str], table: pl.DataFrame) -> pl.DataFrame:
+    """These subjects' rows, and those that are nobody's."""
+    if "subject" not in table.columns:
+        return table
+    return table.filter(pl.col("subject").cast(pl.String).is_in(subjects).fill_null(True))

@@ -1,11 +1,15 @@
 """The query strings by which clients narrow what they fetch."""
 
 import math
+from contextlib import suppress
 from typing import Any
+from uuid import UUID
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from apps.projects.rest import RowOfProject
+from apps.jobs.queries import MomentField
+from apps.jobs.text import storable
 from apps.tracks.models import Subject
 from lachesis.tables.selecting import Box
 
@@ -24,12 +28,31 @@ class BoxField(serializers.CharField):
         return box
 
 
+@extend_schema_field(str)
+class SubjectField(serializers.Field[Subject, str, str, Any]):
+    """One of the project's subjects, by its name or its id."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        text, subjects = storable(str(data)), self.context["view"].project.subjects
+        with suppress(ValueError, Subject.DoesNotExist):
+            return subjects.get(pk=UUID(text))
+        if subject := subjects.filter(name=text).first():
+            return subject
+        raise serializers.ValidationError(f"The project has no subject called {text[:80]}.")
+
+
+class SubjectsField(serializers.ListField):
+    child = SubjectField()
+
+    def __init__(self, **options: Any) -> None:
+        about = "A subject's name or id. It may be repeated."
+        super().__init__(**{"required": False, "max_length": 500, "help_text": about, **options})
+
+
 class Narrowing(serializers.Serializer[Any]):
-    subject = serializers.ListField(
-        child=RowOfProject(queryset=Subject.objects.all()), required=False, max_length=500
-    )
-    since = serializers.DateTimeField(required=False, help_text="Rows that last until then.")
-    until = serializers.DateTimeField(required=False, help_text="Rows that have begun by then.")
+    subject = SubjectsField()
+    since = MomentField(required=False, help_text="Rows that last until then.")
+    until = MomentField(required=False, help_text="Rows that have begun by then.")
     bbox = BoxField(required=False, help_text="Rows that touch west,south,east,north.")
 
     def validate_subject(self, subjects: list[Subject]) -> list[Any]:

@@ -1,7 +1,7 @@
 """A finished run's results, for people to read."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 from uuid import UUID
 
@@ -9,13 +9,13 @@ import polars as pl
 from django.db.models import Q
 from django.http import Http404
 
+from apps.jobs.models import State
 from apps.projects.models import Project
-from apps.runs.models import PartTable, Run
+from apps.projects.rest import Conflict
+from apps.runs.models import Run
 from apps.runs.storage import load_output
 from lachesis.analyses.declaration import Kind, Output
-from lachesis.analyses.plan import Plan
 from lachesis.cleaning import Rules
-from lachesis.errors import InputError
 
 # An output of events, and the columns by which other outputs sum them up.
 _SUMMED_UP = (
@@ -32,41 +32,28 @@ def outputs_of(run: Run) -> dict[str, Output]:
     return {out.name: out for out in tables if not out.internal}
 
 
-def models_of(run: Run) -> dict[str, Output]:
-    """The models that a run gave, which are files rather than tables."""
-    outputs = run.plan.outputs.values() if run.has_results else []
-    if not (models := {out.name: out for out in outputs if out.kind is Kind.MODEL}):
-        return {}
-    stored = PartTable.objects.filter(part__runs=run, output__in=models)
-    return {name: models[name] for name in stored.values_list("output", flat=True)}
-
-
-def model_of(run: Run, name: str | None = None, plan: Plan | None = None) -> pl.DataFrame:
-    """A run's model, as the table that analyses take. By default, the last that a plan can use."""
-    models = models_of(run)
-    name = name or next(
-        (each for each in reversed((plan or run.plan).outputs) if each in models), ""
-    )
-    if name not in models:
-        raise InputError("That run has no such model, or it went with fixes that were removed.")
-    return _load(run, models[name])
-
-
 def rules_of(run: Run | None) -> Rules:
     return run.plan.params_of(Rules) if run else Rules()
 
 
-def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -> pl.DataFrame:
-    """An output, or what of it concerns some subjects. `subject` is an id."""
+def require_results(run: Run) -> None:
+    if run.state in (State.QUEUED, State.RUNNING):
+        raise Conflict(f"This run is only {run.progress:.0%} done. Wait until its state is done.")
     if run.expired:
         raise Http404("This run's results went with fixes that were withdrawn. Run it again.")
-    if not (run.has_results and (output := run.plan.outputs.get(name)) and output.stored):
+    if not run.has_results:
+        raise Http404(f"This run has no results: its state is {run.state}. {run.error}".strip())
+
+
+def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -> pl.DataFrame:
+    """An output, or what of it concerns some subjects. `subject` is an id."""
+    require_results(run)
+    if not ((output := run.plan.outputs.get(name)) and output.stored):
         raise Http404(f"This run has no output called {name}.")
     table = _load(run, output, subjects)
-    if {"subject", "start"} <= set(table.columns):
+    if "subject" in table.columns:
         # A project-wide step leaves them in the order of the subjects' ids, which means nothing.
-        by_name = with_names(table.select("subject"), subject_names(run.project))["subject"]
-        table = table.sort(by_name, "start", maintain_order=True)
+        table = in_order_of(subject_names(run.project), table)
     if subjects is None:
         return table
     if "subject" in table.columns:
@@ -109,7 +96,9 @@ def _clusters_of(levels: pl.DataFrame, destinations: pl.DataFrame) -> pl.DataFra
 
 
 def subject_names(project: Project) -> dict[str, str]:
-    return {str(pk): name for pk, name in project.subjects.values_list("pk", "name")}
+    """By id, in the order of the names."""
+    named = sorted(project.subjects.values_list("name", "pk"))
+    return {str(pk): name for name, pk in named}
 
 
 def with_names(table: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
@@ -121,6 +110,18 @@ def with_names(table: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
         .cast(pl.String)
         .replace_strict(names, default=None, return_dtype=pl.String)
     )
+
+
+def in_order_of(subjects: Iterable[str], table: pl.DataFrame) -> pl.DataFrame:
+    """Each subject's rows together, by their `start` if they have one. Others keep their order."""
+    starts = {"start"}.intersection(table.columns)
+    if "subject" not in table.columns or (table["subject"].has_nulls() and not starts):
+        return table
+    ranks = {subject: rank for rank, subject in enumerate(subjects)}
+    rank = (
+        pl.col("subject").cast(pl.String).replace_strict(ranks, default=None, return_dtype=pl.Int32)
+    )
+    return table.sort(rank, *starts, maintain_order=True)
 
 
 def resolved_params(run: Run) -> dict[str, pl.DataFrame]:

@@ -15,10 +15,8 @@ from apps.runs.models import Run
 from apps.runs.parts import Parts
 from apps.runs.starting import plan_for
 from apps.runs.tasks import help_with
-from apps.sensors.store import within_memory
 from apps.tracks.models import Subject
 from lachesis.analyses.plan import Plan
-from lachesis.loading import takes_sensors
 from lachesis.progress import Progress
 
 MAX_HELPERS = 16
@@ -27,9 +25,7 @@ MAX_HELPERS = 16
 def complete_with_help(parts: Parts, progress: Progress) -> None:
     """Compute every subject's own parts."""
     run, behind = parts.run, parts.behind(parts.revisions)
-    batches = [list(map(str, batch)) for batch in parts.inputs.store.batches(behind)]
-    if takes_sensors(parts.plan):
-        batches = list(within_memory(run.project, batches))
+    batches = parts.batches(behind)
     for _ in batches[1 : MAX_HELPERS + 1]:
         _call_for_help(str(run.pk), run.attempts, batches[1:])
 

@@ -1,8 +1,10 @@
 """Queues runs, with the defaults that suit their project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import polars as pl
+from django.core.files.base import ContentFile
 from django.db import transaction
 
 from apps.jobs.tasks import wake
@@ -13,13 +15,15 @@ from apps.runs.models import Run
 from lachesis.analyses import registry
 from lachesis.analyses.plan import Plan
 from lachesis.errors import ParamError
+from lachesis.learning.files import MODEL_FILE
 
 
 def standard_targets(project: Project) -> list[str]:
     """With POIs or checks, also what was done at each stop. For wildlife, always the sites."""
+    always = [*STANDARD_TARGETS, "summary"]
     if any(model.objects.live().filter(project=project).exists() for model in (Poi, Check)):
-        return [*STANDARD_TARGETS, "activities", "sites"]
-    return [*STANDARD_TARGETS, *(["sites"] if project.kind == Project.Kind.WILDLIFE else [])]
+        return [*always, "activities", "sites"]
+    return [*always, *(["sites"] if project.kind == Project.Kind.WILDLIFE else [])]
 
 
 def plan_for(project: Project, targets: Sequence[str], params: Mapping[str, Any]) -> Plan:
@@ -38,17 +42,23 @@ def start_run(
     params: Mapping[str, Any],
     *,
     automatic: bool = False,
-    model: Run | None = None,
+    model: Run | bytes | None = None,
 ) -> Run:
+    """`model` is an earlier run whose model to apply, or the content of a model's file."""
+    plan, sent = plan_for(project, targets, params), None
+    if isinstance(model, bytes):
+        plan.reuser_of(pl.DataFrame({"file": [model]}, MODEL_FILE))
+        model, sent = None, ContentFile(model, "model")
     run = Run.objects.create(
         project=project,
         author=author,
         title="Update results" if automatic else registry.get(targets[0]).question,
         targets=list(targets),
         params=dict(params),
-        steps=plan_for(project, targets, params).to_json(),
+        steps=plan.to_json(),
         automatic=automatic,
         model=model,
+        sent_model=sent,
         revision=project.revision,
     )
     wake(project.pk)
@@ -66,18 +76,23 @@ def is_current(project: Project, run: Run | None) -> bool:
 
 
 @transaction.atomic
-def refresh(project: Project, author: User | None) -> Run:
-    """Bring the last results up to date with the same settings, unless a run is doing so."""
+def refresh(project: Project, author: User | None, without: Collection[str] = ()) -> Run:
+    """Bring the last results up to date with the same settings, unless a run is doing so.
+
+    The analyses in `without`, and those that need them, are no longer kept current.
+    """
     # Locked, so that two open pages start one run.
     project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     runs = Run.objects.filter(project=project)
     for run in (runs.active().first(), runs.done().first()):
-        if run and is_current(project, run):
+        if run and is_current(project, run) and not _has_any(run.plan, without):
             return run
-    return start_run(project, author, *carried_over(project), automatic=True)
+    return start_run(project, author, *carried_over(project, without), automatic=True)
 
 
-def carried_over(project: Project) -> tuple[list[str], dict[str, Any]]:
+def carried_over(
+    project: Project, without: Collection[str] = ()
+) -> tuple[list[str], dict[str, Any]]:
     """The analyses that the workspace keeps current, and the settings last asked for."""
     kept = {name for name, each in registry.analyses().items() if each.kept_current}
     with_stops = latest_with_stops(project)
@@ -89,11 +104,28 @@ def carried_over(project: Project) -> tuple[list[str], dict[str, Any]]:
         targets += [name for name in run.targets if name in kept]
         params |= run.params
     targets = list(dict.fromkeys([*targets, *standard_targets(project)]))
+    for name in without:
+        if _has_any(plan_for(project, standard_targets(project), {}), [registry.get(name).name]):
+            raise ParamError({"without": f"The map needs {name}, so it is always kept current."})
+    if without:
+        targets = [
+            name
+            for name in targets
+            if not _has_any(plan_for(project, [name], _usable(project, [name], params)), without)
+        ]
+    return targets, _usable(project, targets, params)
+
+
+def _usable(project: Project, targets: Sequence[str], params: dict[str, Any]) -> dict[str, Any]:
     try:
         plan_for(project, targets, params)
     except ParamError as unusable:  # They belonged to an analysis that is not carried over.
-        params = {key: value for key, value in params.items() if key not in unusable.problems}
-    return targets, params
+        return {key: value for key, value in params.items() if key not in unusable.problems}
+    return params
+
+
+def _has_any(plan: Plan, analyses: Collection[str]) -> bool:
+    return any(step.name in analyses for step in plan.steps)
 
 
 def _left_alone(earlier: Run | None, later: Run | None) -> tuple[list[str], dict[str, Any]]:

@@ -12,7 +12,7 @@ from django.http import Http404
 
 from apps.explorer.caching.folder import alone, locked
 from apps.runs.models import Run
-from apps.runs.results import read_output
+from apps.runs.results import in_order_of, read_output, require_results
 
 MEMORY_BYTES = 500_000_000
 
@@ -28,7 +28,14 @@ def in_memory(function: Callable[P, pl.DataFrame]) -> Callable[P, pl.DataFrame]:
 
 def table_of(run: Run, name: str) -> pl.DataFrame:
     """It may be an internal output. Subjects are ids, in the order that their names once had."""
-    return _remembered(run, name) if run.has_results else read_output(run, name)
+    require_results(run)
+    return _remembered(run, name)
+
+
+def ordered_table_of(run: Run, name: str, names: dict[str, str]) -> pl.DataFrame:
+    """In the order of the subjects' present names, for a client that reads a page at a time."""
+    require_results(run)
+    return _ordered(run, name, tuple(names))
 
 
 def filed(run: Run, name: str) -> pl.DataFrame:
@@ -57,3 +64,8 @@ def filed(run: Run, name: str) -> pl.DataFrame:
 
 
 _remembered = in_memory(filed)
+
+
+@in_memory
+def _ordered(run: Run, name: str, subjects: tuple[str, ...]) -> pl.DataFrame:
+    return in_order_of(subjects, filed(run, name))

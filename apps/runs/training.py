@@ -28,9 +28,11 @@ def supervising(run: Run, key: str, progress: Progress) -> Iterator[None]:
         run.losses = [
             each
             for each in run.losses
-            if each["name"] != loss["name"] or each["epoch"] < loss["epoch"]
+            if each["name"] != loss["name"] or each["epoch"] < round(loss["epoch"], 4)
         ]
-        run.losses.append(loss)
+        run.losses.append(
+            {key: round(each, 4) if isinstance(each, float) else each for key, each in loss.items()}
+        )
         Run.objects.filter(pk=run.pk).update(losses=run.losses)
 
     try:

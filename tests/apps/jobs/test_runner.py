@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 from apps.jobs.locks import turn_if_free
 from apps.jobs.models import Job, State
-from apps.jobs.runner import MAX_ATTEMPTS, work_on
+from apps.jobs.runner import MAX_ATTEMPTS, _Reporter, work_on
 from apps.tracks import importing
 from apps.tracks.models import Chunk
 from tests.apps.elsewhere import elsewhere
@@ -78,3 +80,9 @@ def test_an_edit_gives_up_on_a_long_job(owner, project, monkeypatch):
     with turn_if_free(project.pk):
         assert elsewhere(lambda: owner.delete(upload["url"])).status_code == 409
     assert Chunk.objects.exists()
+
+
+def test_the_time_that_remains_follows_from_the_pace(monkeypatch):
+    reporter, clock = _Reporter(None, None), iter([100, 105, 130])
+    monkeypatch.setattr("apps.jobs.runner.time", SimpleNamespace(monotonic=clock.__next__))
+    assert [reporter.remaining_s(share) for share in (0.1, 0.2, 0.4)] == [None, None, 60]

@@ -32,10 +32,14 @@ def test_exports_hide_homes_and_refuse_to_guess(owner):
     assert "not up to date" in owner.get("fixes/", {"sensitive": "omit"}).json()["detail"]
 
 
-def test_results_go_with_a_subject_whose_fixes_were_then_another_s(owner):
-    owner.upload(as_csv(commute("C1").rename({"subject": "collar"})))
-    run = owner.run("trips")
-    owner.post("deployments/", {"device": "C1", "subject": "doe"})
-    assert owner.delete(f"subjects/{owner.subjects()['doe']['id']}/").status_code == 204
-    assert owner.get(run["outputs"]["trips"]).status_code == 404
-    assert not owner.project.parts.exists()
+def test_subjects_go_by_name_and_times_by_an_unmistakable_zone(owner):
+    owner.upload(as_csv(*(commute(name, days=1).gather_every(60) for name in ("105", "a b"))))
+    owner.patch("", {"timezone": "Asia/Shanghai"})
+    assert set(owner.table("fixes/", subject="a b")["subject"]) == {"a b"}
+    assert "no subject called 106" in owner.get("fixes/?subject=106").json()["detail"]
+    assert "subjects" in owner.get("fixes/?subjects=105").json()["fields"]
+
+    as_typed = owner.get("fixes/?since=2024-03-04T18:00+08:00").getvalue()
+    assert as_typed == owner.get("fixes/?since=2024-03-04T10:00Z").getvalue()
+    assert as_typed != owner.get("fixes/").getvalue()
+    assert "Asia/Shanghai" in owner.get("fixes/?since=2024-03-04T18:00").json()["detail"]

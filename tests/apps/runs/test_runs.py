@@ -122,6 +122,8 @@ def test_deleting_a_run_frees_its_rows(owner):
         ({"analysis": "stays", "params": {"roaming_m": -5}}, "greater than"),
         ({"analysis": "trips", "params": {"stays": "naps"}}, "smot"),
         ({"analysis": "stays", "also": ["smot"]}, "Run one"),
+        ({"analysis": "stays", "roaming_m": 5}, "params"),
+        ({"analysis": "stays", "params": [5]}, "object"),
     ],
 )
 def test_a_bad_request_is_refused_at_once(owner, body, said):
@@ -214,7 +216,33 @@ def test_the_run_from_before_the_latest_fixes_outlasts_edits(owner):
     assert [run["id"] for run in owner.rows("runs/")][2:] == [before["id"]]
 
 
-def test_rows_come_in_the_order_of_subjects_names(owner, project):
+def test_rows_come_in_the_order_of_subjects_present_names(owner):
     owner.upload(as_csv(*(commute(name, days=1) for name in "fedcba")))
-    trips = read_output(Run.objects.get(pk=owner.refresh()["id"]), "trips")
-    assert with_names(trips, subject_names(project))["subject"].to_list() == sorted("abcdef" * 2)
+    outputs = owner.refresh()["outputs"]
+
+    def order(name):
+        return "".join(row["subject"] for row in owner.rows(outputs[name]))
+
+    assert (order("trips"), order("quality")) == ("aabbccddeeff", "abcdef")
+    owner.patch(f"subjects/{owner.subjects()['a']['id']}/", {"name": "z"})
+    assert (order("trips"), order("quality")) == ("bbccddeeffzz", "bcdefz")
+
+
+def test_an_analysis_is_kept_current_until_it_is_switched_off(owner):
+    owner.upload(as_csv(commute(days=1)))
+    owner.run("northmost", how_many=2)
+    assert "northmost" in owner.refresh()["outputs"]
+    without = owner.finish(owner.post("runs/refresh/", {"without": ["northmost"]}))
+    owner.upload(as_csv(commute(days=1, first_day=1)))
+    assert "northmost" not in without["outputs"] | owner.refresh()["outputs"]
+    assert "always" in owner.post("runs/refresh/", {"without": ["trips"]}).json()["detail"]
+
+
+def test_a_form_s_parameters_count_and_an_unfinished_run_says_so(owner):
+    owner.upload(as_csv(commute(days=1)))
+    form = {"analysis": "stays", "params": '{"roaming_m": 77}'}
+    started = owner.post("runs/", form, format="multipart")
+    assert started.json()["params"] == {"roaming_m": 77}
+    assert owner.get(started.json()["url"] + "outputs/stays/").status_code == 409
+    mistyped = owner.get(owner.finish(started)["url"] + "outputs/stay/")
+    assert "Choose from: flags, stays" in mistyped.json()["detail"]

@@ -1,5 +1,7 @@
 """Runs that fan out. A thread stands for the second worker; test_several_hosts has real ones."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -8,8 +10,10 @@ import lachesis
 from apps.runs import sharing
 from apps.runs.models import Part, Run
 from apps.runs.parts import Parts
+from lachesis.analyses import registry
 from tests.apps.elsewhere import elsewhere
 from tests.samples import as_csv, commute
+from tests.toy_analysis import NORTHMOST
 
 FIXES = pl.concat(commute(name, north=turn / 9).gather_every(3) for turn, name in enumerate("abcd"))
 
@@ -53,3 +57,18 @@ def test_a_helper_keeps_nothing_of_a_run_that_was_cancelled(owner, helped, monke
     monkeypatch.setattr(Parts, "complete", completing)
     assert owner.run("stays")["state"] == "cancelled"
     assert not Part.objects.exists()
+
+
+def test_a_subject_s_step_after_a_project_wide_one_takes_a_batch_at_a_time(
+    owner, helped, monkeypatch
+):
+    seen = []
+
+    def compute(params, tables):
+        seen.append((tables["fixes"]["subject"].n_unique(), tables["trips"]["subject"].n_unique()))
+        return NORTHMOST.compute(params, tables)
+
+    later = replace(NORTHMOST, takes=("fixes", "trips"), compute=compute)
+    monkeypatch.setitem(registry.analyses(), "northmost", later)
+    assert owner.table(owner.run("northmost")["outputs"]["northmost"]).height == 4
+    assert seen == [(1, 1)] * 4

@@ -1,16 +1,20 @@
 """Runs that train, which leave their project free meanwhile."""
 
+from dataclasses import replace
+
 import pytest
 from django.core.files.storage import default_storage
 from django.db import OperationalError
 
-from apps.jobs.models import Lane
+from apps.jobs.models import Job, Lane
 from apps.jobs.runner import work_on
 from apps.runs import training
 from apps.runs.models import Checkpoint, Part, Run
+from lachesis.analyses import registry
 from lachesis.learning.files import ModelFile
 from tests.apps.elsewhere import elsewhere
 from tests.samples import HOME, as_csv, commute
+from tests.toy_learner import LEARNER
 
 EPOCHS = 200
 
@@ -105,3 +109,18 @@ def test_no_model_is_kept_of_fixes_withdrawn_during_training(owner, editor, midw
     assert "were removed" in owner.run("toy", toy_epochs=EPOCHS)["error"]
     assert not Part.objects.exists()
     assert not Checkpoint.objects.exists()
+
+
+def test_a_refresh_trains_apart_unless_the_map_would_wait_for_it(owner, outsider, monkeypatch):
+    kept = replace(LEARNER, kept_current=True)
+    monkeypatch.setitem(registry.analyses(), "toy", kept)
+    owner.upload(as_csv(commute().gather_every(30)))
+    owner.run("toy", toy_epochs=2)
+
+    def lane_after_upload(name):
+        owner.upload(as_csv(commute(name).gather_every(30)))
+        return owner.refresh()["lane"]
+
+    assert lane_after_upload("b") == "training"
+    Job.objects.create(project=outsider.project, lane=Lane.TRAINING)
+    assert lane_after_upload("c") == "project"

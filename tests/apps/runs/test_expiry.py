@@ -1,0 +1,46 @@
+"""Which results go when fixes do."""
+
+from tests.samples import as_csv, commute
+
+
+def track(name, **options):
+    return commute(name, days=1, **options).gather_every(10)
+
+
+def has_results(member, run):
+    return member.get(run["outputs"]["stays"]).status_code == 200
+
+
+def test_results_go_with_a_subject_whose_fixes_were_then_another_s(owner):
+    owner.upload(as_csv(track("C1").rename({"subject": "collar"})))
+    run = owner.run("stays")
+    owner.post("deployments/", {"device": "C1", "subject": "doe"})
+    assert owner.delete(f"subjects/{owner.subjects()['doe']['id']}/").status_code == 204
+    assert not has_results(owner, run)
+    assert not owner.project.parts.exists()
+
+
+def test_results_go_with_fixes_that_have_since_become_nobody_s(owner):
+    upload = owner.upload(as_csv(track("C1").rename({"subject": "collar"})))
+    run = owner.run("stays")
+    owner.post("deployments/", {"device": "C1", "subject": "doe", "start": "2030-01-01T00:00Z"})
+    assert owner.delete(upload["url"]).status_code == 204
+    assert not has_results(owner, run)
+
+
+def test_results_outlast_a_subject_that_had_no_part_in_them(owner):
+    owner.upload(as_csv(track("a")))
+    run = owner.run("stays")
+    owner.upload(as_csv(track("a", first_day=1)))
+    owner.upload(as_csv(track("b")))
+    assert owner.delete(f"subjects/{owner.subjects()['b']['id']}/").status_code == 204
+    assert has_results(owner, run)
+
+
+def test_results_outlast_an_upload_that_came_after_them(owner):
+    owner.upload(as_csv(track("a")))
+    earlier = owner.run("stays")
+    mistake = owner.upload(as_csv(track("a", first_day=1)))
+    later = owner.run("stays")
+    assert owner.delete(mistake["url"]).status_code == 204
+    assert (len(owner.rows(earlier["outputs"]["stays"])), has_results(owner, later)) == (3, False)
