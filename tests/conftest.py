@@ -33,9 +33,11 @@ del os.environ["DJANGO_SETTINGS_MODULE"]
 
 
 def pytest_collection_modifyitems(items):
-    """Slow files first, so that parallel processes end together."""
-    slow = ("tests/browser/", "tests/lachesis_web/", "tests/test_docs.py")
-    items.sort(key=lambda item: not item.nodeid.startswith(slow))
+    """What compiles the kernels, then what is slow, so that parallel processes end together."""
+    early = tuple(
+        f"tests/{name}" for name in ("analyses", "apps", "browser", "lachesis_web", "test_docs")
+    )
+    items.sort(key=lambda item: not item.nodeid.startswith(early))
 
 
 def pytest_unconfigure():
