@@ -167,7 +167,7 @@ FIND_ROLES: Analysis[DriverParams] = Analysis(
     "trips through home and by style, which an isolation forest and an adapted Gaussian mixture "
     "compared with each subject's earlier drives, and which can reflect the car, the mount or the "
     "route rather than the person.",
-    version=1,
+    version=2,
     params=DriverParams,
     scope=Scope.PROJECT,
     takes=("drives", *FOR_CONTEXT, *FOR_STYLE, "role_labels"),

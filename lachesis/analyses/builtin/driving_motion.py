@@ -71,7 +71,7 @@ FIND_DRIVES: Analysis[DriveParams] = Analysis(
     question="Which trips were by car?",
     method="Legs by car, and rides whose mode was in doubt, were joined across short halts into "
     "drives.",
-    version=2,
+    version=3,
     params=DriveParams,
     scope=Scope.SUBJECT,
     takes=("legs", "motion", "fixes"),

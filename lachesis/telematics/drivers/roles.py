@@ -6,6 +6,7 @@ import polars as pl
 from lachesis.analyses.models import scorecard
 from lachesis.learning.supervision import report
 from lachesis.tables.labels import UNKNOWN, label_of
+from lachesis.telematics.drivers.context import PERHAPS_TRAIN
 from lachesis.telematics.drivers.mixture import Background
 from lachesis.telematics.drivers.signals import MIN_MOVING_S, unpacked
 from lachesis.telematics.drivers.style import MIN_HISTORY, PRIOR, Rival, Style, Votes
@@ -66,6 +67,11 @@ def decide(votes: pl.DataFrame, *, by_style: bool) -> pl.DataFrame:
     evidence = (_logit(_STYLE) - _logit(pl.lit(PRIOR))).clip(*STYLE_EVIDENCE)
     both = 1 / (1 + (-_logit(_CONTEXT) - evidence).exp())
     torn = (_role(_CONTEXT) != _role(_STYLE)) & ((_SCORE - THRESHOLD).abs() < UNDECIDED)
+    # A train may be ridden in the usual style, but is never driven.
+    doubted = pl.col("context_reason").eq_missing(PERHAPS_TRAIN) & (_SCORE < THRESHOLD)
+    # What decided is said first.
+    by_context, style = pl.col("context_reason"), _style_reason() if by_style else None
+    style_leads = _CONTEXT.is_null() & _STYLE.is_not_null() & ~doubted
     inferred = votes.with_columns(
         passenger_score=pl.coalesce(both, _CONTEXT, _STYLE),
         source=pl.when(both.is_not_null())
@@ -75,11 +81,14 @@ def decide(votes: pl.DataFrame, *, by_style: bool) -> pl.DataFrame:
         .when(_STYLE.is_not_null())
         .then(pl.lit("style")),
     ).with_columns(
-        inferred_role=pl.when(torn).then(None).otherwise(_role(_SCORE)).fill_null(UNKNOWN),
+        inferred_role=pl.when(torn | doubted)
+        .then(None)
+        .otherwise(_role(_SCORE))
+        .fill_null(UNKNOWN),
         reason=pl.concat_str(
             pl.when(torn).then(pl.lit("Context and style disagree.")),
-            "context_reason",
-            _style_reason() if by_style else None,
+            pl.when(style_leads).then(style).otherwise(by_context),
+            pl.when(style_leads).then(by_context).otherwise(style),
             separator=" ",
             ignore_nulls=True,
         ),

@@ -1,4 +1,4 @@
-"""Trips by car, from legs and from motion. A doubtful ride is kept rather than lost."""
+"""Trips by car, from legs and from motion. A motorist's doubtful ride is kept rather than lost."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -30,6 +30,8 @@ from lachesis.telematics.series import (
 # began and ended on board, since people walk to buses and trains.
 _SURE, _SURE_WITH_NO_WALK = 0.6, 0.97
 _WALK_WITHIN_S = 300
+# Someone with this many rides by bus or train, and this share of all rides, is given no such doubt.
+_TRANSIT_RIDES, _TRANSIT_SHARE = 5, 1 / 3
 # Nobody gets out, walks and drives on in less time than this.
 _BRIEF_S = 120
 _LEAST_S, _LEAST_M = 20, 100
@@ -92,9 +94,11 @@ def _drives(
     legs: pl.DataFrame, motion: pl.DataFrame, fixes: pl.DataFrame, pause_s: float
 ) -> Iterator[_Span]:
     starts, ends = seconds_of(legs["start"]), seconds_of(legs["end"])
-    by_car, doubtful, other = _verdicts(legs, starts, ends, motion["time"])
+    by_car, doubtful, other = _verdicts(legs, starts, ends, motion)
+    # GPS alone would take any brisk ride on a bike for a drive.
+    ruled_out = other | (legs["mode"].is_in(["bike", "run"]).to_numpy() & ~_sensed(legs, motion))
     slabs = motion.iter_slices(SLAB_ROWS)
-    moving = (_moving(slab, fixes, starts[other], ends[other]) for slab in slabs)
+    moving = (_moving(slab, fixes, starts[ruled_out], ends[ruled_out]) for slab in slabs)
     spans = [
         *(_Span(starts[leg], ends[leg], _CAR) for leg in np.flatnonzero(by_car)),
         *(_Span(starts[leg], ends[leg], _DOUBTFUL) for leg in np.flatnonzero(doubtful)),
@@ -115,6 +119,7 @@ def _drives(
             joined.append(span)
     halts = long_halts(fixes, pause_s) if joined else np.empty((0, 2))
     pieces = (piece for span in joined for piece in _between(halts, span))
+    pieces = (piece for span in pieces for piece in _off_the_rails(span, fixes))
     return (span for span in pieces if span.reason == _CAR or span.end - span.start >= _LEAST_S)
 
 
@@ -125,8 +130,25 @@ def _between(halts: Array, span: _Span) -> list[_Span]:
     return [_Span(start, end, span.reason) for start, end in np.reshape(edges, (-1, 2)).tolist()]
 
 
+def _off_the_rails(span: _Span, fixes: pl.DataFrame) -> list[_Span]:
+    """Even a brief halt ends a drive if a ride like a train's begins or ends with it."""
+    path = during(fixes, span.start, span.end)
+    if not rails.is_far_enough(path) or rails.sign_in(path):
+        return [span]
+    pieces = _between(long_halts(path, 0), span)
+    by_rail = len(pieces) > 1 and any(rails.sign_in(during(path, *each[:2])) for each in pieces)
+    return pieces if by_rail else [span]
+
+
+def _sensed(legs: pl.DataFrame, motion: pl.DataFrame) -> Array:
+    """Whether sensors recorded at the middle of each leg."""
+    middles = legs["start"] + (legs["end"] - legs["start"]) / 2
+    rows = motion["time"].search_sorted(middles)
+    return motion["from_sensors"].gather(rows, null_on_oob=True).fill_null(False).to_numpy()
+
+
 def _verdicts(
-    legs: pl.DataFrame, starts: Array, ends: Array, recorded_at: pl.Series
+    legs: pl.DataFrame, starts: Array, ends: Array, motion: pl.DataFrame
 ) -> tuple[Array, Array, Array]:
     """Which legs were by car, which may have been, and which were not. The rest say nothing."""
     mode, labelled = legs["mode"].to_numpy(), (legs["source"] == "label").to_numpy()
@@ -134,10 +156,12 @@ def _verdicts(
     on_foot = (mode == "walk") | (mode == "run")
     walks = starts[on_foot] - _WALK_WITHIN_S, ends[on_foot] + _WALK_WITHIN_S
     walked = covered(starts, *walks) | covered(ends, *walks)
-    first, last = (recorded_at.search_sorted(legs[end]).to_numpy() for end in ("start", "end"))
+    first, last = (motion["time"].search_sorted(legs[end]).to_numpy() for end in ("start", "end"))
     recorded = last - first > lasting_s / 2
     sure = confidence >= np.where(recorded & ~walked, _SURE_WITH_NO_WALK, _SURE)
     ride = (mode == "bus") | (mode == "train")
+    if ride.sum() >= max(_TRANSIT_RIDES, _TRANSIT_SHARE * np.sum(ride | (mode == "car"))):
+        sure |= ride & ~_sensed(legs, motion)
     distance_m = legs["distance_m"].to_numpy()
     flown = ~labelled & (distance_m > _FLYING_MPS * lasting_s)
     fast = distance_m > VEHICLE_MPS * lasting_s

@@ -13,22 +13,27 @@ from lachesis.telematics.series import Array, seconds_of
 MODE, SPEED, LINE = "mode", "speed", "line"
 
 _EXPRESS_MPS, _EXPRESS_MINUTES = 45, 5
-_LEAST_M, _LEAST_MPS = 10_000, 21
+_LEAST_M, _LEAST_MPS = 10_000, 18
 # Streets lead to and from a fast road, and they turn corners, which rails cannot.
 _CHORD_M, _CORNER_DEG = 150, 50
 
 
+def is_far_enough(path: pl.DataFrame) -> bool:
+    """To show any sign."""
+    return path.height > 1 and np.linalg.norm(np.ptp(_points(path), axis=0)).item() >= _LEAST_M
+
+
 def sign_in(path: pl.DataFrame) -> str | None:
     """`SPEED` or `LINE`, if the fixes of one ride show either."""
-    if path.height < 2:
+    if not is_far_enough(path):
         return None
-    points = in_space(*(np.array(path[name], float) for name in ("lon", "lat")))
-    if np.linalg.norm(np.ptp(points, axis=0)) < _LEAST_M:
-        return None
+    points = _points(path)
     speeds = _speeds_by_minute(points, seconds_of(path["time"]))
     if (np.convolve(speeds > _EXPRESS_MPS, np.ones(_EXPRESS_MINUTES)) == _EXPRESS_MINUTES).any():
         return SPEED
-    return LINE if speeds.mean() >= _LEAST_MPS and not _turns_a_corner(points) else None
+    # A stopping train is slow on the whole, and fast only between its stations.
+    is_fast = np.quantile(speeds, 0.75) >= _LEAST_MPS
+    return LINE if is_fast and not _turns_a_corner(points) else None
 
 
 def with_signs_in_legs(drives: pl.DataFrame, legs: pl.DataFrame) -> pl.DataFrame:
@@ -42,6 +47,10 @@ def with_signs_in_legs(drives: pl.DataFrame, legs: pl.DataFrame) -> pl.DataFrame
         .when(label_of(drives, cars).is_null())
         .then("train_sign")
     )
+
+
+def _points(path: pl.DataFrame) -> Array:
+    return in_space(*(np.array(path[name], float) for name in ("lon", "lat")))
 
 
 def _speeds_by_minute(points: Array, seconds: Array) -> Array:

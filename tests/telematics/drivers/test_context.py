@@ -100,7 +100,8 @@ def plain(steps, interval_s=60, train_mps=30, jitter_m=5):
 
 
 @pytest.mark.parametrize(
-    ("interval_s", "train_mps", "wait_h"), [(5, 30, 1), (60, 30, 1), (20, 70, 1), (30, 30, 0.12)]
+    ("interval_s", "train_mps", "wait_h"),
+    [(5, 30, 1), (60, 30, 1), (20, 70, 1), (30, 30, 0.12), (10, 19, 0.05)],
 )
 def test_a_train_is_no_part_of_the_home_loop_when_no_mode_is_stated(interval_s, train_mps, wait_h):
     steps = [*((mode, goal, wait_h) for mode, goal, _ in SLIDES[:-1]), SLIDES[-1]]

@@ -49,6 +49,13 @@ def test_what_lies_between_two_car_legs_decides_if_they_are_one_drive(between, e
     assert minutes(leg("car", 0, 10), between, leg("car", 14, 20)) == expected
 
 
+@pytest.mark.parametrize(("cars", "drives"), [(12, 17), (4, 4)])
+def test_a_doubtful_bus_ride_is_a_drive_only_for_someone_who_mostly_drives(cars, drives):
+    modes = ["car"] * cars + ["bus"] * 5
+    legs = (leg(mode, 60 * hour, 60 * hour + 9, confidence=0.5) for hour, mode in enumerate(modes))
+    assert len(minutes(*legs)) == drives
+
+
 def test_a_long_halt_ends_a_drive():
     assert minutes(leg("car", 0, 10), leg("car", 16, 20)) == [(0, 10), (16, 20)]
 
@@ -68,6 +75,13 @@ def test_a_parked_receivers_jitter_is_no_drive():
     motion = find_motion(fixes, DRIVE.sensors.clear())["motion"]
     assert (motion["speed_mps"] > 4).any()
     assert find_drives(LEGS.to_frame(), motion, fixes).is_empty()
+
+
+def test_a_brisk_bike_ride_is_no_drive():
+    fixes = track([0, 4_000], 6)
+    motion = find_motion(fixes, DRIVE.sensors.clear())["motion"]
+    legs = pl.DataFrame([leg("bike", 0, 12, confidence=0.7, speed_mps=6)], LEGS)
+    assert find_drives(legs, motion, fixes).is_empty()
 
 
 @pytest.mark.parametrize(("pause_s", "distances_m"), [(300, [3_000, 6_000]), (900, [9_000])])
