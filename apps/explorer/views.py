@@ -28,6 +28,7 @@ def workspace(request: HttpRequest, project: UUID) -> HttpResponseBase:
     constants = {
         "poiPage": reverse("pois", args=[found.pk]),
         "fieldPage": reverse("field", args=[found.pk]),
+        "labelPage": f"{reverse('driving', args=[found.pk])}#labels",
         "usualActivities": USUAL_ACTIVITIES.get(found.kind, []),
         "mostSubjects": MOST_SUBJECTS,
         "formats": {name: each.label for name, each in FORMATS.items()},

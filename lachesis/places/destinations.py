@@ -60,8 +60,8 @@ def find_destinations(
     levels = _levels(stays, scales_m, medoids, earliest)
 
     sites = levels.filter(scale_m=scale_m).rename({"cluster": "destination"})
-    zones = zones_at(sites["lon"].to_numpy(), sites["lat"].to_numpy())
-    sites = sites.with_columns(timezone=pl.lit(timezone) if timezone else zones)
+    positions = sites["lon"].to_numpy(), sites["lat"].to_numpy()
+    sites = sites.with_columns(timezone=pl.lit(timezone) if timezone else zones_at(*positions))
     stays = stays.join(
         sites.select("destination", "timezone"), "destination", maintain_order="left"
     )
@@ -128,26 +128,31 @@ def _levels(
     )
     points, rows = in_space(lon, lat), np.arange(stays.height)
     levels = []
-    for level, (medoid, first) in enumerate(zip(medoids, earliest, strict=True)):
+    for scale_m, medoid, first, above in zip(
+        scales_m, medoids, earliest, [*earliest[1:], rows], strict=True
+    ):
         heads = np.flatnonzero(first == rows)
         radius_m = np.zeros(stays.height)
         np.maximum.at(radius_m, first, arcs_m(points, points[medoid]))
-        columns = {
-            "scale_m": np.full(len(heads), scales_m[level]),
-            "cluster": ids[heads],
-            "parent": ids[earliest[level + 1][heads]]
-            if earliest[level + 1 :]
-            else [None] * len(heads),
-            "lon": lon[medoid[heads]],
-            "lat": lat[medoid[heads]],
-            "subject": stays["owner"].gather(heads),
-            "radius_m": radius_m[heads],
-            "destinations": np.bincount(first[earliest[0] == rows])[heads],
-            "visits": np.bincount(first)[heads],
-            "total_s": np.bincount(first, duration_us)[heads] / 1e6,
-        }
-        levels.append(pl.DataFrame(columns, LEVELS))
-    return pl.concat(levels)
+        levels.append(
+            {
+                "scale_m": np.full(len(heads), scale_m),
+                "cluster": ids[heads],
+                "parent": ids[above[heads]],
+                "lon": lon[medoid[heads]],
+                "lat": lat[medoid[heads]],
+                "subject": heads,
+                "radius_m": radius_m[heads],
+                "destinations": np.bincount(first[earliest[0] == rows])[heads],
+                "visits": np.bincount(first)[heads],
+                "total_s": np.bincount(first, duration_us)[heads] / 1e6,
+            }
+        )
+    table = pl.DataFrame({name: np.concatenate([each[name] for each in levels]) for name in LEVELS})
+    return table.with_columns(
+        subject=stays["owner"].gather(table["subject"]),
+        parent=pl.when(pl.col("scale_m") < scales_m[-1]).then("parent"),
+    )
 
 
 def _described(

@@ -18,7 +18,8 @@ def in_space(lon: Floats, lat: Floats) -> Floats:
 
 def arcs_m(points: Floats, others: Floats) -> Floats:
     """The great-circle distance from each point to the one in the same row of `others`."""
-    half_chords = np.linalg.norm(points - others, axis=1) / (2 * EARTH_RADIUS_M)
+    steps = points - others
+    half_chords = np.sqrt(np.einsum("ij,ij->i", steps, steps)) / (2 * EARTH_RADIUS_M)
     return 2 * EARTH_RADIUS_M * np.arcsin(np.minimum(half_chords, 1))
 
 

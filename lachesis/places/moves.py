@@ -43,12 +43,12 @@ def _slow_steps_us(times: Indices, starts: Indices) -> Indices:
     """Each subject's slow step, or 0 if that is too short to matter, as it is for most."""
     slow = np.zeros(len(starts) - 1, np.int64)
     for subject in range(len(slow)):
-        steps = times[starts[subject] + 1 : starts[subject + 1]]
-        steps = steps - times[starts[subject] : starts[subject + 1] - 1]
-        long_steps = steps[steps * SLOW_STEPS_IN_GAP > MIN_GAP_S * 1e6]
-        rank = int(SLOW_STEP_QUANTILE * (len(steps) - 1)) - (len(steps) - len(long_steps))
-        if len(long_steps) and rank >= 0:
-            slow[subject] = np.sort(long_steps)[rank]
+        own = times[starts[subject] : starts[subject + 1]]
+        rank, short = int(SLOW_STEP_QUANTILE * (len(own) - 2)), 0
+        for fix in range(1, len(own)):
+            short += (own[fix] - own[fix - 1]) * SLOW_STEPS_IN_GAP <= MIN_GAP_S * 1e6
+        if len(own) > 1 and short <= rank:
+            slow[subject] = np.sort(own[1:] - own[:-1])[rank]
     return slow
 
 

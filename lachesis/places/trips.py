@@ -43,8 +43,9 @@ def find_trips(
 
 
 def _at(ids: pl.Series, destinations: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    wanted = destinations.select("destination", *columns)
-    return ids.to_frame("destination").join(wanted, "destination", maintain_order="left")
+    known = destinations["destination"].to_numpy()
+    order = known.argsort()
+    return destinations[order[known.searchsorted(ids.to_numpy(), sorter=order)], columns]
 
 
 def _path_ids(closed: pl.DataFrame, destinations: pl.DataFrame, width_m: float) -> pl.Series:

@@ -1,8 +1,8 @@
 // The detector of events: its scores beside the rules', and training it on people's marks.
 
 import { button, byId, fill, h } from "../kit/dom.js";
-import { count } from "../kit/words.js";
-import { percent, table } from "../kit/parts.js";
+import { count, percent } from "../kit/words.js";
+import { table } from "../kit/parts.js";
 import { constants, loader, output } from "../kit/project.js";
 import { marksOf } from "./marking.js";
 import { TITLES } from "./names.js";

@@ -6,6 +6,7 @@ import { button, h } from "../kit/dom.js";
 import { dismiss, notice, report } from "../kit/notices.js";
 import { get, send, toRows } from "./server.js";
 import { busy, constants, set, state } from "./state.js";
+import { doing } from "../kit/words.js";
 
 const followed = new Map();
 const training = new Set();
@@ -111,10 +112,9 @@ async function see(job) {
       : job.title.replace(/^Update results$/, updating);
   const cancel = () => api(`${job.url}cancel/`, { method: "POST" }).catch(report);
   const actions = [constants.canEdit && button(".quiet", "Cancel", cancel)];
-  const show = ({ progress, note, state, lane }) => {
-    if (lane === "training") training.add(job.id);
-    const detail = state === "queued" ? "Waiting its turn" : note;
-    notice(job.id, { text, progress, actions, detail });
+  const show = (now) => {
+    if (now.lane === "training") training.add(job.id);
+    notice(job.id, { text, progress: now.progress, actions, detail: doing(now) });
   };
   show(job);
   set({ jobs: followed.size + 1 });
@@ -132,8 +132,11 @@ async function see(job) {
 }
 
 export const questionsPage = ({ kind, id }) =>
-  ({ poiimport: `${constants.poiPage}?tab=import`, checkimport: constants.fieldPage })[kind] ??
-  `${constants.uploads}${id}/`;
+  ({
+    poiimport: `${constants.poiPage}?tab=import`,
+    checkimport: constants.fieldPage,
+    labelimport: constants.labelPage,
+  })[kind] ?? `${constants.uploads}${id}/`;
 
 function askFor(job) {
   const answer = constants.canEdit && h("a.button.primary", { href: questionsPage(job) }, "Answer");

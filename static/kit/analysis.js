@@ -6,6 +6,7 @@ import { report } from "./notices.js";
 import { createSettings } from "./controls.js";
 import { when } from "./parts.js";
 import { constants, get, post } from "./project.js";
+import { doing } from "./words.js";
 
 /** Gives `{ start, reload, params }`. `onRun` gets the latest finished run, or null. */
 export function analysisControl(element, options) {
@@ -97,7 +98,7 @@ export function analysisControl(element, options) {
   async function attend(started) {
     const show = (now) => {
       job = now;
-      const words = job.state === "queued" ? "Waiting its turn…" : job.note || "Working…";
+      const words = doing(job);
       if (status.textContent !== words) say("working", words, "Cancel");
       progress.value = job.progress;
       onProgress?.(job);

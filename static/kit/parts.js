@@ -13,7 +13,6 @@ export const field = (label, control, help) =>
   h("label.field", null, h("span", null, label), control, help && h("small", null, help));
 
 export const when = (time) => dateTime(Date.parse(time));
-export const percent = (share) => (share == null ? "–" : `${Math.round(share * 100)}%`);
 export const bar = (share, colour) =>
   h(
     "span.meter",

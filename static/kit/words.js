@@ -33,14 +33,22 @@ export function duration(seconds) {
 export const distance = (metres) =>
   metres < 999.5 ? `${Math.round(metres)} m` : `${rough.format(metres / 1000)} km`;
 export const percent = (share) =>
-  share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
+  share == null ? "–" : share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
 export const speed = (mps) => `${rough.format(mps * 3.6)} km/h`;
 export const subjectName = (id) => state.project.subjects.get(id)?.name ?? "Unknown subject";
 
 /** A destination with no name goes by what it seems to be, or else by its rank in time spent. */
 export const placeName = ({ name, role, rank }) =>
   name ?? (role ? `${sentence(role)}?` : `Place ${rank}`);
-export const destinationName = (id) => placeName(state.project.places.get(+id) ?? { rank: "gone" });
+export const destinationName = (id) =>
+  placeName(state.project.places.get(+id) ?? { name: "Unknown place" });
+
+/** What a job is doing and, if that is known and long, how much longer it needs. */
+export function doing({ state: stage, note, remaining_s }) {
+  if (stage === "queued") return "Waiting its turn…";
+  const left = remaining_s >= 60 && `about ${duration(60 * Math.round(remaining_s / 60))} left`;
+  return [note || "Working…", left].filter(Boolean).join(" · ");
+}
 
 const BY_TYPE = {
   subject: subjectName,

@@ -56,6 +56,9 @@ def test_a_click_corrects_a_leg_or_an_event_and_another_undoes_it(workspace):
     expect(verdict).to_contain_text("Car")
     assert labels(workspace) == [("event", "none")]
 
+    workspace.click("How did they drive?").click("Switch off")
+    expect(workspace.count("events")).to_have_count(0)
+
 
 def test_roles_are_corrected_singly_or_from_the_plot_and_then_scored(workspace):
     page = run(workspace.create(drives(4)).open(), "Who was driving?")

@@ -11,7 +11,7 @@ from apps.explorer.drawing import paths, vertices
 from apps.explorer.panels import activities, destinations, labelled, travel
 from apps.explorer.panels.changes import with_changes
 from apps.explorer.wire import answer
-from apps.runs.results import subject_names
+from apps.runs.results import outputs_of, subject_names
 from lachesis.figures.columns import describe
 from lachesis.figures.spreads import spread
 
@@ -36,6 +36,10 @@ class Page(WorkspaceView):
             order = pl.col(column)
             if column == "subject":
                 order = order.replace(subject_names(self.project))
+            elif column in ("origin", "destination") and "destinations" in outputs_of(run):
+                # The page calls them by their ranks.
+                known = table_of(run, "destinations")
+                order = order.replace_strict(known["destination"], known["rank"], default=None)
             descending = column != self.query["sort"]
             rows = rows.sort(order, descending=descending, nulls_last=True, maintain_order=True)
         at = rows["_key"].index_of(self.query["key"]) if self.query["key"] else None

@@ -110,6 +110,9 @@ function elsewhere({ name, page, latest, gives }) {
     latest &&
       !stepOf(name) &&
       button(".link", "Show its last results", () => set({ run: latest, form: null })),
+    constants.canEdit &&
+      ["modes", "driver"].includes(name) &&
+      h("a", { href: constants.labelPage }, "Import labels"),
     ...models.filter((model) => gives.includes(model)).map(download),
     constants.canEdit &&
       optional.includes(name) &&

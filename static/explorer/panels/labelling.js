@@ -4,6 +4,7 @@ import { offerUndo, saveLabels, wholeInterval } from "../../kit/labels.js";
 import { activityColour, knownActivities, poisByActivity, UNKNOWN } from "../activities.js";
 import { button, h, swatch } from "../../kit/dom.js";
 import { report } from "../../kit/notices.js";
+import { suggesting } from "../../kit/parts.js";
 import { edit, reload } from "../project.js";
 import { busy, constants, set, state } from "../state.js";
 import { sentence } from "../../kit/words.js";
@@ -52,7 +53,7 @@ export function labelling(part, scores) {
 function typed(part, suggestions) {
   // A run that ends meanwhile draws the details again, and must not wipe what is being typed.
   const earlier = document.querySelector(`[data-key="${CSS.escape(`type ${part._key}`)}"]`);
-  const input = h("input", {
+  const input = suggesting("known-activities", {
     value: earlier?.value ?? "",
     required: true,
     maxLength: 200,
@@ -60,7 +61,6 @@ function typed(part, suggestions) {
     placeholder: "Another activity",
     dataset: { key: `type ${part._key}` },
   });
-  input.setAttribute("list", "known-activities");
   const onsubmit = (event) => {
     event.preventDefault();
     const { value } = input;
@@ -76,6 +76,7 @@ function typed(part, suggestions) {
     h("button", null, "Label"),
   );
 }
+
 async function save({ _key: key, subject, ...row }, activity) {
   const { revision } = state.project;
   const { start: time, end } = wholeInterval(row);

@@ -1,8 +1,8 @@
 // How the learned model scores on subjects left out, beside simpler methods, or why there is none.
 
 import { byId, fill, h } from "../../kit/dom.js";
-import { count, sentence } from "../../kit/words.js";
-import { bar, empty, percent, table } from "../../kit/parts.js";
+import { count, percent, sentence } from "../../kit/words.js";
+import { bar, empty, table } from "../../kit/parts.js";
 import { constants, get, loader, on } from "../../kit/project.js";
 
 const LEARNED = "learned";

@@ -2,11 +2,11 @@
 
 import { date, span } from "../../kit/clock.js";
 import { byId, fill, h } from "../../kit/dom.js";
-import { count, duration, number } from "../../kit/words.js";
+import { count, duration, number, percent } from "../../kit/words.js";
 import { STOP } from "../categories.js";
 import { turnTowards } from "../../kit/leaflet/turns.js";
 import { poiMap } from "../map/layers.js";
-import { bar, percent, table } from "../../kit/parts.js";
+import { bar, table } from "../../kit/parts.js";
 import { constants } from "../../kit/project.js";
 
 const STOPS_LISTED = 5;

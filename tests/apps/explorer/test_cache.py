@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from apps.explorer.caching import folder
+from apps.explorer.caching import fixes, folder
 from apps.explorer.tasks import prepare_workspace
 from apps.tracks.store import FixStore
 from tests.samples import START, as_csv, commute
@@ -17,7 +17,7 @@ DAY = commute(days=1).height
 
 @pytest.fixture
 def files(project, settings):
-    return lambda: sorted(Path(settings.CACHE_ROOT, str(project.pk)).rglob("*.arrow"))
+    return lambda: sorted(Path(settings.CACHE_ROOT, str(project.pk)).glob("workspace/*/*/*"))
 
 
 @pytest.fixture
@@ -112,11 +112,19 @@ def test_query_counts_do_not_grow_with_subjects(project, owner, fetch):
     assert counts(["b"]) == counts([f"s{number}" for number in range(40)])
 
 
-def test_in_a_large_project_an_earlier_run_keeps_its_fixes(owner, fetch, monkeypatch):
-    monkeypatch.setattr("apps.explorer.caching.fixes.MANY_FIXES", 100)
+def test_in_a_large_project_nobody_waits_for_new_fixes(owner, fetch, monkeypatch, subjects_read):
+    later = []
+    monkeypatch.setattr(fixes, "MANY_FIXES", 100)
+    monkeypatch.setattr(fixes, "_in_background", lambda _, work: later.append(work))
+
+    def seen():
+        found = fetch("extent/")
+        return found["extent"]["fixes"], found["behind"]
+
     owner.upload(as_csv(commute("a")))
-    earlier = owner.refresh()["id"]
-    before = fetch("extent/")
+    assert seen() == (2 * DAY, False)
     owner.upload(as_csv(commute("b", north=5)))
-    owner.refresh()
-    assert fetch("extent/", run=earlier) == before != fetch("extent/")
+    subjects_read.clear()
+    assert (*seen(), subjects_read) == (2 * DAY, True, [])
+    later.pop()()
+    assert seen() == (4 * DAY, False)

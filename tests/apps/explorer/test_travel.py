@@ -83,7 +83,7 @@ def test_a_bulky_output_is_read_only_when_asked_for(owner, project, fetch, setti
     monkeypatch.setattr("apps.explorer.caching.tables.BULKY_BYTES", 0)
     run_beside_the_map(owner, "routine")
     assert fetch("")["run"]["outputs"]["whereabouts"]["rows"] is None
-    assert not list(Path(settings.CACHE_ROOT, str(project.pk)).rglob("*.whereabouts.arrow"))
+    assert not list(Path(settings.CACHE_ROOT, str(project.pk)).rglob("*.whereabouts.ipc"))
     assert fetch("tables/whereabouts/")["total"] == fetch("tables/whereabouts/rows/")["total"]
 
 
@@ -114,7 +114,7 @@ def test_a_run_from_another_page_shares_the_maps_stops_and_leaves_it_whole(owner
 def test_a_setting_that_two_steps_share_is_offered_once_for_both(fetch):
     keys = [control["key"] for control in fetch("analyses/driving-profile/")["controls"]]
     assert [key for key in keys if key.endswith("min_rest_s")] == ["min_rest_s"]
-    assert "events.braking_mps2" in keys
+    assert "event-rules.braking_mps2" in keys
 
 
 def test_a_study_that_the_map_does_not_repeat_can_still_be_shown(owner, fetch):
@@ -128,3 +128,9 @@ def test_a_study_that_the_map_does_not_repeat_can_still_be_shown(owner, fetch):
     assert fetch("", run=study["id"])["run"]["outputs"]["predictions"]["rows"] > 0
     [key, *_] = fetch("tables/predictions/", run=study["id"])["rows"]["_key"]
     assert fetch("tables/predictions/row/", run=study["id"], key=key)["row"]["_placed"] == [True]
+
+
+def test_only_what_nothing_else_needs_can_be_switched_off(owner, fetch):
+    owner.upload(as_csv(commute()))
+    owner.finish(owner.post("runs/", {"analysis": "modes", "also": ["trips", "quality", "smot"]}))
+    assert fetch("")["run"]["optional"] == ["modes"]

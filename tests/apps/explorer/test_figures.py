@@ -1,0 +1,18 @@
+import lachesis
+from tests.samples import as_csv, commute
+
+
+def test_charts_and_tables_for_print(owner, tmp_path):
+    (tmp_path / "tracks.csv").write_bytes(tracks := as_csv(*map(commute, "abc", [1, 2, 3])))
+    owner.upload(tracks)
+    outputs = f"{owner.refresh()['url']}outputs/"
+    summary = lachesis.analyze("summary", tmp_path / "tracks.csv")["summary"]
+    columns = ["subject", "days", "distance_m", "radius_of_gyration_m"]
+    table = owner.get(f"{outputs}summary/table/", {"column": columns})
+    assert table.content.decode() == lachesis.tabulate(summary, columns=columns)
+
+    chart = owner.get(f"{outputs}stays/chart/", {"column": "start", "subject": "b"})
+    assert chart["Content-Disposition"] == 'attachment; filename="stays-start.svg"'
+    assert b"Count (n = 5)" in chart.content
+    assert owner.get(f"{outputs}stays/chart/", {"column": "lon"}).status_code == 400
+    assert owner.get(f"{outputs}moves/table/").status_code == 404
