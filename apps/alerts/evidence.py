@@ -1,4 +1,4 @@
-"""What a subject did about the time of an alert, beside what was expected of it."""
+"""What a subject did about the time of an alert, and for a diversion what was expected."""
 
 from datetime import timedelta
 from typing import Any
@@ -12,6 +12,7 @@ from apps.forecast.store import current_run, forecaster_of
 from apps.live.recent import recent_fixes
 from apps.tracks.store import FixStore
 from lachesis.alerts.normal import Normal
+from lachesis.alerts.tables import Cause
 from lachesis.forecast.predicting import paths, surprises
 from lachesis.forecast.timeline import usable
 
@@ -29,10 +30,10 @@ def evidence_for(alert: Alert) -> dict[str, list[dict[str, Any]]]:
     fixes = usable(recent_fixes(FixStore(alert.project), [subject], start, end))
     tables = {"actual": _thinned(fixes.select("time", "lon", "lat"), MOST_FIXES)}
     run = alert.run if alert.run and alert.run.has_results else current_run(alert.project)
-    if run and fixes.height:
+    if run and fixes.height and Cause.OFF_ROUTE in alert.causes.split():
         model = forecaster_of(run)
         # The sum began at the first fix that was amiss, so the way ahead is from the one before.
-        is_before = pl.col("time").lt if alert.cause == "off_route" else pl.col("time").le
+        is_before = pl.col("time").lt if alert.cause == Cause.OFF_ROUTE else pl.col("time").le
         tables["ahead"] = paths(model, fixes.filter(is_before(alert.start))).drop("subject")
         during = pl.col("time").is_between(alert.start, alert.time)
         expected = surprises(model, fixes, during).drop_nulls("surprise").drop("subject")

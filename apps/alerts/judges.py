@@ -20,9 +20,15 @@ from lachesis.errors import InputError
 
 def judge_for(project: Project, watch: Watch, run: Run | None) -> Judge:
     """`run` is the look-ahead run whose model to use."""
-    normal = normal_of(run) if run and _learned_from_real_subjects(run) else None
+    normal = live_normal(run)
     model = forecaster_of(run) if run and normal and watch.off_route else None
     return Judge(params_of(watch), _known_places(project, normal), model, normal)
+
+
+def live_normal(run: Run | None) -> Normal | None:
+    """Simulated subjects say nothing of what is ordinary for real ones."""
+    is_real = run and run.project.subjects.filter(pk__in=run.subjects, simulated=False).exists()
+    return normal_of(run) if run and is_real else None
 
 
 def params_of(watch: Watch) -> AlertParams:
@@ -36,10 +42,6 @@ def normal_of(run: Run) -> Normal | None:
     except InputError:  # Another version trained it. Stops and silences need no model.
         return None
     return Normal.from_arrays(arrays) if arrays else None
-
-
-def _learned_from_real_subjects(run: Run) -> bool:
-    return run.project.subjects.filter(pk__in=run.subjects, simulated=False).exists()
 
 
 def _known_places(project: Project, normal: Normal | None) -> KnownPlaces:

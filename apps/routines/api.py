@@ -10,6 +10,7 @@ from rest_framework import parsers, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.jobs.queries import MomentField
 from apps.jobs.tasks import wake
 from apps.projects.models import Role
 from apps.projects.rest import ProjectView, RowOfProject
@@ -19,11 +20,10 @@ from apps.runs.api import FILE
 from apps.runs.downloads import download
 from apps.runs.hiding import hider
 from apps.runs.models import Run
-from apps.runs.queries import Exporting
+from apps.runs.queries import Exporting, SubjectField, SubjectsField
 from apps.runs.results import subject_names, with_names
 from apps.runs.tables import table_of
 from apps.tracks.api.uploads import UploadSerializer
-from apps.tracks.models import Subject
 from lachesis.analyses.declaration import Kind
 from lachesis.errors import InputError
 from lachesis.io.export import formats_for
@@ -39,10 +39,9 @@ def _format(kind: Kind) -> serializers.ChoiceField:
 
 
 class Whose(serializers.Serializer[Any]):
-    subject = RowOfProject(
-        queryset=Subject.objects.all(),
+    subject = SubjectField(
         required=False,
-        help_text="Whose routine. Not needed if there is only one, or for a group's.",
+        help_text="Whose routine, by name or id. Not needed for the only one, or a group's.",
     )
     run = RowOfProject(
         queryset=Run.objects.done(), required=False, help_text="By default, the latest."
@@ -64,19 +63,14 @@ class WhereQuery(Placed):
 
 
 class OthersQuery(Whose):
-    other = serializers.ListField(
-        child=RowOfProject(queryset=Subject.objects.all()),
-        required=False,
-        max_length=500,
-        help_text="The subjects to score. By default, all.",
-    )
-    since = serializers.DateTimeField(required=False)
-    until = serializers.DateTimeField(required=False)
+    other = SubjectsField(help_text="The subjects to score, by name or id. By default, all.")
+    since = MomentField(required=False)
+    until = MomentField(required=False)
 
 
 class ScoredStaySerializer(serializers.Serializer[Any]):
-    start = serializers.DateTimeField()
-    end = serializers.DateTimeField()
+    start = MomentField()
+    end = MomentField()
     lon = serializers.FloatField(min_value=-180, max_value=180)
     lat = serializers.FloatField(min_value=-90, max_value=90)
 

@@ -56,6 +56,10 @@ class Judge:
     model: Forecaster | None = None
     normal: Normal | None = None
 
+    def automatic_wait_s(self, cause: Cause) -> float:
+        """For a long stop or a silence whose time is left open. A slow tracker gets longer."""
+        return max(self.limits[cause] + 1e-3, LEAST_WAIT_S)
+
     @cached_property
     def limits(self) -> dict[Cause, float]:
         """What the budget demands: a sum of surprise, and seconds for the other two."""
@@ -120,7 +124,7 @@ class Judge:
     def _wait_s(self, cause: Cause, chosen_s: float | None) -> pl.Expr:
         if chosen_s:
             return pl.lit(chosen_s)
-        return least_wait_s().clip(lower_bound=self.limits[cause] + 1e-3)
+        return least_wait_s().clip(lower_bound=self.automatic_wait_s(cause))
 
     def _at_known_place(self, spells: pl.DataFrame) -> pl.Series:
         columns = (spells[name].to_numpy() for name in ("lon", "lat", "start"))

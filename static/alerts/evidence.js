@@ -2,7 +2,7 @@
 
 import { timeOfDay } from "../kit/clock.js";
 import { distance, duration } from "../kit/words.js";
-import { ALERT, DISTINCT, INK } from "../kit/palette.js";
+import { ALERT, DISTINCT, GREY, INK } from "../kit/palette.js";
 
 const [EXPECTED, USUAL] = [DISTINCT[0], "#a9c3c9"];
 const position = ({ lon, lat }) => [lon, lat];
@@ -17,7 +17,10 @@ export function evidenceMap(map) {
     if (!alert) return map.legend(null);
     const from = actual.findIndex((fix) => Date.parse(fix.time) >= Date.parse(alert.start));
     const first = from < 0 ? actual.length : from;
-    const [before, since] = [actual.slice(0, first), actual.slice(Math.max(first - 1, 0))];
+    const last = actual.findLastIndex((fix) => Date.parse(fix.time) <= Date.parse(alert.end));
+    const [before, after] = [actual.slice(0, first), actual.slice(Math.max(last, 0))];
+    const during = actual.slice(Math.max(first - 1, 0), last + 1);
+    const colourAt = (at) => (at < first ? INK : at > last ? GREY : ALERT);
     const origin = actual.find((fix) => fix.time === ahead[0]?.time);
     const guess = (row) => ({ lon: row.expected_lon, lat: row.expected_lat });
 
@@ -34,12 +37,13 @@ export function evidenceMap(map) {
       })),
       lines: [
         { path: before.map(position), colour: INK },
-        { path: since.map(position), colour: ALERT, width: 4 },
+        { path: after.map(position), colour: GREY },
+        { path: during.map(position), colour: ALERT, width: 4, dash: alert.causes.join() === "silence" },
         { path: origin ? [origin, ...ahead].map(position) : [], colour: EXPECTED, width: 4, dash: true },
         ...expected.map((row) => ({ path: [row, guess(row)].map(position), colour: EXPECTED, width: 1.5 })),
       ],
       points: [
-        ...actual.map((fix, at) => ({ ...fix, radius: 3, colour: at < first ? INK : ALERT, words: clock(fix.time) })),
+        ...actual.map((fix, at) => ({ ...fix, radius: 3, colour: colourAt(at), words: clock(fix.time) })),
         ...expected.map((row) => ({
           ...guess(row),
           radius: 4,
@@ -52,9 +56,10 @@ export function evidenceMap(map) {
     });
     const keys = [
       [before.length, "Before", INK],
-      [true, "What it did", ALERT],
+      [true, "The episode", ALERT],
+      [after.length > 1, "After", GREY],
       [ahead.length || expected.length, "What was expected", EXPECTED],
-      [usual_roads.length, "Its usual roads", USUAL],
+      [usual_roads.length, "Usual roads", USUAL],
     ];
     map.legend({ swatches: keys.filter(([isDrawn]) => isDrawn).map((key) => key.slice(1)) });
     map.fit(movement);

@@ -8,6 +8,7 @@ import { pageMap } from "../kit/map.js";
 import { empty, pager, when } from "../kit/parts.js";
 import { address, constants, get, loader, post, setAddress } from "../kit/project.js";
 import { poll } from "../kit/polling.js";
+import { simulatedBadge } from "../kit/subjects.js";
 import { evidenceMap } from "./evidence.js";
 
 const SIZE = 100;
@@ -47,7 +48,10 @@ function choose(alert) {
   drawAlert(alert);
   // An episode that goes on must not move the map under someone who is studying it.
   const subject = alert && [alert.id, alert.causes].join();
-  if (subject !== drawn) loadEvidence();
+  if (subject !== drawn) {
+    loadEvidence();
+    byId("alerts").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  }
   drawn = subject;
 }
 
@@ -69,11 +73,9 @@ async function decide(alerts, state) {
   reload();
 }
 
-const badges = (alert) => [
-  alert.causes.map((cause) => h("span.badge.error", null, sentence(cause))),
-  alert.simulated && h("span.badge", null, "Simulated"),
-  !alert.live && h("span.badge", null, "Look-ahead run"),
-];
+const badges = ({ causes, state }) =>
+  causes.map((cause) => h(state === "cleared" ? "span.badge" : "span.badge.error", null, sentence(cause)));
+const nameOf = (alert, element) => h(element, null, alert.subject_name, alert.simulated && [" ", simulatedBadge()]);
 
 function drawList() {
   const { alerts, chosen, offset, state, total } = view;
@@ -81,9 +83,9 @@ function drawList() {
     button(
       "",
       [
-        h("span.name", null, alert.subject_name),
+        nameOf(alert, "span.name"),
         h("span.amount", null, when(alert.time)),
-        h("span.row", null, badges(alert)),
+        h("span.row", null, badges(alert), !alert.live && h("span.hint", null, "not live")),
       ],
       () => choose(alert),
       { ariaCurrent: alert.id === chosen?.id || null, dataset: { key: alert.id } },
@@ -103,6 +105,8 @@ function drawList() {
 }
 
 function nothing(state) {
+  if (state === "cleared")
+    return empty("done", "No cleared alerts", "A silence is cleared when late fixes fill its gap.");
   if (state !== "open") return empty("done", `No ${state} alerts`, "");
   const link = (href, text) => h("a.button", { href }, text);
   return empty(
@@ -117,9 +121,12 @@ function nothing(state) {
 function drawAlert(alert) {
   byId("alert").hidden = !alert;
   if (!alert) return;
+  const isCleared = alert.state === "cleared";
+  const decider = isCleared ? "fixes that came late" : (alert.handled_by ?? "a former member");
   const notes = [
     `The episode: ${span(Date.parse(alert.start), Date.parse(alert.end))}`,
-    alert.handled && `${sentence(alert.state)} by ${alert.handled_by ?? "a former member"}, ${when(alert.handled)}`,
+    !alert.live && "Found by the look-ahead run, in recorded fixes",
+    alert.handled && `${sentence(alert.state)} by ${decider}, ${when(alert.handled)}`,
     ...alert.deliveries.map(delivery),
   ];
   const decision = (state) =>
@@ -132,11 +139,11 @@ function drawAlert(alert) {
     h(
       "div",
       null,
-      h("p.row", null, h("h2", null, alert.subject_name), badges(alert)),
+      h("p.row", null, nameOf(alert, "h2"), badges(alert)),
       h("p", null, alert.reason),
       h("p.hint", null, [...new Set(notes.filter(Boolean))].join(" · ")),
     ),
-    constants.canEdit && Object.keys(DECISIONS).filter((state) => state !== alert.state).map(decision),
+    constants.canEdit && !isCleared && Object.keys(DECISIONS).filter((state) => state !== alert.state).map(decision),
   );
 }
 

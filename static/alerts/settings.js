@@ -3,7 +3,7 @@
 import { showError } from "../app/forms.js";
 import { button, byId, fill, h } from "../kit/dom.js";
 import { flash, report } from "../kit/notices.js";
-import { count } from "../kit/words.js";
+import { count, duration } from "../kit/words.js";
 import { when } from "../kit/parts.js";
 import { constants, get, loader, post, send } from "../kit/project.js";
 import { copyable } from "../kit/copying.js";
@@ -21,21 +21,25 @@ function onSubmit(form, act) {
   };
 }
 
-loader(async () => {
-  const watch = await get("watch/");
+function show(watch) {
   for (const input of inputs) {
     const value = watch[input.name];
     if (input.type === "checkbox") input.checked = value;
     else input.value = value == null ? "" : value / unitOf(input);
   }
   byId("no-model").hidden = Boolean(watch.model);
+  for (const [cause, seconds] of Object.entries(watch.automatic_s))
+    byId(`automatic-${cause}`).textContent = duration(seconds);
   rules.querySelector("fieldset").disabled = !constants.canEdit;
-})();
+}
+
+loader(async () => show(await get("watch/")))();
 
 onSubmit(rules, async () => {
   const valueOf = (input) =>
     input.type === "checkbox" ? input.checked : input.valueAsNumber * unitOf(input) || null;
-  await send("PATCH", "watch/", Object.fromEntries(inputs.map((each) => [each.name, valueOf(each)])));
+  const values = Object.fromEntries(inputs.map((each) => [each.name, valueOf(each)]));
+  show(await send("PATCH", "watch/", values));
   flash("Saved");
 });
 

@@ -18,7 +18,7 @@ const APPS = {
     copyable("Password", key),
   ],
   "Traccar Client": ({ key }) => [
-    h("p", null, "Enter these in its settings, and start tracking."),
+    h("p", null, "Enter these in its settings. Turn stop detection off, or a stop looks like silence."),
     copyable("Server URL", `${server}/live/traccar`),
     copyable("Device identifier", key),
   ],
@@ -42,7 +42,7 @@ export function manageKeys() {
   const reload = poll(async () => list((await get("device-keys/")).results), 10_000, () => {});
 
   function list(keys) {
-    const none = h("p.muted", null, "None yet. Each device needs one.");
+    const none = h("p.muted", null, "None yet. Each phone, tracker or gateway gets its own.");
     fill(byId("keys"), keys.length ? h("ul", null, keys.map(row)) : none);
   }
 

@@ -26,7 +26,8 @@ let alerts = new Map();
 let chosen = address("feed");
 let [looks, heardUntil] = [0, 0];
 
-const isFresh = (feed) => Date.now() - Date.parse(feed.heard) < FRESH_MS;
+// By the fix and not by its arrival, or a backlog would pass for the present.
+const isFresh = (feed) => Date.now() - Date.parse(feed.time) < FRESH_MS;
 const colourOf = (feed) => (alerts.has(feed.subject) ? ALERT : isFresh(feed) ? ACCENT : GREY);
 
 async function look() {
@@ -48,7 +49,7 @@ async function look() {
   const [was, now] = [earlier.get(chosen), feeds.get(chosen)];
   if (was?.time !== now?.time || was?.subject !== now?.subject) loadTrail();
   const fresh = [...feeds.values()].filter(isFresh).length;
-  const summary = `${number(fresh)} of ${count(feeds.size, "device")} heard in the last 10 min`;
+  const summary = `${number(fresh)} of ${count(feeds.size, "device")} seen in the last 10 min`;
   status(fresh ? "current" : "idle", feeds.size ? summary : "Waiting for the first fix");
   draw();
 }
@@ -80,6 +81,7 @@ function draw(options) {
     points: placed.map((feed) => ({
       ...feed,
       colour: colourOf(feed),
+      opacity: feeds.has(chosen) && feed.id !== chosen ? 0.45 : 1,
       radius: feed.id === chosen ? 9 : isFew ? 6 : 4,
       label: (isFew || feed.id === chosen) && feed.name,
       words: feed.name,
@@ -102,7 +104,7 @@ function keepInView(placed, { afresh = !hasFitted } = {}) {
     const position = marks.at(placed.indexOf(feed) - placed.length).getLatLng();
     leaflet.setView(position, afresh ? Math.max(leaflet.getZoom(), 14) : leaflet.getZoom());
   } else if (afresh || !leaflet.getBounds().contains(everyone.group.getBounds())) {
-    leaflet.fitBounds(everyone.group.getBounds().pad(0.2), { maxZoom: 15, animate: false });
+    leaflet.fitBounds(everyone.group.getBounds(), { padding: [60, 40], maxZoom: 15, animate: false });
   }
 }
 
@@ -130,7 +132,7 @@ function item(feed) {
     swatch(colourOf(feed)),
     h("span.name", null, feed.name, feed.device !== feed.name && h("span.muted", null, ` · ${feed.device}`)),
     alerts.has(feed.subject) && h("span.badge.error", null, "Alert"),
-    h("span.amount", null, ago(feed.heard)),
+    h("span.amount", null, feed.time ? ago(feed.time) : "no fix yet"),
   ];
   const state = { ariaPressed: feed.id === chosen, dataset: { key: feed.id } };
   return h("li", null, button(".item", content, () => choose(feed.id), state));
@@ -151,6 +153,7 @@ function drawChosen(feed) {
     facts([
       ["Device", feed.device],
       ["Latest fix", feed.time ? when(feed.time) : "–"],
+      ["Received", ago(feed.heard)],
       ["Speed", feed.speed_mps == null ? "–" : speed(feed.speed_mps)],
     ]),
     h(

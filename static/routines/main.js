@@ -74,7 +74,8 @@ function open(name) {
   show();
 }
 
-const who = await subjectPicker(byId("who"), { onChange: show, filter: ({ fixes }) => fixes > 0 });
+const hasFixes = ({ fixes }) => fixes > 0;
+const who = await subjectPicker(byId("who"), { onChange: show, filter: hasFixes });
 for (const name of names) byId(`tab-${name}`).onclick = () => open(name);
 byId("tabs").onkeydown = ({ key }) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
@@ -86,12 +87,28 @@ const onRun = (kind) => (run) => {
   return show();
 };
 if (who.value) {
+  const choice = h("div");
+  const members = await subjectPicker(choice, {
+    label: "Fit to",
+    key: "members",
+    multiple: true,
+    everyone: "All subjects",
+    filter: hasFixes,
+  });
   analysisControl(byId("run-routine"), {
     analysis: "routine",
     verb: "Fit",
-    hide: ["synthesis", "synthesized_weeks", "seed"],
+    hide: ["members", "synthesis", "synthesized_weeks", "seed"],
+    extra() {
+      const ids = members.value.map(({ id }) => id);
+      return { params: { "routine.members": ids.length ? ids : null } };
+    },
     auto: true,
-    onRun: onRun("routine"),
+    onRun(run) {
+      if (members.all.length > 1) byId("run-routine").querySelector(".settings").prepend(choice);
+      members.choose(run && paramsOf(run, "routine").members);
+      return onRun("routine")(run);
+    },
   });
   analysisControl(byId("run-next"), {
     analysis: "next-place",

@@ -33,7 +33,7 @@ export function nextPanel() {
       ...ranked.map((place) => ({
         ...place,
         radius: 5 + 12 * Math.sqrt(place.share),
-        words: `${place.name} ${place.amount}`,
+        words: `${place.name} · ${place.amount}`,
       })),
     ];
     layer.draw({ lines, points });

@@ -17,7 +17,7 @@ import { exportLinks } from "./view.js";
 import { byTypicality } from "./weeks.js";
 
 const [REAL_SHOWN, MOST_SHOWN] = [2, 6];
-const SOURCES = { "held out": "Real", markovian: "Markovian", "non-markovian": "Non-Markovian" };
+const SOURCES = { "held out": "Recorded", markovian: "Markovian", "non-markovian": "Non-Markovian" };
 
 const dot = (place) => ({ ...place, radius: place.colour === GREY ? 5 : 10, words: place.name });
 
@@ -57,7 +57,7 @@ export function synthesisPanel() {
     fill(
       byId("synthesis-grids"),
       real.map(({ monday, slots }) =>
-        titled(weekGrid(view, slots), `Real week of ${spellDate(monday)}`),
+        titled(weekGrid(view, slots), `Recorded week of ${spellDate(monday)}`),
       ),
       grids.map((grid, at) => titled(grid, `Week ${at + 1}`, simulatedBadge())),
     );
@@ -100,7 +100,7 @@ export function synthesisPanel() {
       });
       const job = await follow(started.url);
       if (job.state !== "done") throw new Error(job.error || "It was cancelled.");
-      flash("Saved. The simulated subject is on the map, and under Subjects.");
+      flash("Saved. It is on the map and under Subjects, until its source loses any fixes.");
     } catch (error) {
       report(error);
     }
@@ -144,7 +144,7 @@ function realismOf(rows) {
     h(
       "p.muted",
       null,
-      "A routine fitted to the first 70% made weeks for the rest, which were compared with the real " +
+      "A routine fitted to the first 70% made weeks for the rest, which were compared with the recorded " +
         "ones in the slots that were observed.",
     ),
     scoreTable(

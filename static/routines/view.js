@@ -1,7 +1,7 @@
 // What one run says of one subject: its tables, and names and colours for its places.
 
 import { h } from "../kit/dom.js";
-import { sentence } from "../kit/words.js";
+import { placeName } from "../kit/words.js";
 import { DISTINCT, GREY } from "../kit/palette.js";
 import { get, output, url } from "../kit/project.js";
 import { createCalendar } from "./calendar.js";
@@ -43,6 +43,11 @@ export async function routineView(run, subject, analysis) {
     output(run, "routines", { subject: subject.id }),
   ]);
   const whose = { run: run.id, subject: subject.id };
+  if (view.params.members?.includes(subject.id) === false)
+    throw new Missing(
+      "Not among those chosen",
+      "Add it under Settings, or choose one of them: Compare then scores this subject too.",
+    );
   if (!card?.weeks)
     throw new Missing(
       "Too little for a routine",
@@ -63,10 +68,9 @@ function createPlaces(destinations, visitors) {
   const spent = ({ destination }) => own.get(destination)?.total_s ?? 0;
   const all = destinations
     .toSorted((a, b) => spent(b) - spent(a))
-    .map(({ destination, lon, lat, name }, rank) => {
-      const role = own.get(destination)?.role;
-      name ??= role ? `${sentence(role)}?` : `#${destination}`;
-      return { destination, lon, lat, name, colour: rank < COLOURED ? DISTINCT[rank] : GREY };
+    .map(({ destination, lon, lat, ...row }, at) => {
+      const name = placeName({ ...row, role: own.get(destination)?.role });
+      return { destination, lon, lat, name, colour: at < COLOURED ? DISTINCT[at] : GREY };
     });
   const byId = new Map(all.map((place) => [place.destination, place]));
   const of = (id) => byId.get(id) ?? ELSEWHERE;

@@ -60,7 +60,7 @@ export function wherePanel() {
         ...place,
         radius: 3 + LARGEST_PX * Math.sqrt(share),
         opacity: 0.8,
-        words: `${name} ${amount}`,
+        words: `${name} · ${amount}`,
       });
       dots.draw({ points: labelled(map, here.map(dot), LABELLED) });
     }

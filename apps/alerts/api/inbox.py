@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -12,8 +12,10 @@ from rest_framework.response import Response
 from apps.alerts.evidence import evidence_for
 from apps.alerts.inbox import adopt_latest_run
 from apps.alerts.models import Alert, Delivery
-from apps.projects.rest import WITHOUT_PUT, ProjectView, RowOfProject
-from apps.tracks.models import Subject
+from apps.projects.rest import WITHOUT_PUT, ProjectView
+from apps.runs.queries import Narrowing
+
+LOOKUPS = {"subject": "subject__in", "since": "end__gte", "until": "start__lte"}
 
 
 def _by_people(state: str) -> str:
@@ -53,10 +55,9 @@ class AlertSerializer(serializers.ModelSerializer[Alert]):
         return _by_people(state)
 
 
-class AlertQuery(serializers.Serializer[Any]):
+class AlertQuery(Narrowing):
     state = serializers.ChoiceField(Alert.State.choices, required=False)
     live = serializers.BooleanField(required=False, allow_null=True)
-    subject = RowOfProject(queryset=Subject.objects.all(), required=False)
 
 
 class DecisionSerializer(serializers.Serializer[Any]):
@@ -80,7 +81,13 @@ class Alerts(ProjectView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         query = self.valid(AlertQuery) if self.action == "list" else {}
-        return queryset.filter(**{name: each for name, each in query.items() if each is not None})
+        given = {name: each for name, each in query.items() if each not in (None, [])}
+        if box := given.pop("bbox", None):
+            west, south, east, north = box
+            sides = Q(lon__gte=west), Q(lon__lte=east)
+            between = sides[0] & sides[1] if west <= east else sides[0] | sides[1]
+            queryset = queryset.filter(between, lat__range=(south, north))
+        return queryset.filter(**{LOOKUPS.get(name, name): each for name, each in given.items()})
 
     def perform_update(self, serializer: serializers.BaseSerializer[Any]) -> None:
         if (state := serializer.validated_data.get("state")) and (alert := serializer.instance):

@@ -12,12 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.alerts import webhooks
-from apps.alerts.judges import normal_of, params_of
+from apps.alerts.judges import live_normal, params_of
 from apps.alerts.models import Channel, Watch
 from apps.forecast.store import current_run
 from apps.projects.models import Role
 from apps.projects.rest import ProjectView
-from lachesis.alerts.tables import AlertParams
+from lachesis.alerts.judging import Judge
+from lachesis.alerts.places import KnownPlaces
+from lachesis.alerts.tables import AlertParams, Cause
 from lachesis.errors import InputError, ParamError
 
 MAX_CHANNELS = 20
@@ -27,14 +29,22 @@ class WatchSerializer(serializers.ModelSerializer[Watch]):
     model = serializers.SerializerMethodField(
         help_text="The look-ahead run whose model is used. Off-route alerts need one."
     )
+    automatic_s = serializers.SerializerMethodField(
+        help_text="By cause, the time that applies if its own is left empty."
+    )
 
     class Meta:
         model = Watch
-        fields = ["off_route", "long_stop", "silence", *AlertParams.model_fields, "model"]
+        fields = [*map(str, Cause), *AlertParams.model_fields, "model", "automatic_s"]
 
     def get_model(self, watch: Watch) -> str | None:
         run = current_run(watch.project)
-        return str(run.pk) if run and normal_of(run) else None
+        return str(run.pk) if run and live_normal(run) else None
+
+    def get_automatic_s(self, watch: Watch) -> dict[str, float]:
+        normal = live_normal(current_run(watch.project))
+        judge = Judge(params_of(watch), KnownPlaces(), normal=normal)
+        return {each: judge.automatic_wait_s(each) for each in (Cause.LONG_STOP, Cause.SILENCE)}
 
     def update(self, instance: Watch, validated_data: dict[str, Any]) -> Watch:
         vars(instance).update(validated_data)

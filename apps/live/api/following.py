@@ -11,14 +11,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.jobs.queries import MomentField
 from apps.live.filing import erase
 from apps.live.models import Feed
 from apps.live.recent import recent_fixes
 from apps.live.rows import feeds_of
 from apps.projects.models import Project
 from apps.projects.rest import ProjectView
+from apps.runs.queries import Narrowing
 from apps.runs.results import subject_names
 from apps.tracks.store import FixStore
+from lachesis.tables.selecting import within
 
 MOST_TRAIL_FIXES = 5_000
 
@@ -35,8 +38,8 @@ class FeedSerializer(serializers.Serializer[Any]):
     speed_mps = serializers.FloatField(allow_null=True)
 
 
-class FeedQuery(serializers.Serializer[Any]):
-    heard_since = serializers.DateTimeField(required=False)
+class FeedQuery(Narrowing):
+    heard_since = MomentField(required=False, help_text="By the server's clock.")
 
 
 class TrailQuery(serializers.Serializer[Any]):
@@ -57,8 +60,12 @@ class Feeds(ProjectView, mixins.DestroyModelMixin, viewsets.GenericViewSet[Feed]
 
     @extend_schema(parameters=[FeedQuery], responses=FeedSerializer(many=True))
     def list(self, request: Request, **_: Any) -> Response:
-        since = self.valid(FeedQuery).get("heard_since")
-        feeds = self._described(**({"heard__gte": since} if since else {}))
+        query = self.valid(FeedQuery)
+        heard = query.get("heard_since")
+        feeds = self._described(**({"heard__gte": heard} if heard else {}))
+        feeds = within(feeds, query.get("since"), query.get("until"), query.get("bbox"))
+        if subjects := query.get("subject"):
+            feeds = feeds.filter(pl.col("subject").is_in(list(map(str, subjects))))
         return self.get_paginated_response(self.paginate_queryset(feeds.to_dicts()))
 
     def retrieve(self, request: Request, **_: Any) -> Response:

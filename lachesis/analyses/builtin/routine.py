@@ -21,7 +21,7 @@ WhichClock = Annotated[
 AsGroup = Annotated[
     bool,
     Field(
-        title="One model for all subjects",
+        title="One model for the group",
         description="Learn from the whole group at once, in place of from each subject alone.",
     ),
 ]

@@ -34,12 +34,28 @@ def test_silence_is_timed_from_the_last_new_fix_and_can_be_switched_off(owner, a
     track = journey(("drive", 10))
     arrive(track)
     assert arrive(track.tail(1), minutes_later=29) == []
+    assert owner.get("watch/").json()["automatic_s"] == {"long_stop": 1800, "silence": 1800}
     assert owner.patch("watch/", {"silence_s": -1}).status_code == 400
     owner.patch("watch/", {"silence": False})
     assert arrive(minutes_later=31) == []
     owner.patch("watch/", {"silence": True})
     assert [each["reason"] for each in arrive(minutes_later=31)] == ["Sent no fix for 30 min."]
     assert len(arrive(minutes_later=600)) == 1
+
+
+def test_alerts_and_feeds_are_narrowed_alike(owner, arrive):
+    later = START + timedelta(days=1)
+    arrive(journey(("stand", 40), subject="west", lon=-179.9))
+    arrive(journey(("stand", 40), subject="east", start=later))
+    for query, name in [
+        ("subject=east", "east"),
+        ("since=2024-03-05T00:00Z", "east"),
+        ("until=2024-03-05T00:00Z", "west"),
+        ("bbox=170,40,-170,50", "west"),
+        ("bbox=10,40,12,50", "east"),
+    ]:
+        assert [each["subject_name"] for each in owner.rows(f"alerts/?{query}")] == [name]
+        assert [each["name"] for each in owner.rows(f"feeds/?{query}")] == [name]
 
 
 def test_fixes_that_were_only_held_back_clear_a_silence(owner, arrive):

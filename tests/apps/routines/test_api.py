@@ -15,7 +15,7 @@ def ids(owner):
 
 def test_questions_are_answered_from_the_stored_routine(ids, project, viewer, outsider):
     anna = f"?subject={ids['anna']}"
-    [likeliest, *_] = viewer.rows(f"routines/where/{anna}&when=Tuesday 10:00")
+    [likeliest, *_] = viewer.rows("routines/where/?subject=anna&when=Tuesday 10:00")
     assert (likeliest["lon"], likeliest["lat"]) == pytest.approx(WORK, abs=0.001)
     assert viewer.table("routines/where/", subject=ids["anna"])["slot_of_week"].n_unique() == 168
 
