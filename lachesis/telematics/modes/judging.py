@@ -10,7 +10,7 @@ from lachesis.analyses.declaration import Tables
 from lachesis.analyses.models import Model
 from lachesis.learning.supervision import stage
 from lachesis.tables.labels import MODES
-from lachesis.telematics.modes import saving, tables, testing
+from lachesis.telematics.modes import saving, tables, trial
 from lachesis.telematics.modes.habits import habit_odds
 from lachesis.telematics.modes.learning import Learner, adjusted
 from lachesis.telematics.modes.routes import Routes
@@ -35,7 +35,7 @@ def learn_modes(
     odds = np.where(is_tracked, learned, spans["odds"].to_numpy())
     spans = spans.with_columns(odds=tables.odds_column(odds), is_learned=IS_TRACKED & model.in_use)
     if file := saving.unpacked("sensors", reused):
-        sensor_model = testing.reusing("sensors", file)
+        sensor_model = trial.reusing("sensors", file)
     else:
         with stage(0.4, 1):
             sensor_model = learn_from_sensors(spans, clips, methods)
@@ -54,15 +54,15 @@ def _from_gps(spans: pl.DataFrame, reused: pl.DataFrame) -> tuple[Model, np.ndar
         numbered(spans["label"]),
     )
     if file := saving.unpacked("gps", reused):
-        return testing.reusing("gps", file), adjusted(file.arrays, features, odds)
+        return trial.reusing("gps", file), adjusted(file.arrays, features, odds)
     examples, unlabelled = (
         spans.select(chosen.arg_true()).to_series().to_numpy()
         for chosen in (IS_EXAMPLE, pl.col("is_open") & IS_TRACKED)
     )
-    if model := testing.too_few(modes[examples]):
+    if model := trial.too_few(modes[examples]):
         return model, odds
     learner = Learner(spans["subject"], modes, features, odds, unlabelled)
-    return testing.learn(learner, Routes.of(spans), examples, odds, spans["mean_mps"].to_numpy())
+    return trial.learn(learner, Routes.of(spans), examples, odds, spans["mean_mps"].to_numpy())
 
 
 def judge(spans: pl.DataFrame, weights: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame:

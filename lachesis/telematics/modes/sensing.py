@@ -14,7 +14,7 @@ from lachesis.tables.labels import MODES
 from lachesis.telematics.modes.saving import packed
 from lachesis.telematics.modes.spans import rows_within
 from lachesis.telematics.modes.tables import numbered
-from lachesis.telematics.modes.testing import beats, mean_f1, named, no_model, trained_on
+from lachesis.telematics.modes.trial import beats, mean_f1, named, no_model, trained_on
 from lachesis.telematics.sequences import models
 from lachesis.telematics.sequences.task import TITLES, Method, Prediction, Recording, Task
 from lachesis.telematics.sequences.windows import PHONE_CHANNELS, RATE_HZ, bursts

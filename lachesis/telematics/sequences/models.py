@@ -1,4 +1,4 @@
-"""Fits each kind of model, scores them on trips left out, and keeps the best."""
+"""Fits each kind of model, and scores it on trips left out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -122,10 +122,6 @@ class Contest:
     scores: dict[Method, float]  # macro-F1 over labelled steps
     answers: dict[Method, list[Prediction]]  # one for each recording
 
-    @property
-    def winner(self) -> Method:
-        return max(self.scores, key=self.scores.__getitem__)
-
 
 def compare(
     recordings: Sequence[Recording],
@@ -134,7 +130,6 @@ def compare(
     folds: int = 3,
     seed: int = 0,
 ) -> Contest:
-    """On a tie, the earlier method wins."""
     truth = np.concatenate([at_steps(each.labels, task.hop) for each in recordings])
     contest = Contest({}, {})
     for number, method in enumerate(methods):

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.constants import g
 from scipy.spatial.transform import Rotation
 
-from lachesis.simulate.drive_car import RATE_HZ, Car
-from lachesis.simulate.drive_routes import wander
+from lachesis.simulate.drives.car import RATE_HZ, Car
+from lachesis.simulate.drives.routes import wander
 from lachesis.simulate.plane import Floats
 
 # Handled and put back; handled and left at another angle; dropped, which only resembles a crash.

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
-from lachesis.simulate.drive_routes import STEP_M, Route, wander
+from lachesis.simulate.drives.routes import STEP_M, Route, wander
 from lachesis.simulate.plane import Floats, Positions
 
 RATE_HZ = 10

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.simulate.drive_car import MANOEUVRES, Car, Style, drive
-from lachesis.simulate.drive_phone import MISHAPS, Phone, Readings, record
-from lachesis.simulate.drive_routes import Route, wander
+from lachesis.simulate.drives.car import MANOEUVRES, Car, Style, drive
+from lachesis.simulate.drives.phone import MISHAPS, Phone, Readings, record
+from lachesis.simulate.drives.routes import Route, wander
 from lachesis.simulate.plane import Floats, Origin, gps_error, to_fixes
 from lachesis.tables.labels import LABELS
 from lachesis.tables.sensors import SAMPLES, complete
