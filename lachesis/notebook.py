@@ -1,7 +1,7 @@
 """The functions at the top of the package."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from lachesis.errors import InputError
 from lachesis.io import Answers, Question
 from lachesis.io.export import FORMATS, with_stop_ids, write
 from lachesis.io.questions import hinting
+from lachesis.io.report import LOST, REASONS
 from lachesis.io.sensors import channels, given
 from lachesis.learning.files import MODEL_FILE
 from lachesis.loading import Loaded, Paths
@@ -48,7 +49,7 @@ def read(paths: Paths, *, extras: bool = True, **answers: Any) -> pl.DataFrame:
     a file raises an `InputError` that says what it needs. `extras=False` leaves out your own
     columns, which is faster.
     """
-    return loading.load(paths, answers, extras=extras).tracks
+    return _warning_of_losses(loading.load(paths, answers, extras=extras)).tracks
 
 
 @hinting(Question.as_keyword)
@@ -125,15 +126,20 @@ def _given(
 
 def _load(fixes: Any, answers: Mapping[str, Any], *, extras: bool, sensors: bool = False) -> Loaded:
     if not is_frame(fixes):
-        return loading.load(fixes, answers, extras=extras, sensors=sensors)
+        return _warning_of_losses(loading.load(fixes, answers, extras=extras, sensors=sensors))
     header = fixes.collect_schema() if isinstance(fixes, pl.LazyFrame) else fixes.columns
     plain = not (answers.get("columns") or "ax" in channels.named(map(str, header)))
     if plain and (ready := as_fixes(fixes, extras=extras)) is not None:
         return Loaded(arrange(ready))
-    loaded = loading.load(as_table(fixes), answers, sensors=sensors)
-    if skipped := loaded.report.rows - loaded.report.kept:
-        notes = " ".join(loaded.report.notes)
-        warnings.warn(f"Left out {counted(skipped, 'row')}. {notes}", stacklevel=5)
+    return _warning_of_losses(loading.load(as_table(fixes), answers, sensors=sensors), REASONS)
+
+
+def _warning_of_losses(loaded: Loaded, reasons: Iterable[str] = LOST) -> Loaded:
+    """Files are expected to hold failed fixes, but not fixes that cannot be read."""
+    report = loaded.report
+    if not report.skipped.keys().isdisjoint(reasons):
+        left_out = counted(report.rows - report.kept, "row")
+        warnings.warn(f"Left out {left_out}. {' '.join(report.notes)}", stacklevel=2)
     return loaded
 
 

@@ -121,3 +121,17 @@ def test_a_pandas_table_keeps_its_columns_through_annotate_and_export(tmp_path):
     for suffix in ("gpkg", "parquet", "geojson"):
         lachesis.export(fixes, tmp_path / f"a.{suffix}")
         assert lachesis.read(tmp_path / f"a.{suffix}").height == len(fixes)
+
+
+def test_reading_warns_of_fixes_that_cannot_be_read_but_not_of_failed_ones(tmp_path, recwarn):
+    path = tmp_path / "track.csv"
+    path.write_text("time,lon,lat\n2024-06-15T10:30:00Z,11,46\n2024-06-15T10:31:00Z,0,0\n")
+    assert lachesis.read(path).height == 1 and not recwarn
+    path.write_text(path.read_text() + "2024-06-15T10:61:00Z,11,46\n")
+    with pytest.warns(UserWarning, match="Left out 2 rows.*line 4 has a date or time that cannot"):
+        lachesis.read(path)
+
+
+def test_the_methods_do_not_claim_cleaning_that_was_switched_off():
+    methods = lachesis.analyze("stays", commute(), clean=False).methods
+    assert "Fixes were not cleaned." in methods and "screened" not in methods

@@ -23,6 +23,7 @@ REASONS = {
     "no_sample": "has no acceleration",
 }
 UNREADABLE = ("malformed", "bad_position", "bad_time", "bad_sample")
+LOST = (*UNREADABLE, "nonexistent_time", "ambiguous_time")
 
 
 class Counts(BaseModel, defer_build=True):

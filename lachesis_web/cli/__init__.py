@@ -52,16 +52,21 @@ def _options(
     pass
 
 
+def _explained(error: InputError) -> str:
+    from lachesis.io import NeedsInput
+
+    if not isinstance(error, NeedsInput):
+        return str(error)
+    asked = (f"\n  {each.text}\n    {each.as_option()}" for each in error.request.questions)
+    return f"{error.request.file}:{''.join(asked)}"
+
+
 def main() -> None:
     tune_process()
     try:
         app()
     except InputError as error:
-        from lachesis.io import NeedsInput, Question
-
-        if isinstance(error, NeedsInput):
-            error.hint = Question.as_option
-        typer.echo(f"lachesis: {error}", err=True)
+        typer.echo(f"lachesis: {_explained(error)}", err=True)
         sys.exit(2)
     except OSError as error:
         if not error.filename:

@@ -11,12 +11,15 @@ from lachesis.errors import InputError
 _OPEN = "What a file leaves open (what it states wins)"
 
 Paths = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", exists=True, help="Files, archives or folders.")
+    list[Path], typer.Argument(metavar="PATH", exists=True, help="Files, archives or folders.")
 ]
 Timezone = Annotated[
-    str | None, typer.Option(help="Such as Europe/Rome, UTC or +02:00.", rich_help_panel=_OPEN)
+    str | None,
+    typer.Option(metavar="ZONE", help="Such as Europe/Rome, UTC or +02:00.", rich_help_panel=_OPEN),
 ]
-Crs = Annotated[str | None, typer.Option(help="Such as EPSG:32612.", rich_help_panel=_OPEN)]
+Crs = Annotated[
+    str | None, typer.Option(metavar="CODE", help="Such as EPSG:32612.", rich_help_panel=_OPEN)
+]
 DateOrder = Annotated[
     str | None,
     typer.Option(metavar="dmy|mdy|ymd", help="Day, month or year first.", rich_help_panel=_OPEN),

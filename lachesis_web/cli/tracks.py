@@ -39,7 +39,9 @@ def inspect(
 
 
 def analyze(
-    name: Annotated[str, typer.Argument(help="An analysis. `lachesis analyses` lists them.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="An analysis. `lachesis analyses` lists them.")
+    ],
     paths: Paths,
     out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write.")],
     settings: Settings = None,
@@ -70,7 +72,7 @@ def analyze(
 
     params = options.pairs("--set", settings)
     plan = Plan.build([name], params)
-    if format not in FORMATS:
+    if (format := format.lower()) not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
     answers = options.answers(timezone, crs, date_order, columns, answered)
     further = options.grouped("--input", inputs)
@@ -86,6 +88,7 @@ def analyze(
             loaded = loading.load(paths, answers, reading, extras=False, sensors=sensors)
         defaults = loading.suited_defaults(plan, loaded)
         plan = Plan.build([name], params, defaults)
+        out.mkdir(parents=True, exist_ok=True)  # now, so that no result is lost for want of it
         result = run_plan(plan, loaded.tracks, loaded.inputs(tables), portion(progress, 0.3, 1))
 
     if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ["RANK"] != "0":
@@ -102,7 +105,6 @@ def analyze(
     _keep_inputs(
         [*paths, *(Path(each) for some in further.values() for each in some)], targets.values()
     )
-    out.mkdir(parents=True, exist_ok=True)
     read = [counted(len(loaded.tracks), "distinct fix"), counted(len(loaded.samples), "sample")]
     typer.echo(" and ".join(read) if len(loaded.samples) else read[0], err=True)
     for line in _losses(loaded.report.model_dump()):
@@ -155,9 +157,11 @@ def export(
     answers = options.answers(timezone, crs, date_order, columns, answered)
     with showing_progress() as progress:
         with starting_numba():
-            fixes = loading.load(paths, answers, progress).tracks
-        fixes = notebook.annotate(fixes, stops=stops, **options.pairs("--set", settings))
+            loaded = loading.load(paths, answers, progress)
+        fixes = notebook.annotate(loaded.tracks, stops=stops, **options.pairs("--set", settings))
         notebook.export(fixes, out, format)
+    for line in _losses(loaded.report.model_dump()):
+        typer.echo(line, err=True)
     typer.echo(f"{out}: {counted(fixes.height, 'fix')}")
 
 
@@ -171,12 +175,14 @@ def _keep_inputs(sources: list[Path], targets: Iterable[Path], *, in_folders: bo
 
 
 def _describe(summary: dict[str, Any]) -> list[str]:
-    lines = []
+    lines, last = [], None
     for file in summary["files"][:FILES_DESCRIBED]:
         samples = f", {counted(file['samples'], 'sample')}" * bool(file["samples"])
         lines.append(f"{file['name']}: {file['format']}, {counted(file['fixes'], 'fix')}{samples}")
         how = file["columns"] | {key: file[key] for key in ("timezone", "crs", "date_order")}
-        lines += [f"  {key}: {value}" for key, value in how.items() if value]
+        if how != last:  # A file that is read like the one above needs no more words.
+            lines += [f"  {key}: {value}" for key, value in how.items() if value]
+        last = how
     if len(summary["files"]) > FILES_DESCRIBED:
         lines.append("… and more files")
     lines += [

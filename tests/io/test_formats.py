@@ -4,6 +4,7 @@ from datetime import datetime
 from functools import reduce
 from operator import xor
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyogrio
@@ -15,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lachesis.errors import InputError
-from lachesis.io import Reading, markup
+from lachesis.io import Reading, Source, markup
 from lachesis.io.formats import gpx
 from lachesis.io.rows import table
 from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
@@ -305,3 +306,13 @@ def test_gpx_values_stay_with_their_points(tmp_path_factory, shapes):
     for n, row in enumerate(read(path)[0].iter_rows(named=True)):
         for tag in ("ele", "hdop", "sat"):
             assert row.get(gpx.RENAMED[tag]) == (n if tag in shapes[n] else None)
+
+
+def test_a_shapefile_given_by_its_path_brings_its_other_parts(tmp_path):
+    point = shapely.to_wkb([shapely.Point(13.405, 52.52)])
+    times = [np.array(["2024-06-15T10:30:00Z"], object)]
+    path = tmp_path / "Ada.shp"
+    pyogrio.raw.write(path, point, times, ["time"], geometry_type="Point", crs="EPSG:4326")
+    assert rows(path) == EXPECTED[:1]
+    with pytest.raises(InputError, match="only part of a Shapefile"):
+        read(Source(path, "Ada.shp"))

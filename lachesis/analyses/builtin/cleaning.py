@@ -46,4 +46,5 @@ CLEANING = Analysis(
         Output("flags", "Flagged fixes", Kind.TABLE, FLAGS),
     ),
     compute=compute,
+    as_run=lambda rules: None if rules.clean else "Fixes were not cleaned.",
 )

@@ -62,7 +62,8 @@ def write(
     """
     if format not in formats_for(kind):
         choices = ", ".join(formats_for(kind))
-        raise InputError(f"Cannot export {name} as {format!r}. Choose from {choices}.")
+        cause = f"Cannot export {name} as {format!r}" if format else f"{path.name} has no suffix"
+        raise InputError(f"{cause}. Choose from {choices}.")
     writer = resolve_name(f"{__package__}.{FORMATS[format].writer}")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} to write {path.name} in.")

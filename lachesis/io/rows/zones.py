@@ -31,8 +31,10 @@ def zone_named(name: str) -> str:
         return name.upper()
     if known := _zones().get(name.lower().replace(" ", "_")):
         return known
+    city = "/" + name.lower().replace(" ", "_")
+    like = min((z for key, z in _zones().items() if key.endswith(city)), default="Europe/Rome")
     raise ValueError(
-        f"{name!r} is not a time zone. Give a name like Europe/Rome, or an offset like +02:00."
+        f"{name!r} is not a time zone. Give a name like {like}, or an offset like +02:00."
     )
 
 
