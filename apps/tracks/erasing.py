@@ -44,7 +44,7 @@ def erase_subject(subject: Subject) -> None:
 def _erase_original(upload: Upload) -> None:
     """Its name, its files' names and its notes may all name the subject, so only counts stay."""
     transaction.on_commit(partial(default_storage.delete, upload.file.name), robust=True)
-    blank = {"files": [], "notes": [], "first": None, "last": None}
+    blank: dict[str, object] = {"files": [], "notes": [], "first": None, "last": None}
     Upload.objects.filter(pk=upload.pk).update(
         file="", title=ERASED_TITLE, sha256="", answers={}, report=(upload.report or {}) | blank
     )
