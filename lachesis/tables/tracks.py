@@ -1,6 +1,6 @@
 """Fixes arranged into tracks: each subject's rows together, in time order, with no duplicates."""
 
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ IDENTITY = ["subject", "time", "lon", "lat"]
 
 # Whole subjects are put in order about this many rows at a time, which keeps temporaries small.
 _SLAB_ROWS = 250_000
+_MAX_THREADS = 4
 # Blocks of one subject's rows that average this length are moved without being copied.
 _LONG_BLOCK_ROWS = 4_000
 
@@ -22,13 +23,17 @@ def arrange(fixes: pl.DataFrame) -> pl.DataFrame:
     """
     grouped, starts = _group_by_subject(fixes)
     cuts = np.unique(np.searchsorted(starts, [*range(0, fixes.height, _SLAB_ROWS), fixes.height]))
-    slabs, changed = [], False
-    for first, end in pairwise(cuts):
+
+    def in_order(first: int, end: int) -> tuple[pl.DataFrame, bool]:
         slab = grouped[starts[first] : starts[end]]
         order = _order_within_subjects(slab, starts[first : end + 1] - starts[first])
-        slabs.append(slab if order is None else slab[order])
-        changed |= order is not None
-    return pl.concat(slabs, rechunk=False) if changed else grouped
+        return (slab, False) if order is None else (slab[order], True)
+
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _MAX_THREADS)) as pool:
+        slabs = list((pool.map if len(cuts) > 2 else map)(in_order, cuts[:-1], cuts[1:]))
+    if any(changed for _, changed in slabs):
+        return pl.concat((slab for slab, _ in slabs), rechunk=False)
+    return grouped
 
 
 def bounds(table: pl.DataFrame) -> NDArray[np.int64]:
@@ -91,11 +96,9 @@ def _order_within_subjects(
         stalls = _stalls(time[order], starts)
 
     # What is left are repeated times. Complex numbers order by longitude, then by latitude.
-    lon, lat = slab["lon"].to_numpy(), slab["lat"].to_numpy()
-
     def position(rows: NDArray[np.int64]) -> NDArray[np.complex128]:
-        rows = rows if order is None else order[rows]
-        return lon[rows] + 1j * lat[rows]
+        at = pl.Series(rows if order is None else order[rows])
+        return slab["lon"][at].to_numpy() + 1j * slab["lat"][at].to_numpy()
 
     if (position(stalls) < position(stalls + 1)).all():
         return order
