@@ -240,7 +240,9 @@ def _rows(stops: pl.DataFrame, spells: pl.DataFrame, verdicts: pl.DataFrame) -> 
     labelled = spells.hstack(verdicts.select(VERDICT)).with_columns(
         part=pl.struct("stop", "activity").rle_id()
     )
-    spans = labelled.group_by("part").agg(pl.min("start"), pl.max("end"))
+    # A part lasts until the next one, or budgets would lose a step wherever a stop is divided.
+    end = pl.max_horizontal("end", pl.col("until").dt.truncate("1s"))
+    spans = labelled.group_by("part").agg(pl.min("start"), end.max())
     whole = pl.len().over("stop") == 1
     return (
         labelled.sort("part", pl.col("source") != Basis.PERSON.value, -pl.col("weight"), "row")

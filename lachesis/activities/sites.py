@@ -14,7 +14,8 @@ from lachesis.geodesy import METRES_PER_DEGREE
 
 # A POI this near to a destination is at it, however tight its visits are.
 MIN_RADIUS_M = 50
-# A polygon this large, and far larger than the site, is land cover: it does not say what is there.
+# A polygon this large is land cover, of which CORINE's smallest is 25 ha. Like a road or a river
+# that passes by, it does not say what is at a site.
 LANDSCAPE_M2 = 200_000
 # A return this soon after a checked visit is to the same thing. A later one may be a new kill.
 STILL_CHECKED = timedelta(days=14)
@@ -42,6 +43,11 @@ def find_sites(
             pl.col("encounters").fill_null(0),
             # The id outlasts new fixes, which the rank does not. Older units show ten characters.
             name=pl.format("S{}", "destination"),
+            description=pl.format(
+                "used for {} h, last {}",
+                (pl.col("total_s") / 3_600).round().cast(pl.Int64),
+                pl.col("last_visit").dt.date(),
+            ),
             labelled=pl.col("poi").is_not_null(),
             checked=pl.col("checked").fill_null(False),
         )
@@ -87,7 +93,8 @@ def _nearest_pois(destinations: pl.DataFrame, pois: pl.DataFrame) -> pl.DataFram
     shapes = shapely.from_wkb(pois["geometry"].to_numpy())
     site, poi = pairs["stop"].to_numpy(), pairs["poi"].to_numpy()
     area_m2 = shapely.area(shapes)[poi] * METRES_PER_DEGREE**2 * np.cos(np.radians(lat[site]))
-    pairs = pairs.filter(area_m2 < np.maximum(LANDSCAPE_M2, np.pi * (4 * radius_m[site]) ** 2))
+    is_local = (area_m2 < LANDSCAPE_M2) & (shapely.get_dimensions(shapes)[poi] != 1)
+    pairs = pairs.filter(is_local | pois["confirmed"].fill_null(False).to_numpy()[poi])
     pairs = pairs.sort("distance_m", "poi").unique("stop", keep="first")
     nearest = pois.select("poi", "category")[pairs["poi"]]
     return nearest.with_columns(destinations["destination"].gather(pairs["stop"]))

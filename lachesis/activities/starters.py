@@ -11,7 +11,10 @@ from lachesis.activities.tables import CATEGORIES, IGNORE
 
 _ROADS = """road, roads, highway, motorway, motorway link, trunk, trunk link, primary, primary link,
     secondary, secondary link, tertiary, tertiary link, unclassified, track, path, footway,
-    cycleway, trail, railway, rail"""
+    cycleway, trail, railway, rail, road and rail networks and associated land"""
+_BUILT_UP = """urban, urban fabric, continuous urban fabric, discontinuous urban fabric,
+    artificial surfaces, industrial or commercial units, port areas, airports, construction sites,
+    mineral extraction sites, green urban areas, sport and leisure facilities"""
 _SCENERY = """boundary, administrative, municipality, municipalities, crossing, traffic signals,
     turning circle, street lamp, motorway junction, steps, service, living street, residential road,
     building, level crossing, buffer stop, switch, tower"""
@@ -22,19 +25,22 @@ _WILDLIFE = {
         lake, pond, pan, pool, spring, fountain, dam, earth dam, concrete dam, weir, reservoir,
         borehole, trough, pipeline, pipeline trough, well, water well""",
     "feeding": """feeder, feeding station, bait, bait site, salt lick, mineral lick, carcass,
-        berry patch, landfill, beehive, meadow, pasture, pastures, grass, grassland,
+        berry patch, landfill, dump sites, beehive, meadow, pasture, pastures, grass, grassland,
         natural grasslands, heath, moors and heathland, crop, farmland, arable land,
         non-irrigated arable land, orchard, vineyard, vineyards, fruit trees and berry plantations,
         complex cultivation patterns, heterogeneous agricultural areas, permanent crops,
+        permanently irrigated land, rice fields, olive groves, agro-forestry areas,
         annual crops associated with permanent crops, land principally occupied by agriculture""",
     "resting": """bed, bed site, day bed, roost, cover, thicket, scrub, wood, forest, forests,
-        broad-leaved forest, coniferous forest, mixed forest, transitional woodland-shrub""",
+        broad-leaved forest, coniferous forest, mixed forest, transitional woodland-shrub,
+        sclerophyllous vegetation""",
     "denning": "den, burrow, sett, cave, cave entrance",
     "nesting": "nest, nest box, colony, rookery",
     "mating": "lek, rutting ground, mating site",
-    "wallowing": "wallow, mud, marsh, wetland, inland marshes",
+    "wallowing": "wallow, mud, marsh, wetland, inland marshes, salt marshes, peat bogs",
     "marking": "rub tree, scrape, latrine",
-    "travelling": _ROADS,
+    "by a road": _ROADS,
+    "near people": _BUILT_UP,
     IGNORE: _SCENERY,
 }
 _PEOPLE = {

@@ -156,6 +156,7 @@ WEIGHTS = pl.Schema({"activity": pl.String(), "feature": pl.String(), "weight": 
 SITES = pl.Schema(
     {
         "name": pl.String(),  # short and unique, for a GPS unit
+        "description": pl.String(),  # which shows this beside it
         "lon": pl.Float64(),
         "lat": pl.Float64(),
         "rank": pl.Int64(),

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -80,9 +81,10 @@ def test_two_checks_at_two_spots_of_one_stop_both_win():
     assert len(analyze(fixes, checks=checks(("a", 1, None, "kill")))["activities"]) == 1
     found = analyze(fixes, checks=checks(("a", 4.5, None, "kill"), ("a", 6, None, "bed")))
     assert found["activities"]["start", "end", "activity", "stop_start"].rows() == [
-        (hour(0), hour(4), "kill", hour(0)),
+        (hour(0), hour(5) - timedelta(seconds=1), "kill", hour(0)),
         (hour(5), hour(9), "bed", hour(0)),
     ]
+    assert found["budgets"]["duration_s"].sum() == pytest.approx(9 * 3_600, abs=1.1)
     assert found["unmatched_checks"].is_empty()
 
 

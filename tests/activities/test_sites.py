@@ -35,10 +35,17 @@ def test_sites_are_ranked_and_say_what_is_known_of_them():
     assert list(to_visit["rank"]) == [1, 2]
 
 
-@pytest.mark.parametrize(("size_deg", "labelled"), [(0.001, 1), (0.5, 0)])
-def test_land_cover_leaves_a_site_to_be_reviewed(size_deg, labelled):
-    forest = pois(poi("forest", shapely.Point(at(0)).buffer(size_deg)))
+@pytest.mark.parametrize(
+    ("size_deg", "confirmed", "labelled"), [(0.001, None, 1), (0.003, None, 0), (0.003, True, 1)]
+)
+def test_land_cover_leaves_a_site_to_be_reviewed(size_deg, confirmed, labelled):
+    forest = pois(poi("forest", shapely.Point(at(0)).buffer(size_deg), confirmed=confirmed))
     assert analyze(FIXES, "sites", pois=forest)["sites"]["labelled"].sum() == labelled
+
+
+def test_a_road_past_a_site_leaves_it_to_be_reviewed():
+    road = pois(poi("tertiary", shapely.LineString([at(-30), at(30)])))
+    assert not analyze(FIXES, "sites", pois=road)["sites"]["labelled"].any()
 
 
 @pytest.mark.parametrize(("days_later", "checked"), [(3, True), (40, False)])
@@ -62,8 +69,9 @@ def test_waypoints_have_names_that_fit_a_gps_unit(tmp_path):
 
     sites = analyze(FIXES, "sites")["sites"]
     lachesis.export(sites, tmp_path / "sites.gpx")
-    names = pyogrio.read_arrow(tmp_path / "sites.gpx", layer="waypoints")[1]["name"].to_pylist()
-    assert names == list(sites["name"])
+    waypoints = pyogrio.read_arrow(tmp_path / "sites.gpx", layer="waypoints")[1]
+    assert waypoints["name"].to_pylist() == list(sites["name"])
+    assert waypoints["desc"][0].as_py() == f"used for 14 h, last {hour(0):%F}"
     assert sites["name"].str.contains(r"^S\d{6}$").all()
 
 

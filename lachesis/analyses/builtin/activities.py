@@ -83,7 +83,7 @@ FIND_ACTIVITIES: Analysis[ActivityParams] = Analysis(
     method="Activities were scored by the number of available points of interest in reach over the "
     "squared distance to the nearest (Sun 2016) and, given enough field checks, by a logistic "
     "regression on those scores and on each episode's duration, returns and time of day.",
-    version=1,
+    version=2,
     params=ActivityParams,
     scope=Scope.PROJECT,
     takes=("stays", "spells", "pois", "categories", "checks"),

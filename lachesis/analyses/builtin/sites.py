@@ -28,7 +28,7 @@ FIND_SITES = Analysis(
     question="Which sites are worth a visit, and who met there?",
     method="Destinations were ranked by the time spent at them, and two subjects were taken to "
     "have met where their visits to one destination overlapped in time.",
-    version=1,
+    version=2,
     params=SiteParams,
     scope=Scope.PROJECT,
     takes=("destinations", "visits", "pois", "categories", "checks"),
