@@ -51,22 +51,22 @@ def described(run: Run, sites: pl.DataFrame) -> list[dict[str, Any]]:
 
 
 def for_the_field(run: Run, sites: pl.DataFrame) -> pl.DataFrame:
-    """Sites with a `description` that a GPS unit shows: who goes there, when, and to do what."""
-    last = with_names(table_of(run, "visits"), subject_names(run.project)).sort("start")
-    last = last.group_by("destination").agg(
-        who=pl.col("subject").unique().sort().head(5).str.join(", ")
+    """Sites with a `description` that a GPS unit shows: who goes there, when, and to do what.
+
+    The `subject` and `time` are the last stop's, so with `found` filled in, these are checks.
+    """
+    visits = with_names(table_of(run, "visits"), subject_names(run.project)).sort("start")
+    use = visits.group_by("destination").agg(
+        pl.last("subject"),
+        time=(pl.col("start") + (pl.col("end") - pl.col("start")) / 2).last().dt.truncate("1s"),
+        who=pl.col("subject").unique().sort().head(5).str.join(", "),
     )
-    last = last.join(_latest_activities(run), "destination", how="left")
-    description = pl.concat_str(
-        pl.format("{}: {} h", "who", (pl.col("total_s") / 3_600).round().cast(pl.Int64)),
-        pl.format("last {}", pl.col("last_visit").dt.date()),
-        pl.format("probably {}", "doing"),
-        separator=", ",
-        ignore_nulls=True,
-    )
-    described = sites.join(last, "destination", maintain_order="left")
-    return described.with_columns(description=description).drop(
-        "destination", "poi", "who", "doing"
+    use = use.join(_latest_activities(run), "destination", how="left")
+    words = pl.format("{}: {}", "who", "description"), pl.format("probably {}", "doing")
+    return sites.join(use, "destination", maintain_order="left").select(
+        *("name", "lon", "lat", "rank", "subject", "time"),
+        description=pl.concat_str(words, separator=", ", ignore_nulls=True),
+        found=pl.lit(None, pl.String),
     )
 
 

@@ -1,6 +1,5 @@
 from typing import Any
 from uuid import UUID
-from zoneinfo import available_timezones
 
 from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_safe
@@ -8,7 +7,7 @@ from django.views.decorators.http import require_safe
 from apps.explorer.pages import render_page
 from apps.pois.sketches import opening_box
 from apps.projects.access import project_for
-from apps.projects.models import Project
+from apps.projects.models import Project, timezones
 from apps.runs.history import latest_results
 from apps.runs.starting import is_current
 from lachesis.activities.starters import STARTERS
@@ -32,7 +31,7 @@ def review(request: HttpRequest, project: UUID) -> HttpResponseBase:
 @require_safe
 def field(request: HttpRequest, project: UUID) -> HttpResponseBase:
     found = project_for(request.user, project)
-    return _page(request, found, "pois/field.html", zones=sorted(available_timezones()))
+    return _page(request, found, "pois/field.html", zones=timezones())
 
 
 def _page(

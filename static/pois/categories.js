@@ -19,9 +19,10 @@ const USUAL = {
   feeding: 1,
   denning: 2,
   resting: 3,
-  travelling: 4,
+  "by a road": 4,
   nesting: 5,
   wallowing: 6,
+  "near people": 7,
 };
 const IGNORED = "#9aa7ad";
 export const STOP = "#d55e00";

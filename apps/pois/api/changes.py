@@ -7,6 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.jobs.queries import MomentField
 from apps.pois import history
 from apps.pois.api.categories import MappingSerializer
 from apps.pois.api.checks import CheckSerializer
@@ -44,6 +45,7 @@ class ChangeDetailSerializer(ChangeSerializer):
 
 class ChangeQuery(serializers.Serializer[Any]):
     poi = serializers.UUIDField(required=False, help_text="Only the changes to this POI.")
+    since = MomentField(required=False, help_text="Only those made then or later.")
 
 
 class Changes(ProjectView, viewsets.ReadOnlyModelViewSet[Change]):
@@ -55,8 +57,10 @@ class Changes(ProjectView, viewsets.ReadOnlyModelViewSet[Change]):
 
     @extend_schema(parameters=[ChangeQuery], responses=ChangeSerializer(many=True))
     def list(self, request: Request, *_: Any, **__: Any) -> Response:
-        changes = self.get_queryset()
-        if poi := self.valid(ChangeQuery).get("poi"):
+        changes, query = self.get_queryset(), self.valid(ChangeQuery)
+        if "since" in query:
+            changes = changes.filter(created__gte=query["since"])
+        if poi := query.get("poi"):
             rows = Poi.objects.filter(project=self.project, id=poi)
             changes = changes.filter(
                 Q(pk__in=rows.values("added")) | Q(pk__in=rows.values("removed"))

@@ -1,6 +1,8 @@
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -14,6 +16,7 @@ from apps.pois.categories import spelled
 from apps.pois.checks import add_checks, learned_model, problems_of_checks
 from apps.pois.models import Check
 from apps.projects.rest import RowOfProject
+from apps.runs.queries import Narrowing
 from apps.tracks.models import Subject
 
 
@@ -41,9 +44,9 @@ class ListedCheckSerializer(CheckSerializer):
         fields = [*CheckSerializer.Meta.fields, "subject_name", "problem"]
 
 
-class CheckQuery(serializers.Serializer[Any]):
+class CheckQuery(Narrowing):
+    bbox = None  # type: ignore[assignment]
     unmatched = serializers.BooleanField(default=False, help_text="Only those with a `problem`.")
-    subject = RowOfProject(queryset=Subject.objects.all(), required=False)
 
 
 class CheckChoice(serializers.Serializer[Any]):
@@ -71,6 +74,13 @@ class Findings(Entries):
             self.remove(change, self.get_queryset().filter(id__in=ids))
         return outcome(change)
 
+    def narrowed(self, query: Mapping[str, Any]) -> QuerySet[Any]:
+        """Those of a `Narrowing`'s subjects and times, newest first."""
+        lookups = {"subject": "subject__in", "since": "last__gte", "until": "time__lte"}
+        asked = {lookup: query[name] for name, lookup in lookups.items() if name in query}
+        entries = self.get_queryset().alias(last=Coalesce("end", "time"))
+        return entries.filter(**asked).order_by("-version_id", "row")
+
     def check_written(self, entries: QuerySet[Any]) -> None:
         if entries.filter(end__lt=F("time")).exists():
             raise serializers.ValidationError({"end": "This is before the start."})
@@ -91,9 +101,7 @@ class Checks(Findings):
     @extend_schema(parameters=[CheckQuery], responses=ListedCheckSerializer(many=True))
     def list(self, request: Request, *_: Any, **__: Any) -> Response:
         query, problems = self.valid(CheckQuery), problems_of_checks(self.project)
-        checks = self.get_queryset().select_related("subject").order_by("-version_id", "row")
-        if "subject" in query:
-            checks = checks.filter(subject=query["subject"])
+        checks = self.narrowed(query).select_related("subject")
         if query["unmatched"]:
             keys = checks.values_list("pk", "subject", "time", "end", "value")
             unmatched = [pk for pk, subject, *rest in keys if (str(subject), *rest) in problems]

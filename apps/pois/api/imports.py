@@ -1,26 +1,22 @@
 from typing import Any, ClassVar
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from pydantic import BaseModel, ValidationError
-from rest_framework import exceptions, parsers, serializers
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.jobs.api import Jobs, JobSerializer
+from apps.jobs.api import JobSerializer
 from apps.jobs.models import State
 from apps.pois.models import CheckImport, PoiImport
+from apps.tracks.api.receiving import FileJobs
 from lachesis.errors import InputError, ParamError
 from lachesis.io import Answers
 from lachesis.io.layers.forms import LayerChoice
 from lachesis.io.layers.sheets import MAX_BYTES
-from lachesis.io.limits import GB
-
-
-class TooLarge(exceptions.APIException):
-    status_code = 413
-    default_detail = f"An import can be at most {MAX_BYTES // GB} GB. Clip it to your area."
 
 
 class ImportAnswers(serializers.Serializer[Any]):
@@ -91,29 +87,18 @@ class ImportSerializer(JobSerializer):
         read_only_fields = fields
 
 
-class Imports(Jobs):
+class Imports(FileJobs):
     new_class: ClassVar[type[ImportAnswers]]
     answers_class: ClassVar[type[ImportAnswers]]
     serializer_class = ImportSerializer
-    parser_classes = [parsers.MultiPartParser, parsers.JSONParser, parsers.FormParser]
+    max_bytes = MAX_BYTES
 
     def create(self, request: Request, **_: Any) -> Response:
         """Send a file. Poll the answer's `url` until it is done or needs input."""
-        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BYTES:
-            raise TooLarge
-        if len(request.FILES.getlist("file")) > 1:
-            raise InputError("Send one file at a time, or a Shapefile's parts in a zip.")
-        answers = self.valid(self.new_class)
-        file = answers.pop("file")
-        with transaction.atomic():
-            job = self.get_queryset().create(
-                project=self.project,
-                author=self.user,
-                title=file.name,
-                file=file,
-                answers=answers or None,
-            )
-        return self.accepted(job)
+        return self.receive(self.new_class)
+
+    def job_fields(self, file: UploadedFile, answers: dict[str, Any]) -> dict[str, Any]:
+        return super().job_fields(file, answers) | {"answers": answers or None}
 
     @action(detail=True, methods=["post"])
     def answers(self, request: Request, **_: Any) -> Response:

@@ -93,7 +93,10 @@ class Sites(ProjectView, viewsets.GenericViewSet[Any]):
     @extend_schema(parameters=[ExportQuery], responses=FILE)
     @action(detail=False)
     def export(self, request: Request, **_: Any) -> HttpResponseBase:
-        """Waypoints to take along. `checked=false` gives the sites that nobody has visited."""
+        """Waypoints to take along. `checked=false` gives the sites that nobody has visited.
+
+        As CSV it is a field sheet: fill in `found`, and send it to `check-imports/`.
+        """
         query = self.valid(ExportQuery)
         run = run_with(self.project, "sites")
         if not run:

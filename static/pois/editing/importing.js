@@ -185,6 +185,12 @@ function describe(report) {
     ),
     notes("repaired", "repaired"),
     notes("skipped", "left out"),
+    report.new > 0 &&
+      h(
+        "p",
+        null,
+        button("", "Check their activities", () => openTab("categories")),
+      ),
   ];
 }
 

@@ -35,7 +35,7 @@ function assign(category, activity) {
 function row({ category, pois, activity, origin }) {
   const input = suggesting("known-activities", {
     defaultValue: origin === "itself" ? "" : activity,
-    placeholder: activity,
+    placeholder: origin === "itself" ? "Its own name" : "",
     maxLength: 200,
     ariaLabel: `Activity of ${category}`,
     dataset: { key: category },

@@ -20,7 +20,7 @@ const countUnvisited = loader(async (signal) => {
     ? "The sites have not been found yet."
     : "Sites appear once the project has tracks.";
   byId("unvisited").textContent = run
-    ? `Of ${count(total, "site")}, ${unvisited ? number(unvisited) : "none"} ${unvisited === 1 ? "has" : "have"} yet to be visited.`
+    ? `Yet to be visited: ${number(unvisited)} of ${count(total, "site")}.`
     : waiting;
   byId("export").hidden = !unvisited;
   return run;

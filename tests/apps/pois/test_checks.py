@@ -45,6 +45,9 @@ def test_a_check_is_edited_like_a_poi(owner, subject):
     assert "end" in owner.patch(url, version | {"end": "2020-01-01T00:00Z"}).json()["fields"]
     assert owner.patch(url, version | {"note": "A guanaco"}).json()["note"] == "A guanaco"
     assert owner.patch(url, version | {"note": "A hare"}).status_code == 409
+    times = f"since={AT_WORK}", "since=2024-03-05T00:00Z", "until=2024-03-03T00:00Z"
+    assert [len(owner.rows(f"checks/?subject=a&{each}")) for each in times] == [1, 0, 0]
+    assert [len(owner.rows(f"changes/?since={at}-01-01T00:00Z")) for at in (2020, 2999)] == [2, 0]
 
 
 def test_checks_outlast_merging_and_withdrawing(owner, subject):
@@ -93,6 +96,16 @@ def test_a_table_that_comes_again_corrects_checks_and_never_doubles_them(owner, 
     undo(owner, first)
     assert import_table("kill", "+02:00")["state"] == "done"
     assert [check["time"] for check in owner.rows("checks/")] == ["2024-03-04T07:00:00Z"]
+
+
+def test_the_field_sheet_comes_back_as_checks(owner, subject):
+    owner.finish(owner.post("runs/", {"analysis": "sites", "also": ["activities"]}))
+    header, home, work = owner.get("sites/export/?format=csv").getvalue().splitlines()
+    assert header.endswith(b",found")
+    sheet = b"\n".join([header, home, work + b"Bed site"])
+    assert send(owner, "check-imports", "sheet.csv", sheet)["report"]["new"] == 1
+    assert at_work(owner)[-1] == "bed site"
+    assert [site["checked"] for site in owner.rows("sites/")] == [False, True]
 
 
 def test_sites_are_labelled_checked_and_exported(project, owner, viewer):
