@@ -10,7 +10,8 @@ const roleMenus = [...document.querySelectorAll("select[data-column]")];
 const map = createMap(document.querySelector(".preview-map"));
 const dots = L.featureGroup().addTo(map);
 const utc = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeStyle: "short", timeZone: "UTC" });
-let previewing;
+const TYPING_MS = 400;
+let previewing, typing;
 
 function answers() {
   const given = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
@@ -40,14 +41,15 @@ async function preview() {
   if (seen.points.length) map.fitBounds(dots.getBounds().pad(0.3), { maxZoom: 9, animate: false });
 }
 
-form.addEventListener("change", ({ target }) => {
+form.addEventListener("input", ({ target }) => {
   // Typing an answer unticks the offered ones, and ticking one clears what was typed.
   for (const other of form.querySelectorAll(`input[name="${target.name}"]`)) {
     if (other === target) continue;
     if (other.type === "radio") other.checked = false;
     else other.value = "";
   }
-  preview();
+  clearTimeout(typing);
+  typing = setTimeout(preview, target.type === "radio" ? 0 : TYPING_MS);
 });
 
 for (const menu of roleMenus) {

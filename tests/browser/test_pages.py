@@ -40,7 +40,6 @@ def test_a_file_with_no_header_is_mapped_with_a_preview(project_page):
     page.get_by_label("What column 3 holds").select_option("lon")
     page.get_by_label("What column 4 holds").select_option("lat")
     page.get_by_label("Another time zone").fill("+05:00")
-    page.keyboard.press("Tab")
     expect(page.locator("#outcome")).to_contain_text("4 March 2024 at 01:00")
     assert_accessible(page)
     page.get_by_role("button", name="Import").click()

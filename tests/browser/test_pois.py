@@ -16,7 +16,8 @@ from tests.services import wait_for
 
 expect.set_options(timeout=60_000)
 
-RIVER = {"type": "LineString", "coordinates": [[11.04, 46.0201], [11.06, 46.0201]]}
+BANKS = [[11.04, 46.0201], [11.06, 46.0201], [11.06, 46.0203], [11.04, 46.0201]]
+RIVER = {"type": "Polygon", "coordinates": [BANKS]}
 WATER = layer(
     (RIVER, {"name": "<i>Sabie</i>", "type": "river", "state": "open"}),
     (point(11.02, 46.03), {"name": "Far pan", "type": "pan", "state": "open"}),
@@ -168,6 +169,18 @@ def test_labels_from_pois_and_the_queue_outlast_new_fixes(page, study):
     expect(page.get_by_text("Nothing to review")).to_be_visible()
 
 
+def test_a_layer_that_came_in_with_the_tracks_goes_on_to_the_pois(page, study):
+    page.goto(study.create().url + "uploads/")
+    choose(page, "Choose files", "water.geojson", WATER)
+    expect(page.get_by_text(re.compile("Needs input|Failed"))).to_be_visible()
+    page.get_by_role("link", name="water.geojson").click()
+    press(page, "Import it as POIs")
+    page.wait_for_url("**/pois/?tab=import")
+    press(page, "Import")
+    expect(page.get_by_text("3 POIs added")).to_be_visible()
+    assert rows(study, "uploads/") == []
+
+
 def test_the_field_loop(page, study):
     def wanderer(name, north):
         """Somewhere new each day."""
@@ -176,7 +189,7 @@ def test_the_field_loop(page, study):
 
     study.create(wanderer("a", 0), wanderer("b", 1))
     page.goto(study.url + "review/field/")
-    expect(page.get_by_text("Of 12 sites, 12 have yet to be visited")).to_be_visible()
+    expect(page.get_by_text("Yet to be visited: 12 of 12 sites")).to_be_visible()
     expect(page.get_by_text("No model yet")).to_be_visible()
 
     site = rows(study, "sites/")[0]["name"]
@@ -184,7 +197,7 @@ def test_the_field_loop(page, study):
     expect(page.get_by_role("combobox", name="Stop")).to_contain_text("Mar 2024")
     page.get_by_role("combobox", name="Found").fill("Bed")
     press(page, "Add check")
-    expect(page.get_by_text("11 have yet")).to_be_visible()
+    expect(page.get_by_text("11 of 12")).to_be_visible()
     with page.expect_download() as download:
         press(page, "GPX")
     gpx = download.value.path().read_text()
