@@ -18,10 +18,10 @@ def with_settings(row: dict[str, Any]) -> dict[str, Any]:
     """A row of scores, with its `thresholds` parsed and its `settings` in words."""
     thresholds = json.loads(row["params"] or "{}")
     fields = registry.get(row["analysis"]).params.model_fields if thresholds else {}
+    shown = {name: value for name, value in thresholds.items() if (name, value) != ("span_s", 0)}
+    titles = {name: str(fields[name].title) for name in shown if name != "variant"}
     words = [
-        (fields[name].title, spell(name, value))
-        for name, value in thresholds.items()
-        if name != "variant"
+        (text[0].lower() + text[1:], spell(name, shown[name])) for name, text in titles.items()
     ]
     return row | {"thresholds": thresholds, "settings": words}
 

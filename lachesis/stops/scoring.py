@@ -21,6 +21,7 @@ from lachesis.tables.tracks import bounds
 Thresholds = dict[str, float]
 
 DISTANCES_M = (5, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1_000, 2_000)
+BUFFERS_M = (20, 50, 100, 150, 300, 500)  # fewer, since each takes a search of the POIs
 TURNS_DEG = (0, 15, 30, 45, 60, 90, 120, 150)
 STRAIGHT_FIXES = (0, 1, 2, 3, 5, 10, 20, 60)
 SPANS_S = (0, 120, 300, 600, 900, 1_800)
@@ -65,7 +66,7 @@ def detectors(pois: pl.DataFrame | None = None) -> list[Detector]:
         smot("cb", find_slow_stops, path_m=DISTANCES_M),
     ]
     if pois is not None and pois.height:
-        found.append(smot("ib", partial(find_poi_stops, pois=pois), buffer_m=DISTANCES_M))
+        found.append(smot("ib", partial(find_poi_stops, pois=pois), buffer_m=BUFFERS_M))
     return found
 
 
@@ -98,6 +99,8 @@ class Trial:
     def tune(self, detector: Detector, interval_s: float) -> Thresholds:
         """From the defaults, set one threshold at a time to its best value, until none helps."""
         ladders = {**detector.ladders, "min_duration_s": _durations_s(interval_s)}
+        if "span_s" in ladders:
+            ladders["span_s"] = [each for each in SPANS_S if not 0 < each <= interval_s]
         chosen = detector.find(self.tracks).chosen.row(0, named=True)
         best: dict[str, Any] = {name: chosen[name] for name in ladders}
         tried: dict[tuple[float, ...], float] = {}

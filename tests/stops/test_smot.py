@@ -117,7 +117,9 @@ def test_walks_follow_the_definition_and_share_no_fix(origin, steps, variant, **
 @settings(max_examples=50)
 @given(
     steps=st.lists(
-        st.tuples(st.sampled_from([0, 60, 60, 2 * DAY]), st.integers(-2, 2)), min_size=2, max_size=60
+        st.tuples(st.sampled_from([0, 60, 60, 2 * DAY]), st.integers(-2, 2)),
+        min_size=2,
+        max_size=60,
     ),
     max_straight_fixes=st.integers(0, 3),
 )
