@@ -35,7 +35,7 @@ def coverage(tracks: pl.DataFrame, timezone: str | None) -> pl.DataFrame:
             "first": tracks["time"].gather(starts[:-1]),
             "last": tracks["time"].gather(starts[1:] - 1),
             "days": [len(np.unique(days[a:b])) for a, b in pairwise(rows.searchsorted(starts))],
-            "fixes": np.diff(starts),
+            "fixes_used": np.diff(starts),
             "timezone": zones,
         },
         COVERAGE,

@@ -148,7 +148,7 @@ COVERAGE = pl.Schema(
         "first": TIME,
         "last": TIME,
         "days": pl.Int64(),
-        "fixes": pl.Int64(),
+        "fixes_used": pl.Int64(),
         "timezone": pl.String(),
     }
 )
@@ -158,7 +158,7 @@ SUMMARY = pl.Schema(
     {
         "subject": pl.String(),
         "days": pl.Int64(),
-        "fixes": pl.Int64(),
+        "fixes_used": pl.Int64(),
         "stays": pl.Int64(),
         "destinations": pl.Int64(),
         "trips": pl.Int64(),

@@ -19,7 +19,7 @@ def test_a_worked_example(centre):
     row = summary_of(track_of(DAY, centre=centre), timezone="UTC").row(0, named=True)
     expected = {
         "days": 2,
-        "fixes": 601,
+        "fixes_used": 601,
         "stays": 3,
         "destinations": 2,
         "trips": 2,

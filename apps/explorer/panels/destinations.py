@@ -24,7 +24,7 @@ def names(run: Run) -> dict[int, str]:
     guess = (
         pl.when(pl.len() == 1)
         .then(pl.format("{}\N{RIGHT SINGLE QUOTATION MARK}s {}?", who, roles))
-        .otherwise(pl.format("Shared {} of {} and {} more?", roles, who, pl.len() - 1))
+        .otherwise(pl.format("{} and {} more: {}?", who, pl.len() - 1, roles))
     )
     guesses = holders.group_by("destination").agg(name=guess)
     return dict(guesses.rows() + destinations.select("destination", "name").drop_nulls().rows())

@@ -97,6 +97,10 @@ function switchOff(name) {
 /** Ways to an analysis's own page, its models and its last results, and to have done with it. */
 function elsewhere({ name, page, latest, gives }) {
   const { id, models = [], optional = [] } = state.project.run ?? {};
+  const show = () => {
+    set({ form: null });
+    showResult({ gives });
+  };
   const download = (model) =>
     h(
       "a",
@@ -107,6 +111,7 @@ function elsewhere({ name, page, latest, gives }) {
   const href = [page?.url, queryString({ subject })].filter(Boolean).join("?");
   const links = [
     page && h("a", { href }, `Open the ${page.title} page`),
+    stepOf(name) && button(".link", "Show its results", show),
     latest &&
       !stepOf(name) &&
       button(".link", "Show its last results", () => set({ run: latest, form: null })),

@@ -51,12 +51,12 @@ function layerKeys({ name, kind, title, isGhost, left }, colour) {
 
 function colourKeys(subjects, isNamed) {
   const by = colourBy();
-  const title = text(`Colour: ${BY[by] ?? by} `);
+  const title = text(`Colour by ${BY[by] ?? by}: `);
   const { ramp: stops, ends, swatches } = legend();
   if (stops) return [[title, ...ramp(stops, ends)]];
   const colours = new Set(subjects.map(subjectColour));
   if (by === "subject" && colours.size < subjects.length)
-    return colours.size > 1 ? [[text(`Colour: subject (${subjects.length}, so some repeat)`)]] : [];
+    return colours.size > 1 ? [[text(`Colour by subject, with some colours repeated`)]] : [];
   const own = (id, at) => [isNamed ? subjectName(id) : `${at + 1}`, subjectColour(id)];
   if (by === "subject" && subjects.length < 2 && !isNamed) return [];
   const pairs = by === "subject" ? subjects.map(own) : swatches;
