@@ -18,10 +18,9 @@ from apps.runs.queries import Narrowing
 LOOKUPS = {"subject": "subject__in", "since": "end__gte", "until": "start__lte"}
 
 
-def _by_people(state: str) -> str:
+def _by_people(state: str) -> None:
     if state == Alert.State.CLEARED:
         raise serializers.ValidationError("Only late fixes clear an alert. Dismiss a false one.")
-    return state
 
 
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):
@@ -47,12 +46,10 @@ class AlertSerializer(serializers.ModelSerializer[Alert]):
             "deliveries",
         ]
         fields = [*read_only_fields, "state"]
+        extra_kwargs = {"state": {"validators": [_by_people]}}
 
     def get_causes(self, alert: Alert) -> list[str]:
         return alert.causes.split()
-
-    def validate_state(self, state: str) -> str:
-        return _by_people(state)
 
 
 class AlertQuery(Narrowing):
