@@ -6,11 +6,13 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+import psutil
 import rich
 from rich.table import Table
 
@@ -18,15 +20,18 @@ import lachesis
 
 LACHESIS = Path(sys.executable).with_name("lachesis")
 PEERS = Path(__file__).with_name("peers")
+ISO = "%Y-%m-%dT%H:%M:%SZ"
+# The peers' settings. They have no limit on gaps.
+SAME_STAYS = {"roaming_m": 200, "min_duration_s": 1200, "max_gap_s": 10**12}
+
+Rows = Iterator[Sequence[object]]
 
 
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="a folder that holds geolife.zip")
+    parser.add_argument("data", type=Path, help="the data folder: see docs/figures.md")
     parser.add_argument("--peers", type=Path, help="a Python with the peers installed")
     parser.add_argument("--repeats", type=int, default=5)
-    # Installed programs have their bytecode, so let each side's first, uncounted run write it.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     return parser.parse_args()
 
 
@@ -53,6 +58,15 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
         work()
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
+
+
+def peer_command(python: Path, script: str, *words: object) -> list[str]:
+    return [str(word) for word in (python, "-P", PEERS / f"{script}.py", *words)]
+
+
+def peer_seconds(python: Path, script: str, *words: object) -> float:
+    """What one of the scripts in `peers` prints."""
+    return float(subprocess.check_output(peer_command(python, script, *words)))
 
 
 @dataclass(frozen=True)
@@ -87,6 +101,24 @@ def peak_memory_mb(pid: int) -> float:
         if line.startswith("VmHWM:"):
             return int(line.split()[1]) / 1024
     return 0.0
+
+
+def cpu_seconds() -> float:
+    """Used so far by this process and all that it has started, ended or not."""
+    total = 0.0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def wait_until_idle(window_s: float = 1.5, tries: int = 100) -> None:
+    """A server compiles kernels after it starts, and fills caches a second after a run."""
+    for _ in range(tries):
+        before = cpu_seconds()
+        time.sleep(window_s)
+        if cpu_seconds() - before < window_s / 10:
+            return
 
 
 def markdown(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

@@ -8,22 +8,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urljoin
+from uuid import uuid4
 
+import polars as pl
 import requests
 from playwright.sync_api import BrowserContext, sync_playwright
 
+from benchmarks.harness import peak_memory_mb, wait_until_idle
 from tests.browser.chromium import ARGUMENTS, require_chromium
 from tests.services import Server, free_port
 
+PATIENCE_S = 900
+VIEWPORT = {"width": 1440, "height": 900}
 Job = dict[str, Any]
 
 
 class Client:
-    def __init__(self, server: Server, patience_s: float) -> None:
-        self.server, self.patience_s = server, patience_s
+    def __init__(self, server: Server, user: str = "admin", patience_s: float = PATIENCE_S) -> None:
+        self.server, self.user, self.patience_s = server, user, patience_s
         self.session = requests.Session()
         self.session.trust_env = False  # no proxy
-        self.session.headers["Authorization"] = f"Bearer {server.token('admin')}"
+        self.session.headers["Authorization"] = f"Bearer {server.token(user)}"
 
     def call(self, method: str, url: str, **options: Any) -> Any:
         answer = self.session.request(method, url, timeout=self.patience_s, **options)
@@ -36,6 +41,14 @@ class Client:
         projects = f"{self.server.url}/api/v1/projects/"
         made = self.call("POST", projects, json={"name": "Benchmark", "kind": kind})
         return Project(self, made["id"], f"{projects}{made['id']}/", self.server.url + made["page"])
+
+    def parquet(self, table: pl.DataFrame) -> Path:
+        """A file to upload, which lasts as long as the server."""
+        table.write_parquet(path := self.server.home.path.with_name(f"{uuid4()}.parquet"))
+        return path
+
+    def workers_peak_mb(self) -> float:
+        return max(map(peak_memory_mb, self.server.worker_pids()))
 
 
 @dataclass(frozen=True)
@@ -81,13 +94,15 @@ class Project:
 
 
 @contextmanager
-def serving(patience_s: float = 900, **variables: str) -> Iterator[Client]:
-    """A whole `lachesis up` in a temporary home."""
+def serving(patience_s: float = PATIENCE_S, **variables: str) -> Iterator[Client]:
+    """A whole `lachesis up` in a temporary home, once it has warmed itself up."""
     with (
         TemporaryDirectory() as folder,
         Server(Path(folder, "home"), LACHESIS_BASEMAP="offline", **variables) as server,
     ):
-        yield Client(server.start("--port", str(free_port())), patience_s)
+        client = Client(server.start("--port", str(free_port())), patience_s=patience_s)
+        wait_until_idle()
+        yield client
 
 
 @contextmanager
@@ -97,7 +112,7 @@ def browsing(client: Client) -> Iterator[BrowserContext]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=ARGUMENTS)
         # The policy would refuse the functions that Playwright waits for.
-        context = browser.new_context(viewport={"width": 1440, "height": 900}, bypass_csp=True)
+        context = browser.new_context(viewport=VIEWPORT, bypass_csp=True)
         context.set_default_timeout(1_000 * client.patience_s)
         with context.new_page() as page:
             client.server.sign_in(page)

@@ -18,7 +18,7 @@ import django
 import requests
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
-from benchmarks.everything.cells import LIMIT_S, Cell, NotOffered, saved, wait_until_idle
+from benchmarks.everything.cells import LIMIT_S, Cell, NotOffered, saved
 from benchmarks.everything.interfaces.browser import Browser
 from benchmarks.everything.interfaces.command import Command
 from benchmarks.everything.interfaces.notebook import Notebook
@@ -53,7 +53,6 @@ def opened(names: Collection[str], inputs: Path, stack: ExitStack) -> dict[str, 
         interfaces["rest"] = rest = Rest(inputs, client)
         if "browser" in names:
             interfaces["browser"] = Browser(rest, stack.enter_context(browsing(client)))
-        wait_until_idle(1.5)
     return interfaces
 
 

@@ -3,11 +3,11 @@
 import json
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import psutil
+from benchmarks.harness import cpu_seconds
 
 LIMIT_S = 120
 
@@ -49,21 +49,3 @@ def saved(path: Path) -> Cells:
     """The latest taking of each."""
     lines = path.read_text().splitlines() if path.exists() else []
     return {cell.key: cell for cell in (Cell(**json.loads(line)) for line in lines)}
-
-
-def cpu_seconds() -> float:
-    """Used so far by this process and all that it has started, ended or not."""
-    total = 0.0
-    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
-
-
-def wait_until_idle(window_s: float) -> None:
-    """A server compiles kernels after it starts, and fills caches after a run."""
-    for _ in range(round(LIMIT_S / window_s)):
-        before = cpu_seconds()
-        time.sleep(window_s)
-        if cpu_seconds() - before < window_s / 10:
-            return

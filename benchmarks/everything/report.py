@@ -11,7 +11,8 @@ from benchmarks.harness import markdown
 
 INTERFACES = {"notebook": "Notebook", "command": "Command", "rest": "REST", "browser": "Browser"}
 INCLUDED = {
-    "analysis": "With default parameters and every prerequisite; no stored part is reused. "
+    "analysis": "With every prerequisite, and no stored part reused. Parameters are the defaults, "
+    "except that `look-ahead` trains for one pass and not ten. "
     "Notebook: from tables in memory, in a running process. Command: the whole process, from "
     "Parquet to CSV. REST: from the request to the first page of results. Browser: from the click "
     "to the drawn result, which includes the map's own stops, places and trips. A dash marks a "

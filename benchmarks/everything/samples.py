@@ -16,12 +16,12 @@ from fitdecode.utils import compute_crc
 
 import lachesis
 from benchmarks.everything.workloads import LARGE_TIMES_USUAL, PEOPLE, SEED
+from benchmarks.harness import ISO
 from lachesis.simulate.demos.commuters import DAYS
 from lachesis.simulate.drives import Phone, simulate_drive
 
 SMALL_ROWS = 1_000
 FIT_EPOCH_S = 631_065_600
-ISO = "%Y-%m-%dT%H:%M:%SZ"
 TIME = pl.col("time").dt.strftime(ISO)
 UNIX_S = pl.col("time").dt.epoch("s")
 LAT_E7, LON_E7 = ((pl.col(name) * 1e7).cast(pl.Int64) for name in ("lat", "lon"))

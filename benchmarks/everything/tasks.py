@@ -25,6 +25,10 @@ ANALYSES = {
         SENSORS, "motion drives events driving car-signals fingerprints driver driving-profile"
     ),
 }
+PARAMS = {
+    "look-ahead": {"epochs": "1"},  # of the usual ten, which would take minutes in each cell
+    **{name: {"stays": "smot"} for name in ("activities", "sites")},  # as a wildlife project does
+}
 # The analysis whose results, and whose workload, each page shows.
 PAGES = {
     **dict.fromkeys(["workspace", "uploads", "subjects", "settings"], "trips"),
@@ -48,9 +52,7 @@ class Task:
 
     @property
     def params(self) -> Mapping[str, str]:
-        """What a wildlife project chooses by itself."""
-        takes_stays = self.workload is WILDLIFE and self.analysis not in ("smot", "detectors")
-        return {"stays": "smot"} if takes_stays else {}
+        return PARAMS.get(self.analysis, {})
 
     @property
     def model(self) -> str | None:
@@ -69,7 +71,7 @@ def tasks() -> list[Task]:
     ]
     order = list(dict.fromkeys([*ANALYSES, *(task.name for task in analyses)]))
     in_order = sorted([*analyses, *pages, *exports], key=lambda task: order.index(task.analysis))
-    return [*in_order, *(Task("reader", name) for name in SAMPLES)]
+    return [*(Task("reader", name) for name in SAMPLES), *in_order]
 
 
 def _navigation() -> list[str]:

@@ -38,13 +38,16 @@ class Workload:
         return self.small if size == "small" else LARGE_TIMES_USUAL * self.usual
 
     def files(self, size: str, folder: Path) -> dict[str, Path]:
-        """Each table, as Parquet."""
+        """POIs as CSV, and the other tables as Parquet."""
         folder = folder / f"simulated-{self.name}-{self.subjects(size)}"
         if not folder.exists():
             draft = folder.with_suffix(".draft")
             draft.mkdir(parents=True, exist_ok=True)
             for name, table in self.simulate(self.subjects(size)).items():
-                table.write_parquet(draft / f"{name}.parquet")
+                if name == "pois":
+                    table.write_csv(draft / "pois.csv")
+                else:
+                    table.write_parquet(draft / f"{name}.parquet")
             draft.rename(folder)
         return {path.stem: path for path in sorted(folder.iterdir())}
 
@@ -106,15 +109,15 @@ def drivers(count: int) -> Tables:
     return {"fixes": pl.concat(fixes), "sensors": pl.concat(samples, how="diagonal_relaxed")}
 
 
-PEOPLE = Workload("people", "people", "six weeks of phone fixes", 4, 20, commuters)
+PEOPLE = Workload("people", "people", "six weeks of phone fixes", 4, 12, commuters)
 WILDLIFE = Workload("wildlife", "wildlife", "a year of hourly fixes, among POIs", 1, 10, bears)
 FLEET = Workload("fleet", "fleet", "two weeks of rounds, with a fix a minute", 2, 15, vans)
 SENSORS = Workload(
     "sensors",
     "people",
     f"{DRIVES_EACH} drives, with GPS at 1 Hz and motion at 25 Hz",
+    1,
     2,
-    3,
     drivers,
 )
 WORKLOADS = (PEOPLE, WILDLIFE, FLEET, SENSORS)

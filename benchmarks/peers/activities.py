@@ -1,7 +1,7 @@
 """The inverse-square model by a GeoPandas spatial join.
 
-`activities.py` runs it in the peers' Python, and reads the median seconds that it prints. Both
-sides start from degrees and WKB in memory.
+`benchmarks.speed.activities` runs it in the peers' Python, and reads the median seconds that it
+prints. Both sides start from degrees and WKB in memory.
 """
 
 import statistics

@@ -1,4 +1,4 @@
-"""trackintel's speed rule. `modes.py` runs it in the peers' Python, on a file of fixes."""
+"""trackintel's speed rule. `benchmarks.accuracy.modes` runs it in the peers' Python."""
 
 import sys
 

@@ -1,9 +1,4 @@
-"""The time and memory of aligning and scanning simulated drives at 25 Hz.
-
-    python -m benchmarks.speed.driving DATA_DIR
-
-It reads no data.
-"""
+"""The time and memory of aligning and scanning simulated drives at 25 Hz."""
 
 import sys
 import tempfile
@@ -13,7 +8,8 @@ from pathlib import Path
 import polars as pl
 
 import lachesis
-from benchmarks.harness import LACHESIS, arguments, median_seconds, process_cost, show
+from benchmarks.harness import LACHESIS, median_seconds, process_cost, show
+from benchmarks.speed.options import options_for
 from lachesis.simulate.drives import START, Phone, simulate_drive
 
 EVENTS = ("brake", "acceleration", "left_turn", "right_turn", "phone_moved")
@@ -36,7 +32,8 @@ def daily(table: pl.DataFrame, days: int) -> pl.DataFrame:
 
 
 def main() -> None:
-    repeats = arguments(__doc__).repeats
+    options = options_for(__doc__, data=False)
+    repeats, hours = options.repeats, options.scaled(100)
     fixes, sensors = an_hour()
     seconds = median_seconds(
         lambda: lachesis.analyze("driving", fixes, inputs={"sensors": sensors}), repeats
@@ -50,9 +47,9 @@ def main() -> None:
         command = [LACHESIS, "analyze", "driving", csv, "--out", Path(folder, "out")]
         rows.append(["1 h, from CSV to CSV", *vars(process_cost(command, repeats)).values()])
         for table, file in zip((fixes, phone), files, strict=True):
-            daily(table, 100).write_parquet(file)
+            daily(table, hours).write_parquet(file)
         cost = process_cost([sys.executable, "-c", _IN_A_NOTEBOOK, *files], 1)
-        rows.append(["100 h, from Parquet", *vars(cost).values()])
+        rows.append([f"{hours} h, from Parquet", *vars(cost).values()])
     show("Simulated drives at 25 Hz", ["", "Seconds", "CPU seconds", "Peak MB"], rows)
 
 

@@ -1,57 +1,50 @@
 """Live ingest on a real server: throughput, how far alerts lag, and storage after a day."""
 
-import argparse
 import json
 import statistics
 import time
-from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from http.client import HTTPConnection
+from functools import partial
 from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import polars as pl
 import psycopg2
 
-from benchmarks.harness import show
+from benchmarks.harness import Rows, show
+from benchmarks.serving import Project, serving
+from benchmarks.speed.options import options_for
 from lachesis.simulate.fleet import MONDAY, delivery_fleet
-from tests.rest_client import RestClient
-from tests.services import Server, free_port, wait_for
+from tests.services import wait_for
 
 VEHICLES, BATCH_FIXES = 2_000, 500
-Rows = Iterator[tuple[object, ...]]
+STREAM_S, POSTS_A_DAY = 40, 2_880
 
 
 class Device:
-    def __init__(self, rest: RestClient, **key: Any) -> None:
-        self.key = rest.call("POST", rest.root + "device-keys/", key)["key"]
-        self.host = rest.host
+    def __init__(self, project: Project, **key: Any) -> None:
+        self.client = project.client
+        self.headers = {"Authorization": f"Bearer {project.post('device-keys/', **key)['key']}"}
 
     def post(self, path: str, body: str) -> None:
-        with closing(HTTPConnection(self.host)) as connection:
-            connection.request("POST", path, body, {"Authorization": f"Bearer {self.key}"})
-            response = connection.getresponse()
-            assert response.read() and response.status == 200, response.status
+        self.client.call("POST", self.client.server.url + path, data=body, headers=self.headers)
 
     def send(self, fixes: pl.DataFrame) -> None:
         self.post("/api/v1/live/", f'{{"fixes": {fixes.write_json()}}}')
 
 
-def stream(server: Server, rest: RestClient, seconds: int) -> Rows:
+def stream(project: Project, seconds: int) -> Rows:
     """2,000 vehicles each send a fix a second, and are judged with a road-learning LSTM.
 
     Each second one more of them stops, and the time until its alert is taken.
     """
-    history, _ = delivery_fleet(vans=4, days=8, diversions=0)
-    rest.ended(rest.send(history.write_csv().encode()))
-    run = rest.ended(rest.run("look-ahead", predictor="road_lstm", epochs=1))
-    assert run["state"] == "done", run
-    rest.call("PATCH", rest.root + "watch/", {"long_stop_s": 20})
-    gateway, vehicle = Device(rest, name="gateway", gateway=True), np.arange(VEHICLES)
+    history = delivery_fleet(vans=4, days=8, diversions=0).fixes
+    project.upload(project.client.parquet(history))
+    project.run("look-ahead", predictor="road_lstm", epochs=1)
+    project.client.call("PATCH", project.api + "watch/", json={"long_stop_s": 20})
+    gateway, vehicle = Device(project, name="gateway", gateway=True), np.arange(VEHICLES)
     began = MONDAY + timedelta(days=9)
 
     def fixes_at(second: int) -> pl.DataFrame:
@@ -64,9 +57,9 @@ def stream(server: Server, rest: RestClient, seconds: int) -> Rows:
         )
 
     gateway.send(fixes_at(0))
-    wait_for(lambda: rest.call("GET", rest.root + "subjects/?limit=1")["count"] > VEHICLES)
+    wait_for(lambda: project.get("subjects/?limit=1")["count"] > VEHICLES)
     time.sleep(5)
-    watcher = server.main_process("watch")
+    watcher = project.client.server.main_process("watch")
     cpu_s = sum(watcher.cpu_times()[:2])
     sent, posting_s, start = {}, 0.0, time.time()
     for second in range(1, seconds + 1):
@@ -82,12 +75,12 @@ def stream(server: Server, rest: RestClient, seconds: int) -> Rows:
     cpu_s = sum(watcher.cpu_times()[:2]) - cpu_s
 
     lags = []
-    for alert in rest.call("GET", rest.root + "alerts/?live=true&limit=10000")["results"]:
+    for alert in project.get("alerts/?live=true&limit=10000")["results"]:
         second = int((datetime.fromisoformat(alert["time"]) - began).total_seconds())
         created = datetime.fromisoformat(alert["created"]).timestamp()
         lags.append(created - sent[alert["subject_name"], second])
     before = time.time()
-    exported = pl.read_parquet(BytesIO(rest.call("GET", rest.root + "fixes/?format=parquet")))
+    exported = pl.read_parquet(BytesIO(project.get("fixes/?format=parquet")))
     yield "Fixes a second, held for the run", len(sent) / held_s
     yield "Fixes a second while posting, one batch at a time", len(sent) / posting_s
     yield "Fixes lost", len(sent) + VEHICLES + history.height - exported.height
@@ -98,9 +91,9 @@ def stream(server: Server, rest: RestClient, seconds: int) -> Rows:
     yield "Seconds to file and export them all", time.time() - before
 
 
-def day_of_posts(server: Server, rest: RestClient, interval_s: int) -> Rows:
+def day_of_posts(project: Project, interval_s: int) -> Rows:
     """One phone, a post for each fix, filed after each two hours of its day."""
-    phone, random = Device(rest, name="phone"), np.random.default_rng(0)
+    phone, random = Device(project, name="phone"), np.random.default_rng(0)
     began, count = int(datetime.now(UTC).timestamp()) - 86_400, 86_400 // interval_s
     walk = (np.array([5.6, 52.4]) + random.normal(0, 3e-4, (count, 2)).cumsum(0)).round(7)
     posting_s = []
@@ -113,8 +106,12 @@ def day_of_posts(server: Server, rest: RestClient, interval_s: int) -> Rows:
         phone.post("/live/owntracks", json.dumps(fix | readings))
         posting_s.append(time.perf_counter() - before)
         if at * interval_s % 7_200 == 0:  # An export files what waits, as the clock would have.
-            rest.call("GET", rest.root + "fixes/?format=csv&until=2000-01-01T00:00Z")
-    where = {"host": str(server.home.database), "user": "lachesis", "dbname": "lachesis"}
+            project.get("fixes/?format=csv&until=2000-01-01T00:00Z")
+    where = {
+        "host": str(project.client.server.home.database),
+        "user": "lachesis",
+        "dbname": "lachesis",
+    }
     with closing(psycopg2.connect(**where)) as database:
         cursor = database.cursor()
         cursor.execute(
@@ -129,18 +126,15 @@ def day_of_posts(server: Server, rest: RestClient, interval_s: int) -> Rows:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["stream", "day"])
-    parser.add_argument("--seconds", type=int, default=40, help="how long the stream lasts")
-    parser.add_argument("--interval", type=int, default=30, help="seconds between the day's posts")
-    options = parser.parse_args()
-    with TemporaryDirectory() as name, Server(Path(name, "home")) as server:
-        rest = RestClient(server.start("--port", str(free_port())), "benchmark")
-        if options.part == "stream":
-            rows = stream(server, rest, options.seconds)
-        else:
-            rows = day_of_posts(server, rest, options.interval)
-        show("Live fixes (simulated)", ["Measure", "Value"], rows)
+    options = options_for(__doc__, data=False, parts=["stream", "day"])
+    parts = {
+        "stream": partial(stream, seconds=max(options.scaled(STREAM_S), 25)),
+        "day": partial(day_of_posts, interval_s=86_400 // options.scaled(POSTS_A_DAY)),
+    }
+    for name in options.only:
+        with serving() as client:
+            rows = parts[name](client.new_project("fleet"))
+            show(f"Simulated live fixes: {name}", ["Measure", "Value"], rows)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How fast routines are fitted and weeks synthesized, on simulated visits. It reads no data."""
+"""How fast routines are fitted and weeks synthesized, on simulated visits."""
 
 import tracemalloc
 from collections.abc import Callable
@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import arguments, median_seconds, show
-from lachesis.analyses.builtin.next_place import NEXT_PLACE, NextPlaceParams
+from benchmarks.harness import median_seconds, show
+from benchmarks.speed.options import options_for
 from lachesis.analyses.builtin.routine import ROUTINE, RoutineParams
 from lachesis.analyses.declaration import Tables
 from lachesis.places.clock import HOUR_US
@@ -23,10 +23,10 @@ from lachesis.tables.fixes import TIME
 FIRST_HOUR = 438_000  # late in 2019
 
 
-def lives(subjects: int, days: int, places: int) -> Tables:
+def life(days: int, places: int) -> Tables:
     """Each day: home, a place, work and another place."""
-    random, rows = np.random.default_rng(0), subjects * days * 4
-    day, turn = np.divmod(np.arange(rows) % (days * 4), 4)
+    random, rows = np.random.default_rng(0), days * 4
+    day, turn = np.divmod(np.arange(rows), 4)
     hours = FIRST_HOUR + 24 * day + np.array([0, 12, 14, 22])[turn] + random.random(rows) / 2
     destination = np.where(turn % 2, random.integers(2, places, size=rows), turn // 2)
     destinations = pl.DataFrame(
@@ -41,7 +41,7 @@ def lives(subjects: int, days: int, places: int) -> Tables:
     )
     visits = pl.DataFrame(
         {
-            "subject": (np.arange(rows) // (days * 4)).astype(str),
+            "subject": "simulated",
             "start": hours * HOUR_US,
             "end": (hours + np.array([11.4, 1.4, 7.4, 1.4])[turn]) * HOUR_US,
             "destination": destination,
@@ -51,10 +51,10 @@ def lives(subjects: int, days: int, places: int) -> Tables:
     return {"visits": visits, "destinations": destinations, "trips": TRIPS.to_frame()}
 
 
-def fit_tables(life: Tables) -> object:
+def fit_tables(tables: Tables) -> object:
     """From visits to π, A and B."""
-    slots = slots_of(local_pieces(life["visits"], life["destinations"]), Calendar())
-    routine = fit(History.of(slots), Sites.of(life["destinations"], 30), Calendar())
+    slots = slots_of(local_pieces(tables["visits"], tables["destinations"]), Calendar())
+    routine = fit(History.of(slots), Sites.of(tables["destinations"], 30), Calendar())
     return routine.pi, routine.a, routine.b
 
 
@@ -68,19 +68,18 @@ def peak_mb(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    repeats = arguments(__doc__).repeats
-    long, many = lives(1, 5 * 365, 1300), lives(20, 182, 50)
+    options = options_for(__doc__, data=False)
+    long = life(options.scaled(5 * 365), 1300)
     routine = routine_of(ROUTINE.run(RoutineParams(), long))
     jobs: dict[str, Callable[[], object]] = {
         f"Fit five years, {len(routine.model.places):,} regular places": partial(fit_tables, long),
         "The same, with all of `routine`": partial(ROUTINE.run, RoutineParams(), long),
         "1,000 Markovian weeks": partial(routine.synthesize, 1000),
         "1,000 non-Markovian weeks": partial(routine.synthesize, 1000, markovian=False),
-        "`routine`, 20 subjects × 26 weeks": partial(ROUTINE.run, RoutineParams(), many),
     }
-    rows = [[name, median_seconds(job, repeats), peak_mb(job)] for name, job in jobs.items()]
-    seconds = median_seconds(partial(NEXT_PLACE.run, NextPlaceParams(), many), 1)
-    rows.append(["`next-place`, 20 subjects × 26 weeks", seconds, ""])
+    rows = [
+        [name, median_seconds(job, options.repeats), peak_mb(job)] for name, job in jobs.items()
+    ]
     show("Routines (a dense A for 1,000 places is 1,344 MB)", ["", "seconds", "peak MB"], rows)
 
 

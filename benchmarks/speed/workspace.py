@@ -1,17 +1,14 @@
 """The workspace in Chromium, with 10M real fixes cut into 2,000 subjects."""
 
 import statistics
-import tempfile
-import time
 from collections.abc import Callable
-from pathlib import Path
 
 import polars as pl
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import BrowserContext, Page
 
-from benchmarks.harness import arguments, geolife, show
-from tests.browser.chromium import ARGUMENTS, require_chromium
-from tests.services import Server, free_port
+from benchmarks.harness import geolife, show, wait_until_idle
+from benchmarks.serving import VIEWPORT, browsing, serving
+from benchmarks.speed.options import Options, options_for
 
 FIXES, SUBJECTS = 10_000_000, 2_000
 IDLE = "body:not([data-busy]) #workspace:not([data-state=loading])"
@@ -32,28 +29,13 @@ FRAMES = """() => {
 }"""
 
 
-def write_fixes(data: Path, path: Path) -> None:
-    row = pl.int_range(pl.len())
-    fixes = geolife(data, FIXES).with_columns(
-        subject=pl.format("subject-{}", (row * SUBJECTS // FIXES).cast(pl.String).str.zfill(4)),
+def many_subjects(options: Options) -> pl.DataFrame:
+    rows, subjects, row = options.scaled(FIXES), options.scaled(SUBJECTS), pl.int_range(pl.len())
+    return geolife(options.data, rows).with_columns(
+        subject=pl.format("subject-{}", (row * subjects // rows).cast(pl.String).str.zfill(4)),
         # Copies lie a few hundred metres apart, or they would share every pixel and every place.
         lon=pl.col("lon") + 0.003 * (row // 2_900_000),
     )
-    fixes.write_parquet(path)
-
-
-def create_project(page: Page, file: Path) -> str:
-    address = page.evaluate("""async () => {
-        const { api } = await import("/static/app/api.js");
-        const body = { name: "Benchmark", kind: "people" };
-        return location.origin + (await api("/api/v1/projects/", { method: "POST", body })).page;
-    }""")
-    page.goto(address)
-    page.wait_for_selector(IDLE)
-    page.set_input_files("#files", file)
-    page.wait_for_selector("[data-layer=stays]", timeout=900_000)
-    settle(page)
-    return address
 
 
 def settle(page: Page) -> float:
@@ -83,9 +65,11 @@ def pan(page: Page) -> list[float]:
     return (times.diff().drop_nulls() / 1000).to_list()
 
 
-def measure(browser: Browser, cookies: dict, address: str, turn: int) -> dict[str, list[float]]:
+def measure(signed_in: BrowserContext, address: str, turn: int) -> dict[str, list[float]]:
     """One visit, in a browser that has cached nothing."""
-    context = browser.new_context(viewport={"width": 1440, "height": 900}, storage_state=cookies)
+    context = signed_in.browser.new_context(
+        viewport=VIEWPORT, storage_state=signed_in.storage_state()
+    )
     context.add_init_script(CLOCKS)
     page = context.new_page()
     slider = page.get_by_label("Roaming distance, in round steps")
@@ -110,32 +94,20 @@ def measure(browser: Browser, cookies: dict, address: str, turn: int) -> dict[st
     return seconds
 
 
-def report(browser: Browser, cookies: dict, address: str, repeats: int) -> None:
-    visits = [measure(browser, cookies, address, turn) for turn in range(repeats + 1)][1:]
+def main() -> None:
+    options = options_for(__doc__)
+    with serving() as client, browsing(client) as context:
+        project = client.new_project()
+        project.upload(client.parquet(many_subjects(options)))
+        project.finished(project.post("runs/refresh/"))
+        wait_until_idle()
+        visits = [measure(context, project.page, turn) for turn in range(options.repeats + 1)][1:]
     rows = []
     for title in visits[0]:
         seconds = [each for visit in visits for each in visit[title]]
         rows.append((title, 1_000 * statistics.median(seconds), 1_000 * max(seconds)))
-    show(f"{FIXES:,} fixes, {SUBJECTS:,} subjects", ["", "median, ms", "worst, ms"], rows)
-
-
-def main() -> None:
-    options, chromium = arguments(__doc__), require_chromium()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder, "home"), LACHESIS_BASEMAP="offline") as server,
-        sync_playwright() as playwright,
-    ):
-        write_fixes(options.data, file := Path(folder, "fixes.parquet"))
-        server.start("--port", str(free_port()))
-        browser = playwright.chromium.launch(executable_path=chromium, args=ARGUMENTS)
-        page = browser.new_page()
-        page.goto(server.sign_in_link)
-        address = create_project(page, file)
-        cookies = page.context.storage_state()
-        page.close()
-        time.sleep(5)  # for the worker to fill the caches
-        report(browser, cookies, address, options.repeats)
+    title = f"{options.scaled(FIXES):,} fixes, {options.scaled(SUBJECTS):,} subjects"
+    show(title, ["", "median, ms", "worst, ms"], rows)
 
 
 if __name__ == "__main__":

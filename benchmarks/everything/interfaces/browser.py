@@ -29,13 +29,18 @@ class Browser:
 
     def analysis(self, task: Task, cell: Cell) -> None:
         project = self.rest.project(task, cell)
+        if task.name not in (
+            each["name"] for each in project.get(project.page + "workspace/")["analyses"]
+        ):
+            raise NotOffered
         # The form would also repeat any analysis that an earlier cell has left on the map.
         standard = project.finished(project.post("runs/", analysis="trips", also=_also(task)))
         forget_runs(project, but=standard)
         with self._opened(project, "workspace") as page:
-            if not (entry := page.locator(f"#analysis-list [data-key='{task.name}']")).count():
-                raise NotOffered
-            entry.click(timeout=FINDING_MS)
+            page.click(f"#analysis-list [data-key='{task.name}']", timeout=FINDING_MS)
+            for name, value in task.params.items():
+                for field in page.locator(f"[id='parameter-{task.name}.{name}']").all():
+                    field.fill(value)
             _drawn(page)
             forget_runs(project)
             with cell.timing():

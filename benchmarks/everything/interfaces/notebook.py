@@ -44,7 +44,7 @@ class Notebook:
         with TemporaryDirectory() as folder:
             path = Path(folder, f"export{FORMATS[task.name].suffix}")
             if task.model:
-                self._call(_have_result, task.analysis, files)
+                self._call(_have_result, task.analysis, files, task.params)
                 self._time(cell, _export_output, task.model, path)
             else:
                 self._time(cell, _export_fixes, files, task.analysis, path, task.name)
@@ -74,14 +74,14 @@ _last: dict[str, object] = {}
 
 
 def _start() -> None:
-    for library in ("torch", "sklearn.ensemble"):
+    for library in ("torch._dynamo", "sklearn.ensemble"):
         import_module(library)
 
 
 @lru_cache(1)
 def _tables(files: Files) -> dict[str, pl.DataFrame]:
-    tables = {name: pl.read_parquet(path) for name, path in files}
-    return tables | {"fixes": lachesis.read(dict(files)["fixes"])}
+    read = {"fixes": lachesis.read, "sensors": lachesis.read_sensors, "pois": pl.read_csv}
+    return {name: read[name](path) for name, path in files}
 
 
 def _load(files: Files) -> None:
@@ -94,9 +94,9 @@ def _analyze(name: str, files: Files, params: Mapping[str, str]) -> None:
     _last.update(asked=(name, files), result=result)
 
 
-def _have_result(name: str, files: Files) -> None:
+def _have_result(name: str, files: Files, params: Mapping[str, str]) -> None:
     if _last.get("asked") != (name, files):
-        _analyze(name, files, {})
+        _analyze(name, files, params)
 
 
 def _read(path: Path) -> None:

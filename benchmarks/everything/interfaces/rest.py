@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from benchmarks.everything.cells import Cell, wait_until_idle
+from benchmarks.everything.cells import Cell
 from benchmarks.everything.samples import SAMPLES
 from benchmarks.everything.tasks import Task
+from benchmarks.harness import wait_until_idle
 from benchmarks.serving import Client, Job, Project
 from lachesis.analyses import registry
 
@@ -19,7 +20,7 @@ class Rest:
         shown = [out.name for out in registry.get(task.name).gives]
         forget_runs(project)
         with cell.timing():
-            run = project.run(task.name)
+            run = project.run(task.name, **task.params)
             project.get(next(run["outputs"][name] for name in shown if name in run["outputs"]))
         require_no_reuse(run)
 
@@ -52,10 +53,10 @@ class Rest:
         project = self.project(task, cell)
         runs = project.get("runs/?state=done")["results"]
         if not (run := next((each for each in runs if task.analysis in each["targets"]), None)):
-            run = project.run(task.analysis)
+            run = project.run(task.analysis, **task.params)
         if not any(each["automatic"] for each in runs):
             project.finished(project.post("runs/refresh/"))
-            wait_until_idle(1.5)
+            wait_until_idle()
         return run
 
 
