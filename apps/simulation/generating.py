@@ -56,7 +56,9 @@ def generate_upload(job: Simulation, progress: Progress) -> None:
     settled: dict[str, object] = {"name": free_name(project, asked.name)}
     if asked.lon is None and subject is None and (other := project.subjects.tracked().first()):
         fixes = FixStore(project).read([other.pk])
-        settled["lon"], settled["lat"] = middle_of(fixes["lon"].to_numpy(), fixes["lat"].to_numpy())
+        middle = middle_of(fixes["lon"].to_numpy(), fixes["lat"].to_numpy())
+        # Only roughly, since these tracks outlast that subject.
+        settled["lon"], settled["lat"] = (round(degrees, 1) for degrees in middle)
     like = _cleaned(subject) if subject else None
     fixes = generate(asked.model_copy(update=settled), like, pois).fixes
     import_generated(job, fixes, portion(progress, 0.3, 1))

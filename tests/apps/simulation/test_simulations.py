@@ -44,6 +44,8 @@ def test_a_second_set_never_joins_the_first_and_lies_near_the_real_tracks(owner)
     fixes = {name: each["fixes"] for name, each in owner.subjects().items()}
     assert fixes == {"a-1": commute(days=4).height, "a 2-1": 240, "a 3-1": 24 * 60}
     assert (owner.table("fixes/")["lat"] - 46).abs().max() < 0.5
+    assert owner.delete(f"subjects/{like}/").status_code == 204
+    assert list(owner.subjects()) == ["a 2-1"], "only what was fitted to it goes with it"
 
 
 @pytest.mark.parametrize(
