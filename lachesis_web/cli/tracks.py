@@ -75,6 +75,7 @@ def analyze(
     if (format := format.lower()) not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
     answers = options.answers(timezone, crs, date_order, columns, answered)
+    _check_writable(out)
     further = options.grouped("--input", inputs)
     if further.get(MODEL, [])[1:]:
         raise InputError(f"Give one {MODEL}.")
@@ -88,7 +89,6 @@ def analyze(
             loaded = loading.load(paths, answers, reading, extras=False, sensors=sensors)
         defaults = loading.suited_defaults(plan, loaded)
         plan = Plan.build([name], params, defaults)
-        out.mkdir(parents=True, exist_ok=True)  # now, so that no result is lost for want of it
         result = run_plan(plan, loaded.tracks, loaded.inputs(tables), portion(progress, 0.3, 1))
 
     if os.environ.get("TORCHELASTIC_RUN_ID") and os.environ["RANK"] != "0":
@@ -105,6 +105,7 @@ def analyze(
     _keep_inputs(
         [*paths, *(Path(each) for some in further.values() for each in some)], targets.values()
     )
+    out.mkdir(parents=True, exist_ok=True)
     read = [counted(len(loaded.tracks), "distinct fix"), counted(len(loaded.samples), "sample")]
     typer.echo(" and ".join(read) if len(loaded.samples) else read[0], err=True)
     for line in _losses(loaded.report.model_dump()):
@@ -163,6 +164,13 @@ def export(
     for line in _losses(loaded.report.model_dump()):
         typer.echo(line, err=True)
     typer.echo(f"{out}: {counted(fixes.height, 'fix')}")
+
+
+def _check_writable(folder: Path) -> None:
+    """Before the work, so that no result is lost for want of a place."""
+    nearest = next(filter(Path.exists, (folder, *folder.absolute().parents)))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"Nothing can be written in {nearest}. Choose another --out.")
 
 
 def _keep_inputs(sources: list[Path], targets: Iterable[Path], *, in_folders: bool = False) -> None:
