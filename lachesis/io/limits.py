@@ -14,7 +14,7 @@ MAX_ARCHIVE_DEPTH = 4
 MAX_LINE_BYTES = 1 * MB
 MAX_COLUMNS = 2_000
 MAX_JSON_DEPTH = 100
-# Workbooks and single JSON records are held in memory whole.
+# Workbooks, Parquet files of map layers and single JSON records are held in memory whole.
 MAX_WORKBOOK_BYTES = 1 * GB
 MAX_SHEET_CELLS = 30_000_000
 MAX_RECORD_BYTES = 256 * MB

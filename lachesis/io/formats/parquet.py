@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
 
 from lachesis.errors import InputError
+from lachesis.io import limits
 from lachesis.io.ahead import read_ahead
 from lachesis.io.files import File
 from lachesis.io.formats import reads
@@ -16,46 +18,68 @@ from lachesis.io.rows.table import LINE, Table
 CHUNK_CELLS = 3_000_000
 
 
-@reads(lambda file: file.head.startswith(b"PAR1"))
+def is_parquet(file: File) -> bool:
+    return file.head.startswith(b"PAR1")
+
+
+@reads(is_parquet)
 def read(file: File) -> Iterator[Table]:
     import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def damaged(error: Exception) -> InputError:
-        return InputError(f"{file.name} is cut short or damaged ({str(error).splitlines()[0]}).")
 
     def chunks() -> Iterator[pl.DataFrame]:
         done = 0
         size = min(500_000, CHUNK_CELLS // max(1, parquet.metadata.num_columns))
-        try:
+        with _explained(file):
             for batch in parquet.iter_batches(size, use_threads=False):  # Reading ahead is cheaper.
-                rows = pl.DataFrame(pa.table(batch.columns, names=batch.schema.names))
-                rows = rows.with_row_index(LINE, done + 1)
+                rows = _numbered(batch, done + 1)
                 done += len(rows)
                 file.reached(done / parquet.metadata.num_rows)
                 yield with_points(rows, geometry) if geometry in rows else rows
-        except (pa.ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError) as error:
-            raise damaged(error) from error
+
+    with _opened(file) as (parquet, geometry, crs):
+        name = "GeoParquet" if geometry else "Parquet"
+        yield Table(file.name, name, file.stem, lambda: read_ahead(chunks()), crs=crs, unit="row")
+    pa.default_memory_pool().release_unused()  # over 100 MB, which nothing else would use again
+
+
+def read_whole(file: File) -> tuple[pl.DataFrame, str | None]:
+    """The rows with their geometries as stored, and the CRS that the file states."""
+    with _opened(file) as (parquet, _, crs), _explained(file):
+        if parquet.metadata.num_rows * parquet.metadata.num_columns > limits.MAX_SHEET_CELLS:
+            raise InputError(f"{file.name} is past the limit of {limits.MAX_SHEET_CELLS:,} cells.")
+        return _numbered(parquet.read(), 1), crs
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[tuple[Any, str, str | None]]:
+    import pyarrow.parquet as pq
 
     with file.on_disk() as path, path.open("rb") as stream:
-        try:
+        with _explained(file, AttributeError, KeyError, TypeError, json.JSONDecodeError):
             parquet = pq.ParquetFile(
                 stream, pre_buffer=False, buffer_size=1 << 20, arrow_extensions_enabled=False
             )
             geometry, crs = _geometry(file, parquet.metadata.metadata or {})
-        except (
-            pa.ArrowException,
-            OSError,
-            AttributeError,
-            KeyError,
-            TypeError,
-            UnicodeError,
-            json.JSONDecodeError,
-        ) as error:
-            raise damaged(error) from error
-        name = "GeoParquet" if geometry else "Parquet"
-        yield Table(file.name, name, file.stem, lambda: read_ahead(chunks()), crs=crs, unit="row")
-    pa.default_memory_pool().release_unused()  # over 100 MB, which nothing else would use again
+        yield parquet, geometry, crs
+
+
+@contextmanager
+def _explained(file: File, *also: type[Exception]) -> Iterator[None]:
+    from pyarrow import ArrowException
+
+    damage = (ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError, *also)
+    try:
+        yield
+    except damage as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{file.name} is cut short or damaged ({cause}).") from error
+
+
+def _numbered(batch: Any, first: int) -> pl.DataFrame:
+    import pyarrow as pa
+
+    rows = pl.DataFrame(pa.table(batch.columns, names=batch.schema.names))
+    return rows.with_row_index(LINE, first)
 
 
 def _geometry(file: File, metadata: dict[bytes, Any]) -> tuple[str, str | None]:

@@ -8,7 +8,7 @@ import re
 import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ import shapely
 from lachesis.errors import InputError
 from lachesis.io import documents, gdal, markup
 from lachesis.io.files import HEAD_BYTES, File, Source, Sources
+from lachesis.io.formats import parquet
 from lachesis.io.formats.workbooks import is_workbook
 from lachesis.io.geometry import crs_named
 from lachesis.io.layers import osm, sheets
@@ -63,6 +64,8 @@ def from_table(name: str, rows: pl.DataFrame, format: str = "table") -> Layer:
         raise InputError(f"{name} needs columns for lon and lat, x and y, or geometry.")
     if len(used) == 1:
         column = rows[used[0]]
+        if column.dtype not in (pl.Binary, pl.String):
+            raise InputError(f"{name}: {column.name} is neither WKT nor WKB.")
         is_wkb = column.dtype == pl.Binary or column.str.contains("^0[01][0-9A-Fa-f]{8}").any()
         parse = shapely.from_wkb if is_wkb else shapely.from_wkt
         shapes = parse(column.to_numpy(), on_invalid="fix")
@@ -108,6 +111,10 @@ def _layers(file: File, tables: Iterator[Table]) -> Iterator[Layer]:
             yield from _through_gdal(file, _xml(file, copy, "kml"), "KML", hidden=_KML_DISPLAY)
         elif markup.rooted_at("gpx")(file):
             yield from _through_gdal(file, _xml(file, copy, "gpx"), "GPX", _GPX_LAYERS)
+        elif parquet.is_parquet(file):
+            rows, crs = parquet.read_whole(file)
+            if _position_columns(rows.columns):
+                yield replace(from_table(file.stem, rows, "Parquet"), crs=crs)
         elif documents.shows(file, b""):
             yield _geojson(file)
         else:

@@ -4,6 +4,7 @@ import shutil
 from datetime import date
 
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyogrio
 import pyproj
@@ -201,3 +202,16 @@ def test_real_layers_need_no_choice(tmp_path):
     assert (counts[water.name], counts["kruger_rivers.shp.zip"]) == (514, 939)
     copy = shutil.copy(water, tmp_path / "upload")
     assert len(read_pois(Source(copy, "water.zip"))[0]) == 514
+
+
+def test_parquet_with_coordinates_or_with_shapes_in_its_own_crs(tmp_path):
+    path = tmp_path / "water.parquet"
+    pl.DataFrame({"name": "Dam", "lon": 31.5, "lat": -24.5}).write_parquet(path)
+    assert read_pois(path)[0].select("name", "geometry").rows() == [
+        ("Dam", shapely.Point(31.5, -24.5).wkb)
+    ]
+    area = shapely.box(500_000, 0, 500_100, 100)
+    geo = {"primary_column": "geometry", "columns": {"geometry": {"crs": "EPSG:32636"}}}
+    pl.DataFrame({"geometry": [area.wkb]}).write_parquet(path, metadata={"geo": json.dumps(geo)})
+    read = shapely.from_wkb(read_pois(path)[0]["geometry"].item())
+    assert read.bounds == pytest.approx((33, 0, 33.0009, 0.0009), abs=1e-5)
