@@ -12,7 +12,8 @@ from benchmarks.harness import markdown
 INTERFACES = {"notebook": "Notebook", "command": "Command", "rest": "REST", "browser": "Browser"}
 INCLUDED = {
     "analysis": "With every prerequisite, and no stored part reused. Parameters are the defaults, "
-    "except that `look-ahead` trains for one pass and not ten. "
+    "except that `look-ahead` trains for one pass and not ten. Nothing is labelled, so the two "
+    "learning steps of modes and events learn nothing. "
     "Notebook: from tables in memory, in a running process. Command: the whole process, from "
     "Parquet to CSV. REST: from the request to the first page of results. Browser: from the click "
     "to the drawn result, which includes the map's own stops, places and trips. A dash marks a "

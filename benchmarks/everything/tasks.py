@@ -18,12 +18,12 @@ def _each(workload: Workload, names: str) -> dict[str, Workload]:
 
 
 ANALYSES = {
-    **_each(PEOPLE, "cleaning quality stays destinations trips routine next-place modes"),
+    **_each(PEOPLE, "cleaning quality stays destinations trips summary routine next-place"),
+    **_each(PEOPLE, "mode-learning modes"),
     **_each(WILDLIFE, "smot activities sites detectors"),
     **_each(FLEET, "look-ahead"),
-    **_each(
-        SENSORS, "motion drives events driving car-signals fingerprints driver driving-profile"
-    ),
+    **_each(SENSORS, "motion drives event-learning events driving car-signals"),
+    **_each(SENSORS, "fingerprints driver driving-profile"),
 }
 PARAMS = {
     "look-ahead": {"epochs": "1"},  # of the usual ten, which would take minutes in each cell
