@@ -38,4 +38,5 @@ def leads_somewhere(page, link):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_resolve(page):
-    assert [link for link in links(page) if not leads_somewhere(page, link)] == []
+    broken = [link for link in links(page) if not leads_somewhere(page, link)]
+    assert not broken, " ".join(broken)

@@ -26,7 +26,7 @@ DOCS = sorted((ROOT / "docs").rglob("*.md"), key=lambda page: (page.name != "api
 # These need libraries that Lachesis does not.
 OTHER_TOOLS = "geopandas."
 WITHOUT_SERVER = re.compile(
-    r"^(?:lachesis|\./run) ((?:analy[sz]es?|export|inspect|simulate)\b.*)", re.M
+    r"^(?:lachesis|\./run) ((?:analy[sz]es?|chart|export|inspect|simulate|tabulate)\b.*)", re.M
 )
 
 
@@ -113,6 +113,8 @@ def save(csv, path):
 
 def files_read(words):
     """Each path that a command reads, with the option or input that names it."""
+    if words[0] in ("chart", "tabulate"):  # They read what an earlier command wrote.
+        return
     for before, word in pairwise(words[words[0] == "analyze" :]):
         if before == "--input":
             name, _, path = word.partition("=")
@@ -136,27 +138,33 @@ def test_commands_succeed(page, folder, tmp_path, monkeypatch):
         assert ran.exit_code == 0, (words, ran.output)
 
 
-def test_rest_examples_run_one_after_another(server, folder, monkeypatch):
+def run_shell(pages, folder, variables):
+    """Returns the variables and functions that the examples leave, for those of later pages."""
     blocks = [
-        code for page in DOCS for code in examples(page, "sh") if re.search("call|curl", code)
+        code for page in pages for code in examples(page, "sh") if re.search("call|curl", code)
     ]
-    script = "\n".join(["set -euo pipefail", *blocks, 'echo; echo "$API $TOKEN $PROJECT"'])
-    script = script.replace("http://127.0.0.1:8000", server.url).replace("./run", "lachesis")
-    path = os.pathsep.join(
-        [str(folder_with("jq")), str(Path(LACHESIS[0]).parent), os.environ["PATH"]]
-    )
+    script = "\n".join(["set -aeuo pipefail", *blocks, "env -0 >.variables"])
+    script = script.replace("http://127.0.0.1:8000", variables["SERVER"])
     ran = subprocess.run(
-        ["bash", "-c", script],
+        ["bash", "-c", script.replace("./run", "lachesis")],
         cwd=folder,
-        env=server.env | {"PATH": path},
+        env=variables,
         capture_output=True,
         text=True,
         timeout=300,
     )
     assert ran.returncode == 0, ran.stdout[-500:] + ran.stderr
+    return dict(each.split("=", 1) for each in (folder / ".variables").read_text().split("\0")[:-1])
+
+
+def test_rest_examples_run_one_after_another(server, folder, monkeypatch):
+    path = os.pathsep.join(
+        [str(folder_with("jq")), str(Path(LACHESIS[0]).parent), os.environ["PATH"]]
+    )
+    variables = run_shell(DOCS[:1], folder, server.env | {"PATH": path, "SERVER": server.url})
     expected = lachesis.analyze("stays", folder / "tracks.csv", roaming_m=100)["stays"]
     assert pl.read_csv(folder / "stays.csv").height == expected.height
-
-    for name, value in zip(["API", "TOKEN", "PROJECT"], ran.stdout.split()[-3:], strict=True):
-        monkeypatch.setenv(name, value)
+    for name in ("API", "TOKEN", "PROJECT"):
+        monkeypatch.setenv(name, variables[name])
     assert len(run_python(DOCS[0])["stays"]) == expected.height
+    run_shell(DOCS[1:], folder, variables)
