@@ -42,7 +42,7 @@ def test_a_file_with_no_header_is_mapped_with_a_preview(project_page):
     page.get_by_label("Another time zone").fill("+05:00")
     expect(page.locator("#outcome")).to_contain_text("4 March 2024 at 01:00")
     assert_accessible(page)
-    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Import", exact=True).click()
 
     page.wait_for_url(lambda url: "uploads" not in url)
     page.get_by_role("link", name="Files", exact=True).click()
