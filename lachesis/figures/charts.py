@@ -120,6 +120,7 @@ def _shares(table: pl.DataFrame, column: str, by: str | None, weight: str | None
 
 def _draw_shares(figure: Figure, amounts: pl.DataFrame, colours: Mapping[str, str]) -> None:
     palette = matplotlib.color_sequences["petroff10"]  # suits colour-blind readers
+    colours = {label.replace("_", " "): colour for label, colour in colours.items()}
     totals = amounts.group_by("label").agg(pl.sum("amount")).sort(-pl.col("amount"), "label")
     labels = totals["label"].to_list()
     if len(labels) > len(palette):
@@ -145,7 +146,9 @@ def _draw_shares(figure: Figure, amounts: pl.DataFrame, colours: Mapping[str, st
     axes.set(xlim=(0, 1), ylim=(shares.height - 0.4, -0.6))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     look: Any = {"ncols": 3, "frameon": False, "fontsize": POINTS - 1, "handlelength": 1}
-    legend = figure.legend(axes.containers, labels, loc="outside upper center", **look)
+    legend = figure.legend(
+        [bars[0] for bars in axes.containers], labels, loc="outside upper center", **look
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)
     figure.set_figheight(0.7 + ROW_IN * (shares.height + -(-len(labels) // 3)))

@@ -101,6 +101,11 @@ def test_lanes_and_budgets_of_activities_obey_the_choice(ids, owner, fetch):
     assert summary["steps"]["activity"] == ["unknown", "drinking", "unknown"]
     assert fetch("budgets/", subject=ids["b"], **FIRST_DAY)["subjects"] == 0
 
+    by_season = {"column": "activity", "by": "season", "colour": "drinking#123456"}
+    chart = owner.get(f"runs/{fetch('')['latest']}/outputs/activities/chart/", by_season).content
+    assert b">spring<" in chart
+    assert b"#123456" in chart
+
     at_work = f"{ids['a']}_{(MIDNIGHT + 9 * HOUR) * 1_000}"
     assert fetch("tables/activities/row/", key=at_work)["row"]["activity"] == ["drinking"]
     assert fetch("tables/activities/row/", key="nonsense")["row"] is None
