@@ -26,8 +26,9 @@ MOST_EXAMPLES = 2_500_000
 LEAST_SPACING = 1 / 6
 # The shares of the examples on which the LSTMs are trained again, to show what more data is worth.
 SMALLER_SHARES = (1 / 300, 1 / 60, 1 / 12)
-# Each LSTM, and how long it takes beside the other.
-LSTMS = {MethodName.ROAD_LSTM: 6, MethodName.PLAIN_LSTM: 1}
+# The examples that each LSTM sees at most, repeats included. This bounds the time on any data.
+MOST_SEEN = {MethodName.ROAD_LSTM: 9_000_000, MethodName.PLAIN_LSTM: 3_000_000}
+MOST_EPOCHS = 10
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,14 @@ class Effort:
 
     @property
     def lstms(self) -> list[MethodName]:
-        return [name for name in LSTMS if self.wanted in (None, name)]
+        return [name for name in MOST_SEEN if self.wanted in (None, name)]
+
+    def epochs_of(self, name: MethodName, examples: float) -> float:
+        return self.epochs or min(MOST_SEEN[name] / max(examples, 1), MOST_EPOCHS)
+
+    def work(self, examples: float) -> float:
+        """How many examples all its LSTMs see, which is about how long they take."""
+        return sum(examples * self.epochs_of(name, examples) for name in self.lstms)
 
 
 EVERYTHING = Effort()
@@ -89,9 +97,8 @@ class Lesson:
         from lachesis.forecast.teaching import teach
 
         taught: list[Method] = []
-        for name, part in zip(
-            effort.lstms, stages(map(LSTMS.__getitem__, effort.lstms)), strict=True
-        ):
+        epochs = {name: effort.epochs_of(name, len(self.rows)) for name in effort.lstms}
+        for name, part in zip(epochs, stages(epochs.values()), strict=True):
             title = f"the {name[0].lower()}{name[1:]}{suffix}"
             with part:
                 taught.append(
@@ -102,7 +109,7 @@ class Lesson:
                         self.scales,
                         self.rows,
                         self.held_out,
-                        effort.epochs,
+                        epochs[name],
                     )
                 )
         return taught
@@ -132,13 +139,13 @@ def fit(
     methods: list[Method] = [Baseline(name, scales) for name in BASELINES]
     learn = learn and bool(effort.lstms)
     if learn and len(lesson.rows) >= LEAST_EXAMPLES and len(trials) >= LEAST_TO_CALIBRATE:
-        with stage(0.01, 0.98):
+        with stage(0.02, 0.96):
             methods += lesson.lstms(effort)
     else:  # Baselines learn nothing, so every fix is new to them.
         judging = np.arange(len(timeline))
         trials = Trials.among(timeline, judging, scales)
 
-    report(0.98, "Choosing the best method")
+    report(0.96, "Choosing the best method")
     choice = [method for method in methods if method.name == effort.wanted] or methods
     best = choice[0]
     if len(choice) > 1 and len(trials):

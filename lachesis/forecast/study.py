@@ -12,7 +12,14 @@ from lachesis.alerts.fitting import calibrate
 from lachesis.alerts.tables import AlertParams
 from lachesis.errors import ParamError
 from lachesis.forecast.baselines import BASELINES, Baseline
-from lachesis.forecast.fitting import LEAST_EXAMPLES, Effort, Fitted, fit
+from lachesis.forecast.fitting import (
+    LEAST_EXAMPLES,
+    MOST_EXAMPLES,
+    SMALLER_SHARES,
+    Effort,
+    Fitted,
+    fit,
+)
 from lachesis.forecast.model import Forecaster, Method
 from lachesis.forecast.predicting import apply
 from lachesis.forecast.scoring import Trials
@@ -37,25 +44,26 @@ def train_and_test(
     if test_from is None and tracks.height:
         test_from = tracks["time"].sort()[int(PAST_SHARE * tracks.height)]
     past = tracks.filter(pl.col("time") < test_from) if test_from else tracks
-    with stage(0, 0.83):
+    fitting, curving, calibrating, predicting = stages(_work(tracks, past, effort))
+    with fitting:
         fitted = fit(past, horizon_s, effort)
     model, lesson = fitted.model, fitted.lesson
     note = _why_in_use(fitted, effort.wanted)
 
-    report(0.83, "Scoring")
     trials = _trials(model, tracks, test_from)
     if not len(trials) and fitted.held_out_from:
         trials = Trials.among(lesson.timeline, lesson.held_out, model.scales)
         note += " There was nothing later to test on"
         note += ", so the scores are from the fixes that chose it." if len(trials) else "."
     scorecard = _scorecard(trials, model, fitted.methods)
-    with stage(0.84, 0.93):
+    with curving:
         curve = _learning_curve(trials, fitted, scorecard, effort)
 
-    report(0.93, "Learning what is ordinary")
     card = model.card | {"note": note, "scorecard": scorecard}
-    model = replace(model, card=card, alerts=calibrate(model, past, fitted.held_out_from))
-    with stage(0.95, 1):
+    with calibrating:
+        report(0, "Learning what is ordinary")
+        model = replace(model, card=card, alerts=calibrate(model, past, fitted.held_out_from))
+    with predicting:
         return _tables(model, tracks, alerting, test_from, note, scorecard, curve)
 
 
@@ -79,6 +87,21 @@ def reuse(
         else "There are no fixes to score it on from outside the time that it was trained on."
     )
     return _tables(model, tracks, alerting, test_from, note, scorecard, [])
+
+
+def _work(tracks: pl.DataFrame, past: pl.DataFrame, effort: Effort) -> list[float]:
+    """Roughly what each stage takes, in training examples, so that progress moves evenly."""
+    share = min(effort.subjects / max(past["subject"].n_unique(), 1), 1) if effort.subjects else 1
+    examples = min(share * past.height, MOST_EXAMPLES)
+    curve = sum(effort.work(each * examples) for each in SMALLER_SHARES)
+    each_prediction = 3 if effort.lstms else 0.5
+    later = tracks.height - past.height
+    return [
+        1 + past.height / 4 + effort.work(examples),
+        curve,
+        past.height / 3,
+        each_prediction * later,
+    ]
 
 
 def _tables(

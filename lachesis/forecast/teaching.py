@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from lachesis.forecast import roads
 from lachesis.forecast.features import STEPS
 from lachesis.forecast.lstm import UNKNOWN_SUBJECT, Arrays, Lstm
-from lachesis.forecast.network import Network, loss
+from lachesis.forecast.network import HIDDEN_LAYERS, Network, loss
 from lachesis.forecast.predicting import batches
 from lachesis.forecast.scales import Scales, evenly
 from lachesis.forecast.tables import MethodName
@@ -16,9 +17,6 @@ from lachesis.forecast.timeline import SENSED, Rows, Timeline
 from lachesis.learning.supervision import report, stage
 from lachesis.learning.training import Schedule, train, weights_of
 
-# The examples that a network sees at most, repeats included. This bounds the time on any data.
-MOST_SEEN = {MethodName.ROAD_LSTM: 18_000_000, MethodName.PLAIN_LSTM: 3_000_000}
-MOST_EPOCHS = 10
 WATCHED_EXAMPLES = 10_000
 # How much each lead other than the horizon counts, for each horizon's worth of distance.
 OTHER_LEADS_WEIGHT = 0.2
@@ -51,11 +49,11 @@ def teach(
     scales: Scales,
     rows: Rows,
     held_out: Rows,
-    epochs: float | None,
+    epochs: float,
 ) -> Lstm:
     """Train on what followed `rows`. People see the loss on `held_out`, under this `title`."""
     lstm = Lstm(name, scales, timeline.subjects, np.empty(0, np.uint64), {})
-    with stage(0, 0.05):
+    with stage(0, 0.08):
         examples = _examples(lstm, _partly_blind(timeline), rows, title)
     watched = _examples(lstm, timeline, evenly(held_out, WATCHED_EXAMPLES), None)
     cells = lstm.cells
@@ -66,6 +64,8 @@ def teach(
         keys = np.array_split(arrays["cells"], len(rows) // 50_000 + 1)
         arrays["cells"] = np.vstack([roads.look_up(cells, each).astype(np.int32) for each in keys])
 
+    schedule = _schedule(name, len(rows), epochs)
+
     def build() -> Network:
         return Network(
             step_width=examples["steps"].shape[-1],
@@ -73,22 +73,31 @@ def teach(
             subjects=len(lstm.subjects),
             leads=len(scales.leads_s),
             cells=len(cells) if knows_roads else None,
+            # The more often it sees each fix, the more it would learn by heart.
+            noise=min(0.3 * math.sqrt(schedule.epochs), 1),
         )
 
-    batch_size = int(np.clip(len(rows) // 200, 64, 1024))
-    schedule = Schedule(
-        epochs or min(MOST_SEEN[name] / len(rows), MOST_EPOCHS),
-        batch_size,
-        learning_rate=8e-3 * math.sqrt(batch_size / 1024),
-        sparse_learning_rate=3e-2,
-        weight_decay=0.05,
-    )
-    with stage(0.05, 1):
+    with stage(0.08, 1):
         lesson, test = Examples(examples, scales), Examples(watched, scales)
-        weights = weights_of(train(title, build, loss, lesson, schedule, test))
+        weights = weights_of(
+            train(title, build, partial(loss, main_lead=scales.main_lead), lesson, schedule, test)
+        )
     if knows_roads:
+        del weights["ways.weight"], weights["ways.bias"]
         weights["cells.weight"] = weights["cells.weight"].astype(np.float16)
     return replace(lstm, cells=cells, weights=weights)
+
+
+def _schedule(name: MethodName, examples: int, epochs: float) -> Schedule:
+    batch_size = int(np.clip(examples // 200, 64, 4096 if name == MethodName.ROAD_LSTM else 1024))
+    is_large = batch_size > 1024
+    return Schedule(
+        epochs,
+        batch_size,
+        learning_rate=5e-3 if is_large else 8e-3 * math.sqrt(batch_size / 1024),
+        muon_pattern=HIDDEN_LAYERS if is_large else None,
+        weight_decay=0.05,
+    )
 
 
 def _partly_blind(timeline: Timeline) -> Timeline:

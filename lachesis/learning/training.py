@@ -1,6 +1,7 @@
 """The one training loop of every PyTorch model."""
 
 import math
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from lachesis.learning.files import ModelFile
+from lachesis.learning.optimisers import Muon, RowAdagrad
 from lachesis.learning.supervision import Loss, supervisor
 from lachesis.learning.team import Team
 
@@ -52,7 +54,10 @@ class Schedule:
     batch_size: int = 256
     learning_rate: float = 3e-3
     # For `nn.Embedding(sparse=True)`, of which a step updates only the rows that it used.
-    sparse_learning_rate: float = 1e-2
+    sparse_learning_rate: float = 0.4
+    # The parameters whose names this matches are trained by Muon. It pays only with large batches.
+    muon_pattern: str | None = None
+    muon_learning_rate: float = 0.02
     weight_decay: float = 1e-2
     max_gradient_norm: float = 1.0
     seed: int = 0
@@ -141,20 +146,28 @@ def with_weights(network: N, arrays: Mapping[str, np.ndarray]) -> N:
 class _Trainer:
     def __init__(self, network: nn.Module, schedule: Schedule) -> None:
         self.network, self.schedule, self.step = network, schedule, 0
-        embeddings = (nn.Embedding, nn.EmbeddingBag)
+        parameters = dict(network.named_parameters())
         sparse = [
-            each.weight
-            for each in network.modules()
-            if isinstance(each, embeddings) and each.sparse
+            parameters.pop(f"{name}.weight")
+            for name, module in network.named_modules()
+            if isinstance(module, nn.Embedding) and module.sparse
         ]
-        self.dense = [each for each in network.parameters() if not any(each is s for s in sparse)]
+        self.dense, decay = list(parameters.values()), schedule.weight_decay
+        pattern = schedule.muon_pattern
+        hidden = [
+            parameters.pop(name)
+            for name in [*parameters]
+            if pattern and re.fullmatch(pattern, name)
+        ]
         self.optimisers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(
-                self.dense, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+                parameters.values(), schedule.learning_rate, weight_decay=decay, fused=True
             )
         ]
+        if hidden:
+            self.optimisers.append(Muon(hidden, schedule.muon_learning_rate, decay))
         if sparse:
-            self.optimisers.append(torch.optim.SparseAdam(sparse, schedule.sparse_learning_rate))
+            self.optimisers.append(RowAdagrad(sparse, schedule.sparse_learning_rate))
 
     def descend(self, loss: Tensor, steps: int) -> float:
         loss.backward()
@@ -186,8 +199,7 @@ class _Trainer:
             for name, array in saved.arrays.items():
                 if name.startswith(f"optimiser {number} "):
                     *_, parameter, key = name.split()
-                    value = array.item() if key == "step" else torch.tensor(array)
-                    states.setdefault(int(parameter), {})[key] = value
+                    states.setdefault(int(parameter), {})[key] = torch.tensor(array)
             optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
 
 

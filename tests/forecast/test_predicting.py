@@ -19,7 +19,7 @@ from lachesis.forecast.predicting import apply, paths, surprises
 from lachesis.forecast.regions import Regions
 from lachesis.forecast.timeline import Timeline
 from lachesis.geodesy import distance_m
-from lachesis.learning.training import with_weights
+from lachesis.learning.training import weights_of, with_weights
 from tests.forecast.town import SIDE_M, circling, heading_north
 
 PREDICTED = ["subject", "time", "lon", "lat", "major_m", "minor_m", "bearing_deg"]
@@ -112,7 +112,9 @@ def test_numpy_and_pytorch_compute_the_same_network(model, town):
     widths = inputs["steps"].shape[-1], inputs["context"].shape[-1]
     network = Network(*widths, len(lstm.subjects), len(model.scales.leads_s), len(lstm.cells))
     batch = {name: torch.tensor(array.copy()) for name, array in inputs.items()}
-    expected = with_weights(network, lstm.weights).cpu()(batch).detach().numpy()
+    expected = (
+        with_weights(network, weights_of(network) | lstm.weights).cpu()(batch).detach().numpy()
+    )
     assert lstm.forward(inputs) == pytest.approx(expected, abs=1e-3)
 
 
