@@ -28,14 +28,13 @@ from apps.runs.openapi import params_schema
 from apps.runs.queries import Exporting
 from apps.runs.results import (
     outputs_of,
-    read_output,
     require_results,
     resolved_params,
     subject_names,
     with_names,
 )
 from apps.runs.reusing import model_to_download, models_of
-from apps.runs.tables import ordered_table_of
+from apps.runs.tables import rows_for_client
 from apps.tracks.editing import editing
 from apps.tracks.signals import wanting_fixes
 from lachesis.analyses import registry
@@ -81,10 +80,10 @@ class NewRunSerializer(Strict):
     model = RowOfProject(
         queryset=Run.objects.done(),
         required=False,
-        help_text="An earlier run, whose model is applied instead of training one.",
+        help_text="The id of an earlier run, whose model is applied instead of training one.",
     )
 
-    model_file = serializers.FileField(
+    file = serializers.FileField(
         required=False, help_text="Or a model that was downloaded. Send it as multipart."
     )
 
@@ -94,11 +93,11 @@ class NewRunSerializer(Strict):
         return params
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if "model_file" not in attrs:
+        if "file" not in attrs:
             return attrs
         if attrs.get("model"):
-            raise serializers.ValidationError("Give model or model_file, and not both.")
-        return attrs | {"model": attrs["model_file"].read()}
+            raise serializers.ValidationError("Give model or file, and not both.")
+        return attrs | {"model": attrs["file"].read()}
 
     def validate_model(self, run: Run) -> Run:
         if not models_of(run):
@@ -199,12 +198,8 @@ class Runs(Jobs, mixins.DestroyModelMixin):
         """An output's rows: in pages of JSON, or whole in a file."""
         run, query = self.get_object(), self.valid(OutputQuery)
         _require(run, name, outputs_of(run))
-        subjects, names = query.get("subject"), subject_names(self.project)
-        table = (
-            ordered_table_of(run, name, names)
-            if subjects is None
-            else read_output(run, name, subjects)
-        )
+        names = subject_names(self.project)
+        table = rows_for_client(run, name, names, query.get("subject"))
         # Hidden first, or a small box would find what lies in a zone.
         table = hider(self.project, query)(table)
         table = within(table, query.get("since"), query.get("until"), query.get("bbox"))

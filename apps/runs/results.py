@@ -54,8 +54,10 @@ def read_output(run: Run, name: str, subjects: Collection[UUID] | None = None) -
     if "subject" in table.columns:
         # A project-wide step leaves them in the order of the subjects' ids, which means nothing.
         table = in_order_of(subject_names(run.project), table)
-    if subjects is None:
-        return table
+    return table if subjects is None else concerning(subjects, table, run)
+
+
+def concerning(subjects: Collection[UUID], table: pl.DataFrame, run: Run) -> pl.DataFrame:
     if "subject" in table.columns:
         table = table.filter(pl.col("subject").is_in(list(map(str, subjects))).fill_null(True))
     return summing_up(table, run, lambda source: read_output(run, source, subjects))

@@ -1,9 +1,10 @@
 """A run's whole outputs, kept for the next request: as files for every process, and in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from threading import Lock
 from typing import ParamSpec
+from uuid import UUID
 
 import polars as pl
 from cachetools import LRUCache, cached
@@ -12,7 +13,7 @@ from django.http import Http404
 
 from apps.explorer.caching.folder import alone, locked
 from apps.runs.models import Run
-from apps.runs.results import in_order_of, read_output, require_results
+from apps.runs.results import concerning, in_order_of, read_output, require_results
 
 MEMORY_BYTES = 500_000_000
 
@@ -32,10 +33,15 @@ def table_of(run: Run, name: str) -> pl.DataFrame:
     return _remembered(run, name)
 
 
-def ordered_table_of(run: Run, name: str, names: dict[str, str]) -> pl.DataFrame:
-    """In the order of the subjects' present names, for a client that reads a page at a time."""
+def rows_for_client(
+    run: Run, name: str, names: dict[str, str], subjects: Collection[UUID] | None
+) -> pl.DataFrame:
+    """An output, or what of it concerns some subjects, in the order of their present names."""
     require_results(run)
-    return _ordered(run, name, tuple(names))
+    if subjects is not None and (plan := run.plan).provider(name) in plan.per_subject:
+        return read_output(run, name, subjects)  # Their own parts are less to read than the whole.
+    table = _ordered(run, name, tuple(names))
+    return table if subjects is None else concerning(subjects, table, run)
 
 
 def filed(run: Run, name: str) -> pl.DataFrame:

@@ -1,7 +1,9 @@
 // The Look-ahead page: training, the models, and what the chosen one predicts.
 
+import { upload } from "../app/api.js";
 import { byId, fill, h } from "../kit/dom.js";
 import { analysisControl } from "../kit/analysis.js";
+import { report } from "../kit/notices.js";
 import { empty } from "../kit/parts.js";
 import { address, constants, get, loader, setAddress } from "../kit/project.js";
 import { lossChart, showLearning } from "./learning.js";
@@ -29,6 +31,14 @@ const control = analysisControl(byId("run"), {
     latest = run;
     loadModels();
   },
+});
+
+byId("model-file")?.addEventListener("change", async ({ target }) => {
+  const [file] = target.files;
+  if (!file) return;
+  await upload(`${constants.api}runs/`, file, () => {}, { analysis: "look-ahead" }).catch(report);
+  target.value = "";
+  control.reload();
 });
 
 const chosen = () => models.find(({ id }) => id === address("model")) ?? models[0];
@@ -72,7 +82,7 @@ function whatIsNeeded() {
   return empty(
     "model",
     "There is no model yet",
-    "Training takes seconds for a few thousand fixes, and up to ten minutes for millions. " +
+    "Training takes seconds for a few thousand fixes, and minutes for millions. " +
       "It uses speed, heading and occupancy where the tracks have them.",
   );
 }

@@ -36,16 +36,24 @@ export function predictionMarks(rows, worst_m, pick) {
   };
 }
 
-/** The path ahead, with a region at each horizon. `real` are the fixes from its start on. */
+export const metresBetween = ([lon, lat], [toLon, toLat]) =>
+  METRES_PER_DEGREE * Math.hypot((toLon - lon) * Math.cos((lat * Math.PI) / 180), toLat - lat);
+
+/** The path ahead, with a point at each horizon. `real` are the fixes from its start on. */
 export function pathMarks(path, real, horizon_s) {
   const followed = real.map((row) => [row.from_lon, row.from_lat]);
   const [lon, lat] = followed[0];
   const marked = path.filter(({ lead_s }) => Math.round((2 * lead_s) / horizon_s) % 2 === 0);
+  const gone = (step) => metresBetween([lon, lat], [step.lon, step.lat]);
+  // A later region that reaches back past the start says little, and would cover the map.
+  const regions = marked.filter((step, at) => !at || step.major_m <= gone(step));
+  const isLabelled = (step) =>
+    step === marked.at(-1) || (step === marked[0] && gone(marked.at(-1)) > 2 * gone(step));
   const words = ({ lead_s, major_m }) =>
     `In ${duration(lead_s)}: nine times in ten, within ${distance(major_m)} of here`;
   return {
     lines: [
-      ...marked.map((step) => ({
+      ...regions.map((step) => ({
         path: rim(step),
         colour: PATH_COLOUR,
         width: 1.25,
@@ -64,7 +72,7 @@ export function pathMarks(path, real, horizon_s) {
         lat: step.lat,
         colour: PATH_COLOUR,
         words: words(step),
-        label: step === marked.at(-1) ? `+${duration(step.lead_s)}` : null,
+        label: isLabelled(step) ? `+${duration(step.lead_s)}` : null,
       })),
       { lon, lat, radius: 7, colour: INK, hollow: true },
     ],

@@ -8,7 +8,7 @@ import { pageMap } from "../kit/map.js";
 import { ACCENT, VIRIDIS } from "../kit/palette.js";
 import { address, get, loader, setAddress } from "../kit/project.js";
 import { subjectPicker } from "../kit/subjects.js";
-import { PATH_COLOUR, pathMarks, predictionMarks } from "./marks.js";
+import { PATH_COLOUR, metresBetween, pathMarks, predictionMarks } from "./marks.js";
 
 const STRETCH_FIXES = 80;
 const iso = (time) => new Date(time).toISOString();
@@ -104,17 +104,24 @@ export async function trackView() {
 
 /** Where to start: a fix that is on the move, since a parked subject has no path to show. */
 function lively(rows) {
-  const sizes = rows.map((row) => Math.hypot(row.lon - row.from_lon, row.lat - row.from_lat));
-  return sizes.indexOf(sizes.toSorted((a, b) => a - b)[Math.floor(rows.length * 0.8)]);
+  const fixes = rows.map((row) => [row.from_lon, row.from_lat]);
+  const paces = rows.map((row, at) =>
+    Math.min(
+      metresBetween(fixes[at - 1] ?? fixes[at], fixes[at]),
+      metresBetween(fixes[at], fixes[at + 1] ?? fixes[at]),
+      metresBetween(fixes[at], [row.lon, row.lat]),
+    ),
+  );
+  return paces.indexOf(Math.max(...paces));
 }
 
 function explanation({ horizon_s, reach_s, trained_until }, rows) {
   if (!rows.length) return "This subject has no fixes from then on.";
   const wasSeen = rows[0].time <= Date.parse(trained_until);
   return (
-    `Each line runs from a fix to where the subject was expected ${duration(horizon_s)} later; ` +
-    `grey if no fix came then. Orange is the path for ${duration(reach_s)} ahead, with the regions ` +
-    "that should hold it nine times in ten. The dashed line is where it really went." +
+    `Each line runs from a fix to where the subject was expected ${duration(horizon_s)} later, ` +
+    `and is grey if no fix came then. The path reaches ${duration(reach_s)} ahead. Its later ` +
+    "regions are left out where they would reach back past its start." +
     (wasSeen ? " The model may have trained on these fixes, which would flatter it." : "")
   );
 }

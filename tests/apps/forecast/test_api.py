@@ -22,7 +22,7 @@ def metres_north(row, of):
 
 def send_model(member, content, analysis="look-ahead"):
     file = SimpleUploadedFile("model.safetensors", content)
-    return member.post("runs/", {"analysis": analysis, "model_file": file}, format="multipart")
+    return member.post("runs/", {"analysis": analysis, "file": file}, format="multipart")
 
 
 @pytest.fixture
