@@ -1,26 +1,42 @@
 """The REST schema of each analysis, from its declaration."""
 
+from functools import cache
 from typing import Any
 
 from lachesis.analyses import registry
-from lachesis.analyses.declaration import Analysis
+from lachesis.analyses.declaration import Analysis, Params
 
 
 def params_schema(analysis: Analysis[Any]) -> dict[str, Any]:
     """JSON Schema for the parameters of an analysis and of any step that may come before it."""
     properties: dict[str, Any] = {}
-    for table in analysis.takes:
-        providers = registry.providers(table)
-        if len(providers) > 1:
-            names = [provider.name for provider in providers]
-            properties[table] = {"enum": names, "description": f"The analysis that gives {table}."}
-        for provider in providers:
-            properties |= params_schema(provider)["properties"]
-    own = analysis.params.model_json_schema()
-    for name, field in own.get("properties", {}).items():
-        reference = field.pop("$ref", "").rpartition("/")[2]
-        properties[name] = own.get("$defs", {}).get(reference, {}) | field
+    seen: set[str] = set()
+
+    def add(step: Analysis[Any]) -> None:
+        if step.name in seen:
+            return
+        seen.add(step.name)
+        for table in step.takes:
+            providers = registry.providers(table)
+            if len(providers) > 1:
+                names = [provider.name for provider in providers]
+                about = f"The analysis that gives {table}."
+                properties[table] = {"enum": names, "description": about}
+            for provider in providers:
+                add(provider)
+        properties.update(_own_properties(step.params))
+
+    add(analysis)
     return {"type": "object", "properties": properties}
+
+
+@cache
+def _own_properties(params: type[Params]) -> dict[str, Any]:
+    schema, properties = params.model_json_schema(), {}
+    for name, field in schema.get("properties", {}).items():
+        reference = field.pop("$ref", "").rpartition("/")[2]
+        properties[name] = schema.get("$defs", {}).get(reference, {}) | field
+    return properties
 
 
 def describe_analyses(result: dict[str, Any], **_: Any) -> dict[str, Any]:
