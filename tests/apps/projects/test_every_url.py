@@ -35,7 +35,8 @@ def filled(route, project, ids):
 
 def test_each_role_gets_what_it_may_and_no_more(project, ids, owner, editor, viewer, outsider):
     anonymous, wrong = APIClient(), []
-    query = f"?run={ids['runs']}&subject={ids['subjects']}"
+    queries = ["", "?column=start", f"?run={ids['runs']}&subject={ids['subjects']}"]
+    query = ""
 
     def expect(who, client, method, url, allowed):
         status = getattr(client, method)(url + query).status_code
@@ -48,9 +49,12 @@ def test_each_role_gets_what_it_may_and_no_more(project, ids, owner, editor, vie
             expect("anonymous", anonymous, method, url, {302, 401, 405})
         if ":project>" not in route:
             continue
+        for query in queries:  # Views refuse what they do not know, so this finds one that suits.
+            if (read := owner.get(url + query).status_code) not in (400, 404):
+                break
         # A 400 is for a query that the view needs, and comes only after the permission check.
-        read = owner.get(url + query).status_code
-        expect("owner", owner, "get", url, {200, 204, 400, 405})
+        lacking = {404} if "/models/" in route else set()  # The run has trained none.
+        expect("owner", owner, "get", url, {200, 204, 400, 405, *lacking})
         expect("viewer", viewer, "get", url, {read})
         for method in METHODS:
             expect("outsider", outsider, method, url, {404, 405})
