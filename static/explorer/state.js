@@ -1,9 +1,9 @@
 // What the page shows. The panels never call each other: each sets this, and watches it.
 
 import { report } from "../kit/notices.js";
-import { constants, state } from "../kit/state.js";
+import { busy, constants, state } from "../kit/state.js";
 
-export { constants, state };
+export { busy, constants, state };
 
 const number = (text) => (Number.isFinite(+text) ? +text : null);
 const time = (text) => (Number.isInteger(+text) && Math.abs(text) < 1e14 ? +text : null);
@@ -41,7 +41,6 @@ for (const [key, [initial, read]] of Object.entries(VIEW))
 
 const watchers = [];
 const changed = new Set();
-let working = 0;
 let saving;
 
 export function set(patch) {
@@ -62,13 +61,6 @@ export function watch(keys, react) {
     busy((async () => react(signal))().catch((error) => signal.aborted || report(error, run)));
   }
   watchers.push({ keys, run });
-}
-
-/** The body has `data-busy` while any promise given here is pending. */
-export function busy(promise) {
-  const count = (step) => document.body.toggleAttribute("data-busy", (working += step) > 0);
-  count(1);
-  return promise.finally(() => count(-1));
 }
 
 export function link() {

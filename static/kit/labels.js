@@ -3,6 +3,7 @@
 import { button } from "./dom.js";
 import { dismiss, flash, notice, report } from "./notices.js";
 import { post } from "./project.js";
+import { busy } from "./state.js";
 
 const UNDO_MS = 20_000;
 let fading;
@@ -29,7 +30,7 @@ export function offerUndo(text, change, onUndo) {
     onUndo();
     flash("Label undone");
   }
-  const actions = [button("", "Undo", () => undo().catch(report))];
+  const actions = [button("", "Undo", () => busy(undo()).catch(report))];
   notice("label", { text, actions, closable: true });
   clearTimeout(fading);
   fading = setTimeout(() => dismiss("label"), UNDO_MS);
