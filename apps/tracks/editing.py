@@ -49,7 +49,7 @@ def merge_subjects(subject: Subject, into: Subject) -> None:
     if subject.simulated != into.simulated:
         raise InputError("A simulated subject cannot be merged with a real one.")
     with editing(subject.project):
-        losing_fixes.send(Subject, project=subject.project, subjects=[subject.pk])
+        losing_fixes.send(Subject, project=subject.project, subjects=[subject.pk], into=into.pk)
         subject.alerts.update(subject=into)
         for rows in (subject.series, subject.deployments, subject.marks, subject.checks):
             rows.update(subject=into)
