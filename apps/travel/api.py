@@ -119,18 +119,12 @@ class Labels(Findings):
     @extend_schema(parameters=[LabelQuery], responses=ListedLabelSerializer(many=True))
     def list(self, request: Request, *_: Any, **__: Any) -> Response:
         query, problems = self.valid(LabelQuery), problems_of_labels(self.project)
-        lookups = {
-            "kind": "kind",
-            "subject": "subject__in",
-            "since": "end__gte",
-            "until": "time__lte",
-        }
-        labels = self.get_queryset().filter(
-            **{lookup: query[name] for name, lookup in lookups.items() if name in query}
-        )
+        labels = self.narrowed(query)
+        if "kind" in query:
+            labels = labels.filter(kind=query["kind"])
         if query["unmatched"]:
             labels = labels.filter(pk__in=problems)
-        page = self.paginate_queryset(labels.order_by("-version_id", "row")) or []
+        page = self.paginate_queryset(labels) or []
         for label in page:
             label.problem = problems.get(label.pk)
         return self.get_paginated_response(ListedLabelSerializer(page, many=True).data)

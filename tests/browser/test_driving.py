@@ -48,6 +48,18 @@ def test_answer_follow_mark_and_set_a_limit(page, server):
     violations = Axe().run(page).response["violations"]
     assert [each["id"] for each in violations if each["impact"] in ("serious", "critical")] == []
 
+    rows = b"subject,start,end,event\nAda,2024-06-15 13:00:20,2024-06-15 13:00:23,Right turn\n"
+    page.get_by_label("They say").select_option("event")
+    page.get_by_label("Table of labels").set_input_files(
+        {"name": "marks.csv", "mimeType": "text/csv", "buffer": rows}
+    )
+    page.get_by_role("button", name="Import labels").click()
+    expect(page.locator("#labels")).to_contain_text("Which zone are they in?")
+    page.locator("#labels").get_by_label("Time zone").fill("UTC")
+    page.get_by_role("button", name="Import labels").click()
+    expect(page.locator("#scorecard")).to_contain_text("Left turn")
+    expect(page.locator("#marks")).to_contain_text("right turn 1")
+
     page.get_by_label("Wherever no road gives one").fill("20")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("#map .legend")).to_contain_text("Speeding")

@@ -13,8 +13,8 @@ from polars.testing import assert_frame_equal
 from sklearn.metrics import precision_score, recall_score
 
 import lachesis
-from benchmarks import drivers as benchmark
-from benchmarks import drivers_data
+from benchmarks.accuracy import drivers as benchmark
+from benchmarks.accuracy import drivers_data
 from lachesis.analyses import registry
 from lachesis.analyses.plan import Plan
 from lachesis.simulate.drives import Phone, Style, simulate_drive
