@@ -10,6 +10,10 @@ from benchmarks.everything.workloads import SIZES, WORKLOADS
 from benchmarks.harness import markdown
 
 INTERFACES = {"notebook": "Notebook", "command": "Command", "rest": "REST", "browser": "Browser"}
+INTRODUCTION = (
+    "All inputs are simulated. Each cell is one taking, in seconds: small / large. A notebook has "
+    "loaded its code already; a server's worker may still have to, for a small input."
+)
 INCLUDED = {
     "analysis": "With every prerequisite, and no stored part reused. Parameters are the defaults, "
     "except that `look-ahead` trains for one pass and not ten. Nothing is labelled, so the two "
@@ -24,7 +28,7 @@ INCLUDED = {
     "the file is whole. Command: the whole process, from Parquet. `safetensors` is the fleet's "
     "look-ahead model, which the command line writes as part of the analysis.",
     "page": "From navigation to the frame after the page's last request or change, with results "
-    "already computed. No device has sent live fixes, so Live and Alerts list none.",
+    "already computed and scripts cached. No live fixes have been sent.",
 }
 GAPS_LISTED = 8
 # Below this, a ratio is of start-up costs and noise.
@@ -36,8 +40,10 @@ class Report:
         self.tasks, self.cells, self.inputs, self.clock = tasks, cells, inputs, clock
 
     def sections(self) -> Iterator[str]:
-        yield "All inputs are simulated. Each cell is one taking, in seconds: small / large."
-        yield markdown(["Workload", "Each subject has", "Small", "Usual", "Large"], self._sizes())
+        yield INTRODUCTION
+        yield markdown(
+            ["Workload", "Each subject has", "Small: subjects", "Usual", "Large"], self._sizes()
+        )
         for group in GROUPS:
             shown = ["browser"] if group == "page" else list(INTERFACES)
             rows = [
@@ -53,10 +59,10 @@ class Report:
     def _sizes(self) -> Iterator[list[str]]:
         for each in WORKLOADS:
             small, large = (
-                f"{each.subjects(size)} subjects, {each.rows(size, self.inputs):,} rows"
+                f"{each.subjects(size)}, with {each.rows(size, self.inputs):,} rows"
                 for size in SIZES
             )
-            yield [each.name, each.each_has, small, f"{each.usual} subjects", large]
+            yield [each.name, each.each_has, small, str(each.usual), large]
 
     def _both(self, task: Task, interface: str) -> str:
         cells = (self.cells.get((task.group, task.name, size, interface)) for size in SIZES)

@@ -14,6 +14,7 @@ class Rest:
     def __init__(self, inputs: Path, client: Client) -> None:
         self.inputs, self.client = inputs, client
         self.projects: dict[tuple[str, str], Project] = {}
+        self.settled: set[str] = set()  # runs after which the map has been brought up to date
 
     def analysis(self, task: Task, cell: Cell) -> None:
         project = self.project(task, cell)
@@ -54,7 +55,8 @@ class Rest:
         runs = project.get("runs/?state=done")["results"]
         if not (run := next((each for each in runs if task.analysis in each["targets"]), None)):
             run = project.run(task.analysis, **task.params)
-        if not any(each["automatic"] for each in runs):
+        if run["id"] not in self.settled:
+            self.settled.add(run["id"])
             project.finished(project.post("runs/refresh/"))
             wait_until_idle()
         return run
