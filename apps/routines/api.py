@@ -3,6 +3,7 @@
 from typing import Any
 
 import polars as pl
+from django.db import transaction
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -23,6 +24,7 @@ from apps.runs.models import Run
 from apps.runs.queries import Exporting, SubjectField, SubjectsField
 from apps.runs.results import subject_names, with_names
 from apps.runs.tables import table_of
+from apps.simulation.sources import note_sources
 from apps.tracks.api.uploads import UploadSerializer
 from lachesis.analyses.declaration import Kind
 from lachesis.errors import InputError
@@ -182,19 +184,20 @@ class Subjects(RoutineView):
     def post(self, request: Request, **_: Any) -> Response:
         """Save synthesized weeks as simulated subjects. The answer is an upload, to poll."""
         routine, body = self.asked(NewSynthesisSerializer)
-        job = Synthesis.objects.create(
-            project=self.project,
-            author=self.user,
-            title=f"{body['name']}.parquet",
-            size=0,
-            simulated=True,
-            fitted_by=self.run,
-            subject=routine.subject,
-            sources=sources_of(self.run, routine),
-            name=body["name"],
-            count=body["count"],
-            **_drawn(body),
-        )
+        with transaction.atomic():
+            job = Synthesis.objects.create(
+                project=self.project,
+                author=self.user,
+                title=f"{body['name']}.parquet",
+                size=0,
+                simulated=True,
+                fitted_by=self.run,
+                subject=routine.subject,
+                name=body["name"],
+                count=body["count"],
+                **_drawn(body),
+            )
+            note_sources(job, sources_of(self.run, routine))
         wake(self.project.pk)
         data = self.get_serializer(job).data
         return Response(data, status.HTTP_202_ACCEPTED, headers={"Location": data["url"]})

@@ -19,12 +19,11 @@ def run_with_routines(project: Project, asked: Run | None) -> Run:
     return run
 
 
-def sources_of(run: Run, routine: FittedRoutine) -> dict[str, int]:
-    """The subjects that a routine was fitted to, and their revisions then."""
-    everyone = table_of(run, "time_by_month")["subject"].unique()
-    return {
-        each: run.subjects[each] for each in ([routine.subject] if routine.subject else everyone)
-    }
+def sources_of(run: Run, routine: FittedRoutine) -> list[str]:
+    """The subjects that a routine was fitted to."""
+    if routine.subject:
+        return [routine.subject]
+    return table_of(run, "time_by_month")["subject"].unique().to_list()
 
 
 def routine_in(run: Run, subject: UUID | None) -> FittedRoutine:

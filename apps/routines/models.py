@@ -11,8 +11,6 @@ class Synthesis(Upload):
 
     fitted_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="syntheses")
     subject = models.UUIDField(null=True)  # whose routine, unless it is the group's
-    # The revision of each subject whose stops it draws on, by id.
-    sources = models.JSONField(default=dict)
     name = models.CharField(max_length=100)
     count = models.PositiveSmallIntegerField()
     weeks = models.PositiveSmallIntegerField()

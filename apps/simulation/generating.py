@@ -12,6 +12,7 @@ from pydantic import Field
 from apps.pois.tables import poi_table
 from apps.projects.models import Project, User
 from apps.simulation.models import Simulation
+from apps.simulation.sources import note_sources
 from apps.tracks.importing import import_upload
 from apps.tracks.models import Series, Subject, Upload
 from apps.tracks.store import FixStore
@@ -37,9 +38,9 @@ class NewSimulation(Settings):
 
 @transaction.atomic
 def start_simulation(project: Project, author: User, asked: NewSimulation) -> Simulation:
-    _model_subject(project, asked)
+    subject = _model_subject(project, asked)
     _chosen_pois(project, asked)
-    return Simulation.objects.create(
+    job = Simulation.objects.create(
         project=project,
         author=author,
         title=f"{asked.name}.parquet",
@@ -47,6 +48,8 @@ def start_simulation(project: Project, author: User, asked: NewSimulation) -> Si
         simulated=True,
         asked=asked.model_dump(mode="json"),
     )
+    note_sources(job, [subject.pk] if subject else [])
+    return job
 
 
 def generate_upload(job: Simulation, progress: Progress) -> None:

@@ -1,0 +1,56 @@
+"""Tracks that are made from a subject's show where it lived, so they go when its fixes do."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q
+
+from apps.projects.models import Project
+from apps.simulation.models import Source
+from apps.tracks.models import Deployment, Series, Upload
+
+
+def note_sources(upload: Upload, subjects: Collection[UUID | str]) -> None:
+    carried = (
+        Deployment.objects.in_force()
+        .filter(subject__in=subjects)
+        .values_list("subject", "device", "start", "end", "subject__first", "subject__last")
+    )
+    named = Series.objects.filter(subject__in=subjects).values_list(
+        "subject", "device", "subject__first", "subject__last"
+    )
+    spans = [(*ids, start or first, end or last) for *ids, start, end, first, last in carried]
+    Source.objects.bulk_create(
+        Source(upload=upload, subject=subject, device=device, start=start, end=end)
+        for subject, device, start, end in (*spans, *named)
+    )
+
+
+def withdraw_likenesses(
+    project: Project,
+    subjects: Collection[UUID],
+    since: datetime | None = None,
+    into: UUID | None = None,
+    **_: Any,
+) -> None:
+    """Receives `losing_fixes`."""
+    from apps.tracks.editing import withdraw  # which loads polars
+
+    sources = Source.objects.filter(upload__project=project)
+    if into:  # No fix is lost.
+        sources.filter(subject__in=subjects).update(subject=into)
+        return
+    if since:
+        sources = sources.filter(upload__created__gte=since)
+    took_over = (
+        Deployment.objects.in_force()
+        .filter(subject__in=subjects, device=OuterRef("device"))
+        .filter(Q(start=None) | Q(start__lt=OuterRef("end")))
+        .filter(Q(end=None) | Q(end__gt=OuterRef("start")))
+    )
+    lost = sources.filter(Q(subject__in=subjects) | Exists(took_over))
+    # One at a time, since each takes along those that were made from it.
+    while source := lost.first():
+        withdraw(source.upload)
