@@ -4,11 +4,12 @@ import polars as pl
 from django.db import connection
 from django.utils import timezone
 
-from apps.alerts.models import Alert
+from apps.alerts.models import Alert, Delivery
 from apps.live.recent import recent_fixes
 from apps.tracks.store import FixStore, table
 from lachesis.alerts.episodes import disproved
 from lachesis.alerts.tables import ALERTS, Cause
+from lachesis.forecast.timeline import usable
 
 _WITH_LATE_FIXES = """
     SELECT DISTINCT alert.id
@@ -28,8 +29,10 @@ def clear_silences(store: FixStore, feeds: pl.DataFrame) -> None:
         if not (ids := [pk for (pk,) in cursor]):
             return
     alerts = table(Alert.objects.filter(pk__in=ids), pl.Schema({"id": pl.String(), **ALERTS}))
-    start, end = alerts.select(pl.min("start"), pl.max("end")).row(0)
-    fixes = recent_fixes(store, alerts["subject"].unique().to_list(), start, end)
-    Alert.objects.filter(pk__in=disproved(alerts, fixes)["id"], state=Alert.State.OPEN).update(
-        state=Alert.State.CLEARED, handled=timezone.now()
-    )
+    wait = pl.col("time") - pl.col("start")
+    start, end = alerts.select(pl.min("start"), (pl.col("end") + wait).max()).row(0)
+    # A fix that the judge passes over would clear a silence that it then raises again.
+    fixes = usable(recent_fixes(store, alerts["subject"].unique().to_list(), start, end))
+    cleared = Alert.objects.filter(pk__in=disproved(alerts, fixes)["id"], state=Alert.State.OPEN)
+    Delivery.objects.filter(alert__in=cleared, due__isnull=False).delete()
+    cleared.update(state=Alert.State.CLEARED, handled=timezone.now())

@@ -27,14 +27,18 @@ def episodes(signs: pl.DataFrame, earlier: pl.DataFrame | None = None) -> pl.Dat
 
 
 def disproved(silences: pl.DataFrame, tracks: pl.DataFrame) -> pl.DataFrame:
-    """Those alerts in whose span the tracks now have no gap as long as the one that raised them."""
-    fixes = tracks.select(pl.col("subject").cast(pl.String), fix="time")
-    inside = (
-        silences.join(fixes, "subject")
-        .filter(pl.col("fix").is_between("start", "end", "none"))
-        .group_by("subject", "time")
-        .agg(times=pl.concat([pl.first("start"), pl.col("fix").sort(), pl.first("end")]))
+    """Those alerts in whose span no gap now begins that is as long as the one that raised them.
+
+    The tracks must reach that much past their ends, where they can.
+    """
+    fixes = tracks.select(pl.col("subject").cast(pl.String), fix="time").sort("fix")
+    steps = fixes.with_columns(gap=-pl.col("fix").diff(-1).over("subject"))
+    wait, fix = pl.col("time") - pl.col("start"), pl.col("fix")
+    filled = (
+        silences.join(steps, "subject")
+        .filter(fix.is_between("start", "end", "none"))
+        .group_by("subject", "time", "start")
+        .agg(first=fix.min(), is_steady=(pl.col("gap") < wait).fill_null(False).all())
+        .filter("is_steady", pl.col("first") < pl.col("time"))
     )
-    longest = pl.col("times").list.diff().list.max()
-    found = silences.join(inside, ["subject", "time"])
-    return found.filter(longest < pl.col("time") - pl.col("start")).drop("times")
+    return silences.join(filled, ["subject", "time"], "semi")

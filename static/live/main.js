@@ -16,6 +16,7 @@ const FRESH_MS = 10 * 60e3;
 // Messages commit out of order, so each look reaches back a little. Now and then it takes in all.
 const OVERLAP_MS = 5000;
 const LOOKS_PER_RELOAD = 15;
+const ALL = 100_000;
 const [MOST_LISTED, MOST_LABELLED, TAIL_FIXES] = [200, 40, 12];
 
 const map = pageMap(byId("map"), { label: "Map of live subjects" });
@@ -34,8 +35,8 @@ async function look() {
   const whole = looks++ % LOOKS_PER_RELOAD === 0 || !heardUntil;
   const since = whole ? null : new Date(heardUntil - OVERLAP_MS).toISOString();
   const [found, open] = await Promise.all([
-    get("feeds/", { heard_since: since, limit: 100_000 }),
-    get("alerts/", { state: "open", live: true, limit: MOST_LISTED }),
+    get("feeds/", { heard_since: since, limit: ALL }),
+    get("alerts/", { state: "open", live: true, latest: true, limit: whole ? ALL : MOST_LISTED }),
   ]);
   const earlier = feeds;
   feeds = new Map(whole ? [] : earlier);
@@ -45,7 +46,8 @@ async function look() {
     feeds.set(feed.id, feed);
     heardUntil = Math.max(heardUntil, Date.parse(feed.heard));
   }
-  alerts = new Map(open.results.toReversed().map((alert) => [alert.subject, alert]));
+  const older = open.count > open.results.length ? alerts : [];
+  alerts = new Map([...older, ...open.results.map((alert) => [alert.subject, alert])]);
   const [was, now] = [earlier.get(chosen), feeds.get(chosen)];
   if (was?.time !== now?.time || was?.subject !== now?.subject) loadTrail();
   const fresh = [...feeds.values()].filter(isFresh).length;

@@ -55,6 +55,7 @@ class AlertSerializer(serializers.ModelSerializer[Alert]):
 class AlertQuery(Narrowing):
     state = serializers.ChoiceField(Alert.State.choices, required=False)
     live = serializers.BooleanField(required=False, allow_null=True)
+    latest = serializers.BooleanField(default=False, help_text="Only each subject's latest.")
 
 
 class DecisionSerializer(serializers.Serializer[Any]):
@@ -79,12 +80,15 @@ class Alerts(ProjectView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         query = self.valid(AlertQuery) if self.action == "list" else {}
         given = {name: each for name, each in query.items() if each not in (None, [])}
+        latest = given.pop("latest", False)
         if box := given.pop("bbox", None):
             west, south, east, north = box
             sides = Q(lon__gte=west), Q(lon__lte=east)
             between = sides[0] & sides[1] if west <= east else sides[0] | sides[1]
             queryset = queryset.filter(between, lat__range=(south, north))
-        return queryset.filter(**{LOOKUPS.get(name, name): each for name, each in given.items()})
+        found = queryset.filter(**{LOOKUPS.get(name, name): each for name, each in given.items()})
+        newest = found.order_by("subject_id", "-time").distinct("subject_id").values("pk")
+        return found.filter(pk__in=newest) if latest else found
 
     def perform_update(self, serializer: serializers.BaseSerializer[Any]) -> None:
         if (state := serializer.validated_data.get("state")) and (alert := serializer.instance):

@@ -4,6 +4,7 @@ import polars as pl
 from django.utils import timezone
 
 from apps.alerts.inbox import take_signs
+from apps.alerts.models import Channel
 from apps.alerts.rounds import Watcher
 from apps.alerts.tasks import learn_places
 from apps.jobs.runner import work_on
@@ -75,6 +76,30 @@ def test_a_gap_is_cleared_only_once_late_fixes_have_filled_it(project, arrive):
     assert [each["state"] for each in arrive(track[10:50])] == ["open"]
     file_if_free(project)
     assert [each["state"] for each in arrive(track[50:70])] == ["cleared"]
+
+
+def test_one_held_back_fix_neither_clears_a_long_silence_nor_raises_it_twice(arrive):
+    track = journey(("drive", 200))
+    arrive(track[:10])
+    (silent,) = arrive(minutes_later=31)
+    (same,) = arrive(pl.concat([track[10], track[190:]]))
+    assert (same["id"], same["state"]) == (silent["id"], "open")
+
+
+def test_a_cleared_silence_is_sent_no_more(owner, arrive):
+    Channel.objects.create(project=owner.project, kind="email", target="ranger@example.org")
+    track = journey(("drive", 100))
+    arrive(track[:10])
+    assert len(arrive(minutes_later=31)[0]["deliveries"]) == 1
+    assert arrive(track[10:])[0]["deliveries"] == []
+
+
+def test_the_latest_alert_of_each_subject(owner, arrive):
+    track = journey(("stand", 40), ("drive", 40), ("stand", 40))
+    newest, _, _ = arrive(pl.concat([track, journey(("stand", 40), subject="b", lon=12)]))
+    latest = owner.rows("alerts/?latest=true&state=open")
+    assert [each["subject_name"] for each in latest] == ["a", "b"]
+    assert latest[0] == newest
 
 
 def test_a_server_that_was_down_gives_devices_time_to_be_heard(owner, arrive):
