@@ -30,6 +30,7 @@ TAR = rb"(?s).{257}ustar(\0|  \0)"
 class Member(NamedTuple):
     name: str
     size: int
+    growth: int  # the bytes that unpacking it adds
     opener: Callable[[], AbstractContextManager[Any]]
 
 
@@ -72,8 +73,8 @@ def _members(
     with ExitStack() as stack:
         with explained(archive.name):
             path = stack.enter_context(replace(archive, size=0).on_disk())
-            for inner, size, opener in listing(path, stack):
-                meter.spend(archive.name, files=1, size=size)
+            for inner, size, growth, opener in listing(path, stack):
+                meter.spend(archive.name, files=1, size=growth)
                 inner = inner.replace("\\", "/").lstrip("/").removeprefix("./")
                 if not (inner.endswith("/") or any(map(is_clutter, inner.split("/")))):
                     where = f"{archive.name}/{inner}", archive.location / inner
@@ -84,7 +85,8 @@ def _members(
 def _zip_members(path: Path, stack: ExitStack) -> Iterator[Member]:
     archive = stack.enter_context(zipfile.ZipFile(path))
     for entry in archive.infolist():
-        yield Member(entry.filename, entry.file_size, partial(_open_in_zip, archive, entry))
+        opener = partial(_open_in_zip, archive, entry)
+        yield Member(entry.filename, entry.file_size, entry.file_size, opener)
 
 
 def _open_in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Any:
@@ -105,7 +107,8 @@ def _tar_members(path: Path, stack: ExitStack) -> Iterator[Member]:
     with tarfile.open(path, "r:", errors="replace") as archive:
         for entry in archive:
             name = entry.name if entry.isfile() else f"{entry.name}/"
-            yield Member(name, entry.size, partial(_open_in_tar, path, entry))
+            growth = entry.size if entry.issparse() else 0  # Others are stored as they are.
+            yield Member(name, entry.size, growth, partial(_open_in_tar, path, entry))
         # A whole archive ends in empty blocks. Without them tarfile stops, and says nothing.
         archive.fileobj.seek(archive.offset)
         if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):

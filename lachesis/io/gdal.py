@@ -3,6 +3,8 @@
 GDAL sees only copies in an empty folder, whose first bytes rule out its other drivers.
 """
 
+import shutil
+import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +13,7 @@ from typing import Any
 import polars as pl
 
 from lachesis.errors import InputError
+from lachesis.io import files
 from lachesis.io.files import File
 from lachesis.io.geometry import crs_named
 
@@ -32,7 +35,8 @@ def copied(file: File, copy: Path) -> Path:
         if part := file.sibling(file.location.with_suffix(suffix)):
             part.copy_to(copy.with_suffix(suffix))
         elif beside := _beside(file, suffix):
-            copy.with_suffix(suffix).write_bytes(beside.read_bytes())
+            with files.explained(str(beside)):
+                shutil.copyfile(beside, copy.with_suffix(suffix))
         elif suffix in (".dbf", ".shx"):
             raise InputError(
                 f"{file.name} is only part of a Shapefile. Give the zip archive or folder that "
@@ -41,6 +45,8 @@ def copied(file: File, copy: Path) -> Path:
     path = file.copy_to(copy.with_suffix(".shp"))
     if path.stat().st_size < 2 * int.from_bytes(file.head[24:28]):  # its length, in 16-bit words
         raise InputError(f"{file.name} is cut short.")
+    if not _has_every_record(copy.with_suffix(".dbf")):  # GDAL would just stop early.
+        raise InputError(f"The .dbf file of {file.name} is cut short.")
     return path
 
 
@@ -68,6 +74,13 @@ def explained(file: File, path: Path) -> Iterator[None]:
     ) as error:
         cause = str(error).replace(str(path), file.location.name).partition("\n")[0][:200]
         raise InputError(f"{file.name} is cut short or damaged ({cause}).") from None
+
+
+def _has_every_record(dbf: Path) -> bool:
+    with dbf.open("rb") as stream:
+        start = stream.read(12).ljust(12, b"\xff")
+    records, header_bytes, record_bytes = struct.unpack("<4xIHH", start)
+    return bool(dbf.stat().st_size >= header_bytes + records * record_bytes)
 
 
 def _beside(file: File, suffix: str) -> Path | None:

@@ -17,18 +17,27 @@ def with_points(rows: pl.DataFrame, name: str) -> pl.DataFrame:
     if column.dtype == pl.Struct:
         axes = dict(zip((X, Y, Z), column.struct.unnest(), strict=False))
         return rows.drop(name).with_columns(**axes)
+    if column.dtype == pl.Binary and _are_flat_points(column):
+        x, y = (column.bin.slice(at, 8).bin.reinterpret(dtype=pl.Float64) for at in (5, 13))
+        return rows.drop(name).with_columns(**{X: x.fill_nan(None), Y: y.fill_nan(None)})
     import shapely
 
     stored = column.to_numpy() if column.dtype == pl.Binary else [None] * len(rows)
     shapes = shapely.from_wkb(stored, on_invalid="ignore")
     alone = shapely.get_num_geometries(shapes) == 1
     shapes[alone] = shapely.get_geometry(shapes[alone], 0)
+    shapes[shapely.is_empty(shapes)] = None  # GEOS refuses to say where these are.
     getters = {X: shapely.get_x, Y: shapely.get_y}
     if shapely.has_z(shapes).any():
         getters[Z] = shapely.get_z
     return rows.drop(name).with_columns(
         pl.Series(axis, get(shapes), nan_to_null=True) for axis, get in getters.items()
     )
+
+
+def _are_flat_points(wkb: pl.Series) -> bool:
+    """Little-endian, as nearly all are. They need no GEOS object each, which is far slower."""
+    return ((wkb.bin.size() == 21) & wkb.bin.starts_with(b"\1\1\0\0\0")).all()
 
 
 def crs_named(file: str, stated: Any) -> str:

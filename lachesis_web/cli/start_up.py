@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-_BLAS = "scipy.linalg.cython_blas"
-
 
 def tune_process() -> None:
     """Only for a process that is ours, and before numpy is imported."""
@@ -27,25 +25,18 @@ def tune_process() -> None:
 @contextmanager
 def starting_numba() -> Iterator[None]:
     """Have numba set itself up, as it does for its first kernel, while the body reads files."""
+
+    def start() -> None:
+        from lachesis.geodesy import distance_m
+
+        distance_m(0.0, 0.0, 0.0, 0.0)
+
     # Setting up is all Python, and reading needs the interpreter back after each call to polars.
     usual = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(_start_numba).add_done_callback(lambda _: sys.setswitchinterval(usual))
+        thread.submit(start).add_done_callback(lambda _: sys.setswitchinterval(usual))
         yield
-
-
-def _start_numba() -> None:
-    # To learn whether `np.correlate` can use BLAS, numba imports scipy.linalg, which takes as long
-    # as importing numba. An entry of None makes that import fail, and numba does without.
-    sys.modules.setdefault(_BLAS, None)  # type: ignore[arg-type]
-    try:
-        from lachesis.geodesy import distance_m
-
-        distance_m(0.0, 0.0, 0.0, 0.0)
-    finally:
-        if sys.modules[_BLAS] is None:
-            del sys.modules[_BLAS]
 
 
 def load_django() -> None:

@@ -160,3 +160,9 @@ def test_clean_csv_imports_no_heavy_library(write):
         [sys.executable, "-c", script, write(CLEAN)], text=True
     ).split()
     assert not {"pandas", "pyarrow", "pyproj", "pyogrio", "lxml", "tzfpy", "shapely"} & set(loaded)
+
+
+def test_a_compressed_tar_archive_counts_once_against_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 150_000)
+    members = {"a.csv": CLEAN, "photo.jpg": "\0" * 100_000}
+    assert rows(tarred(tmp_path / "all.tgz", members, "w:gz")) == EXPECTED

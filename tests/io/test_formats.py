@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from lachesis.errors import InputError
 from lachesis.io import Reading, Source, markup
 from lachesis.io.formats import gpx
+from lachesis.io.geometry import with_points
 from lachesis.io.rows import table
 from tests.io.samples import CLEAN, EXPECTED, asked, read, rows, utc, zipped
 
@@ -316,3 +317,49 @@ def test_a_shapefile_given_by_its_path_brings_its_other_parts(tmp_path):
     assert rows(path) == EXPECTED[:1]
     with pytest.raises(InputError, match="only part of a Shapefile"):
         read(Source(path, "Ada.shp"))
+
+
+@pytest.mark.parametrize(
+    ("status", "ending", "kept"),
+    [("A", ",A,V", 1), ("A", ",", 1), ("D", ",R,S", 1), ("A", ",N,V", 0), ("V", ",A,V", 0)],
+)
+def test_rmc_is_judged_by_its_status_and_mode_alone(write, status, ending, kept):
+    sentence = "GNRMC,{},{},5231.2000,N,01324.3000,E,0.1,,150624,,{}"
+    content = nmea(sentence.format("103000", "A", ""), sentence.format("103100", status, ending))
+    assert [row[1:] for row in rows(write(content))] == [
+        (time, 13.405, 52.52) for time, *_ in TWO[: 1 + kept]
+    ]
+
+
+def test_gns_gives_its_dilution_of_precision(write):
+    content = nmea("GPZDA,103000,15,06,2024,,", "GNGNS,103000,5231.2,N,01324.3,E,AN,09,0.5,3,4,,")
+    assert read(write(content))[0]["dop"].to_list() == [0.5]
+
+
+def test_a_gpx_point_that_had_no_fix_is_skipped(write):
+    point = f'<trkpt lat="1" lon="2"><time>{A}</time><fix>{{}}</fix></trkpt>'
+    points = "".join(map(point.format, ("none", "3d")))
+    fixes, report = read(write(f"<gpx><trk><trkseg>{points}</trkseg></trk></gpx>"))
+    assert fixes["fix_type"].to_list() == ["3d"] and report.skipped == {"failed_fix": 1}
+
+
+def test_owntracks_messages_with_no_topic_still_have_a_subject(write):
+    message = {"_type": "location", "tst": 1718447400, "lon": 1.5, "lat": 2.5, "tid": "jp"}
+    content = json.dumps([message, message | {"topic": "owntracks/jane/phone"}])
+    assert [row[0] for row in rows(write(content))] == ["jp", "jane"]
+
+
+def test_a_shapefile_whose_attributes_are_cut_short_is_refused(tmp_path):
+    points, times = shapely.to_wkb(shapely.points(LINE)), [np.array([A, B], object)]
+    path, dbf = tmp_path / "Ada.shp", tmp_path / "Ada.dbf"
+    pyogrio.raw.write(path, points, times, ["time"], geometry_type="Point", crs="EPSG:4326")
+    dbf.write_bytes(dbf.read_bytes()[:-10])
+    with pytest.raises(InputError, match=r"\.dbf file of .*Ada\.shp is cut short"):
+        read(path)
+
+
+@pytest.mark.parametrize("byte_order", [0, 1])
+def test_points_in_wkb_of_either_byte_order(byte_order):
+    stored = shapely.to_wkb([shapely.Point(1.5, -2), shapely.Point(), None], byte_order=byte_order)
+    points = with_points(pl.DataFrame({"wkb": stored.tolist()}), "wkb")
+    assert points.rows() == [(1.5, -2), (None, None), (None, None)]

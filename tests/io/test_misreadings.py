@@ -1,5 +1,6 @@
 """Tables that could be read in a wrong way are read rightly, asked about or refused."""
 
+import pyproj
 import pytest
 
 from lachesis.errors import InputError
@@ -261,3 +262,26 @@ def test_nmea_keeps_a_speed_of_zero_and_skips_a_gns_with_no_fix(write):
     fixes, report = read(write(content, "track.nmea"))
     assert fixes.select("speed_mps", "heading_deg").rows() == [(0, 0)]
     assert report.skipped == {"no_position": 1}
+
+
+def test_a_grid_given_for_other_files_does_not_move_degrees_to_its_origin(write):
+    assert asked(write(walk("time,x,y", 2, 86_400)), crs="EPSG:32612") == {"crs": None}
+
+
+def test_subjects_that_are_not_told_apart_still_move_like_degrees(write):
+    lines = (
+        f"{1718447400 + 60 * minute + taxi},{121 + taxi / 10 + minute / 1000},31.2\n"
+        for taxi in range(5)
+        for minute in range(10)
+    )
+    assert rows(write("time,x,y\n" + "".join(lines)))[0][2:] == (121, 31.2)
+
+
+def test_reading_leaves_the_users_own_proj_setting_alone(write):
+    pyproj.network.set_network_enabled(True)
+    try:
+        # UTM on WGS 84 needs no grid, whatever the setting.
+        found = rows(write("time,x,y\n1718447400,500000,1000000\n"), crs="EPSG:32633")
+        assert found[0][2] == 15 and pyproj.network.is_network_enabled()
+    finally:
+        pyproj.network.set_network_enabled(False)

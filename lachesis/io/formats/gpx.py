@@ -12,7 +12,7 @@ from lachesis.io import markup
 from lachesis.io.files import File
 from lachesis.io.formats import reads
 from lachesis.io.rows.positions import WGS84
-from lachesis.io.rows.table import CHUNK_RECORDS, LINE, PLAIN, Table, check_width
+from lachesis.io.rows.table import CHUNK_RECORDS, LINE, PLAIN, SKIP, Table, check_width
 
 # Each kind of point, and the element that holds it.
 HOLDERS = {"trkpt": "{*}trkseg", "wpt": "{*}gpx", "rtept": "{*}rte"}
@@ -25,6 +25,8 @@ RENAMED = {
     "fix": "fix_type",
     "name": "label",
 }
+# "none" says that there was no fix. A fix of unknown type has no such element.
+UNFIXED = pl.when(pl.col("fix_type") == "none").then(pl.lit("failed_fix")).alias(SKIP)
 
 Lists = dict[str, list[Any]]
 
@@ -60,7 +62,8 @@ def _chunks(file: File, kind: str) -> Iterator[pl.DataFrame]:
                 holder.getparent().remove(holder)
         del root[:-1]
         if complete or len(columns[LINE]) >= CHUNK_RECORDS:
-            yield pl.DataFrame(columns, {**dict.fromkeys(columns, pl.String), LINE: pl.Int64})
+            rows = pl.DataFrame(columns, {**dict.fromkeys(columns, pl.String), LINE: pl.Int64})
+            yield rows.with_columns(UNFIXED) if "fix_type" in rows else rows
             columns = {name: [] for name in columns}
 
 

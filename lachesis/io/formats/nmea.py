@@ -18,6 +18,7 @@ MEASURES = {
     "spd_over_grnd": "speed_knots",
     "true_course": "heading_deg",
     "horizontal_dil": "dop",
+    "hdop": "dop",
     "num_sats": "satellites",
 }
 DAY = timedelta(days=1)
@@ -69,10 +70,17 @@ def _fields(sentence: Any) -> Record:
             fields["day"] = day
     if sentence.sentence_type == "ZDA":
         return fields
-    # GNS has a letter for each satellite system, which is N where that gave no fix.
-    unfixed = sentence.sentence_type == "GNS" and set(sentence.mode_indicator) == {"N"}
-    if unfixed or not getattr(sentence, "is_valid", True) or not (sentence.lat and sentence.lon):
+    if not (_is_fixed(sentence) and sentence.lat and sentence.lon):
         return fields | {SKIP: "failed_fix"}
     if sentence.lat_dir not in ("N", "S") or sentence.lon_dir not in ("E", "W"):
         raise ValueError("no hemisphere")
     return fields | {"lon": sentence.longitude, "lat": sentence.latitude}
+
+
+def _is_fixed(sentence: Any) -> bool:
+    if sentence.sentence_type == "GNS":  # A letter for each satellite system: N if it gave no fix.
+        return set(sentence.mode_indicator) != {"N"}
+    if sentence.sentence_type == "RMC":
+        # pynmea2 also rejects a navigational status of V, which u-blox writes after every fix.
+        return sentence.status in ("A", "D") and sentence.mode_indicator != "N"
+    return bool(sentence.is_valid)

@@ -53,4 +53,6 @@ def _record(number: int, message: Any) -> Record:
     record |= {RENAMED.get(key, key): value for key, value in message.items() if key[:1] != "_"}
     if len(topic := str(message.get("topic")).split("/")) == 3:  # owntracks/user/device
         return record | {"subject": topic[1], "device": "/".join(topic[1:])}
-    return record | {"device": message.get("device") or message.get("tid")}
+    # Only some messages have a topic, and rows left blank beside those would count as undeployed.
+    device = message.get("device") or message.get("tid")
+    return record | {"subject": message.get("username") or device, "device": device}

@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,7 +25,12 @@ CHUNK_ROWS = 250_000
 # A cell with only a time of day falls on the day before Excel's calendar starts.
 NO_DATE = r"^1899-12-3[01] "
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # as xls is, and any Office document with a password
-_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_ODS_ROWS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}number-rows-repeated"
+_ODS_COLUMNS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}number-columns-repeated"
+_ODS_SPACES = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}c"
+# Kinds of record, which [MS-XLS] calls FilePass, EOF and MulRk, and all that fill cells.
+_XLS_PASSWORD, _XLS_END, _XLS_RUN = 0x2F, 0x0A, 0xBD
+_XLS_CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, _XLS_RUN}
 
 
 def is_workbook(file: File) -> bool:
@@ -97,20 +103,28 @@ def _rows(cells: pl.DataFrame, header: Header) -> pl.DataFrame:
 
 
 def _check_compound(file: File, content: bytes) -> str:
-    """Its directory names its streams in UTF-16. An xls sheet has at most 65,536 by 256 cells."""
+    import olefile
 
-    def has(stream: str) -> bool:
-        return f"{stream}\0".encode("utf-16-le") in content
-
-    if has("EncryptedPackage"):
+    try:
+        with olefile.OleFileIO(io.BytesIO(content)) as streams:
+            if not streams.listdir():
+                raise InputError(f"{file.name} is cut short or damaged.")
+            if streams.exists("EncryptedPackage"):
+                raise InputError(f"{file.name} has a password. Save it again without one.")
+            if not (name := next(filter(streams.exists, ("Workbook", "Book")), None)):
+                raise NotATrack(f"{file.name} is a document, not a workbook.")
+            cells = _xls_cells(streams.openstream(name).read())
+    except InputError:
+        raise
+    except (OSError, ValueError, struct.error) as error:
+        raise InputError(f"{file.name} is damaged ({error}).") from None
+    if cells is None:
         raise InputError(f"{file.name} has a password. Save it again without one.")
-    if not (has("Workbook") or has("Book")):
-        raise NotATrack(f"{file.name} is a document, not a workbook.")
+    _check_size(file, cells=cells)
     return "Excel"
 
 
 def _check_zipped(file: File, content: bytes) -> str:
-    """A sheet takes memory for every cell up to its farthest one, filled or not."""
     with explained(file.name), zipfile.ZipFile(io.BytesIO(content)) as archive:
         _check_size(file, sum(entry.file_size for entry in archive.infolist()))
         names = archive.namelist()
@@ -120,12 +134,13 @@ def _check_zipped(file: File, content: bytes) -> str:
             return "Excel"
         if {"mimetype", "content.xml"} <= set(names) and b"spreadsheet" in archive.read("mimetype"):
             opener = partial(archive.open, "content.xml")
-            _check_size(file, cells=_ods_cells(replace(file, size=0, opener=opener)))
+            _check_size(file, *_ods_size(replace(file, size=0, opener=opener)))
             return "OpenDocument"
     raise NotATrack(f"{file.name} is a document, not a workbook.")
 
 
 def _check_size(file: File, size: int = 0, cells: int = 0) -> None:
+    """A sheet takes memory for every cell up to its farthest one, filled or not."""
     if size > limits.MAX_WORKBOOK_BYTES or cells > limits.MAX_SHEET_CELLS:
         raise InputError(
             f"{file.name} is past the limit for workbooks: {limits.MAX_SHEET_CELLS:,} cells, "
@@ -133,25 +148,47 @@ def _check_size(file: File, size: int = 0, cells: int = 0) -> None:
         )
 
 
-def _ods_cells(content: File) -> int:
-    """One element may stand for many rows or cells, as the empty ones after the last do."""
+def _xls_cells(records: bytes) -> int | None:
+    """None if they are encrypted. Each record starts with its kind and its length."""
+    total = width = height = at = 0
+    while at + 4 <= len(records):
+        kind, length = struct.unpack_from("<HH", records, at)
+        if kind == _XLS_PASSWORD:
+            return None
+        if kind == _XLS_END:
+            total, width, height = total + width * height, 0, 0
+        elif kind in _XLS_CELLS:
+            row, column = struct.unpack_from("<HH", records, at + 4)
+            column += length // 6 - 2 if kind == _XLS_RUN else 0
+            width, height = max(width, column + 1), max(height, row + 1)
+        at += 4 + length
+    return total + width * height
 
-    def repeats(element: Any, what: str) -> int:
-        count = element.get(f"{_ODS}number-{what}-repeated", "")
-        return int(count[:12]) if count.isdecimal() else 1
 
-    total = rows = width = height = 0
+def _ods_size(content: File) -> tuple[int, int]:
+    """Characters and cells. One element may stand for many rows, cells or spaces."""
+
+    def repeats(element: Any, attribute: str) -> int:
+        return int(re.sub(r"^\D*0*|\D", "", element.get(attribute, "1"))[:12] or 1)
+
+    def length(cell: Any) -> int:
+        spaces = sum(repeats(each, _ODS_SPACES) for each in cell.iter("{*}s"))
+        said = (text for name, text in cell.items() if name.endswith(("value", "formula")))
+        return spaces + sum(map(len, (*cell.itertext(), *said)))
+
+    size = cells = rows = width = height = 0
     for element in markup.elements(content, "table-row", "table"):
         if markup.local_name(element) == "table":
-            total, rows, width, height = total + width * height, 0, 0, 0
+            cells, rows, width, height = cells + width * height, 0, 0, 0
         else:
-            rows, across = rows + repeats(element, "rows"), 0
+            down, across = repeats(element, _ODS_ROWS), 0
+            rows += down
             for cell in element:
-                across += repeats(cell, "columns")
-                if len(cell) or any("value" in name for name in cell.attrib):
-                    width, height = max(width, across), rows
+                across += (copies := repeats(cell, _ODS_COLUMNS))
+                if (each := length(cell)) or any("value" in name for name in cell.attrib):
+                    size, width, height = size + each * copies * down, max(width, across), rows
         markup.discard(element)
-    return total
+    return size, cells
 
 
 def _xlsx_cells(archive: zipfile.ZipFile, name: str) -> int:

@@ -6,7 +6,7 @@ import shapely
 from shapely.affinity import translate
 
 from lachesis.errors import InputError
-from lachesis.io.rows.positions import WGS84
+from lachesis.io.rows.positions import WGS84, without_downloads
 
 WORLD = shapely.box(-180, -90, 180, 90)
 # An edge that spans more longitude than this goes the short way, across the date line.
@@ -52,14 +52,14 @@ def are_degrees(shapes: np.ndarray) -> bool:
 def in_degrees(shapes: np.ndarray, crs: str) -> np.ndarray:
     if crs == WGS84:
         return shapes
-    pyproj.network.set_network_enabled(False)
     if pyproj.CRS(crs).is_projected:
         lengths = shapely.length(shapes)
         long = (lengths > LONGEST_EDGE_M) & (lengths < LONGEST_OUTLINE_M) & shapely.is_valid(shapes)
         shapes = shapes.copy()
         shapes[long] = shapely.segmentize(shapes[long], LONGEST_EDGE_M)
-    transformer = pyproj.Transformer.from_crs(crs, WGS84, always_xy=True)
-    return shapely.transform(shapes, transformer.transform, interleaved=False)
+    with without_downloads():
+        transformer = pyproj.Transformer.from_crs(crs, WGS84, always_xy=True)
+        return shapely.transform(shapes, transformer.transform, interleaved=False)
 
 
 def _repaired(shape: shapely.Geometry | None) -> tuple[shapely.Geometry, str | None]:

@@ -89,8 +89,8 @@ def whether_degrees(x: pl.Series, y: pl.Series) -> Question:
     return Question(
         key="crs",
         text=f"Positions such as {_example(x)}, {_example(y)} move too far for degrees, and may be "
-        "metres on a local grid, which no map can place. Which coordinate system (CRS) are they "
-        f"in? Degrees are {positions.WGS84}.",
+        "metres on a local grid, which has to be moved to a map's coordinates first. If they are "
+        f"degrees, give {positions.WGS84} as their coordinate system (CRS).",
         choices=[Choice(value=positions.WGS84, label=f"Degrees ({positions.WGS84})")],
     )
 

@@ -1,7 +1,6 @@
 """From a table's rows to fixes, asking about whatever the table leaves open."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import polars as pl
 
@@ -145,17 +144,18 @@ class Interpreter:
         subject: pl.Series,
         parsed: pl.DataFrame,
     ) -> None:
+        given = self.answers.crs
         if not positions.are_degrees(x, y):
-            likely = positions.likely_crs(utm_zones, " ".join([self.table.name, *self._header]))
-            ask = partial(asking.which_crs, x, y, likely)
+            self._crs = given
+            if not given:
+                likely = positions.likely_crs(utm_zones, " ".join([self.table.name, *self._header]))
+                self._questions.append(asking.which_crs(x, y, likely))
         elif self._says_degrees(x.name) or motion.could_be_degrees(subject, parsed, x, y):
             self._crs = positions.WGS84
-            return
+        elif given and positions.is_geographic(given):  # A grid's code is meant for other files.
+            self._crs = given
         else:
-            ask = partial(asking.whether_degrees, x, y)
-        self._crs = self.answers.crs
-        if not self._crs:
-            self._questions.append(ask())
+            self._questions.append(asking.whether_degrees(x, y))
 
     def _says_degrees(self, name: str) -> bool:
         if name == X:  # GeoJSON's geometries are degrees unless they cannot be.

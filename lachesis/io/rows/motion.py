@@ -19,15 +19,21 @@ def could_be_degrees(subject: pl.Series, parsed: pl.DataFrame, x: pl.Series, y: 
     """Whether an x and a y that are small enough for degrees also move like them."""
     time = parsed["utc"].to_physical().fill_null(parsed["local"].to_physical())
     rows = pl.DataFrame({"subject": subject, "time": time, "lon": x, "lat": y}).head(SAMPLE_ROWS)
-    track = rows.filter(LOCATED).drop_nulls("time").sort("subject", "time")
+    rows = rows.filter(LOCATED).drop_nulls("time")
+    # Sorting interleaves subjects whose column is not yet known.
+    return _is_calm(rows) or _is_calm(rows.sort("subject", "time")) is not False
+
+
+def _is_calm(track: pl.DataFrame) -> bool | None:
+    """None if it has no steps."""
     steps = track.select(
         metres=_step_m(),
-        seconds=pl.col("time").diff() / 1e6,
+        seconds=pl.col("time").diff().abs() / 1e6,
         own=pl.col("subject").eq_missing(pl.col("subject").shift()),
     ).filter("own", pl.col("metres") > 0, pl.col("seconds") > 0)
     calm = steps.select("metres", speed=pl.col("metres") / pl.col("seconds")).quantile(0.1)
     step_m, speed = calm.row(0)
-    return steps.is_empty() or (step_m < LONG_STEP_M and speed < FAST_MPS)
+    return None if steps.is_empty() else step_m < LONG_STEP_M and speed < FAST_MPS
 
 
 def speed_role(fixes: pl.DataFrame, speeds: pl.Series) -> str | None:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -108,6 +109,25 @@ def crs_name(code: str) -> str | None:
         return None
 
 
+def is_geographic(code: str) -> bool:
+    import pyproj
+
+    return bool(pyproj.CRS(code).is_geographic)
+
+
+@contextmanager
+def without_downloads() -> Iterator[None]:
+    """Keep PROJ from fetching grids, and leave it as a notebook's user had it."""
+    from pyproj import network
+
+    allowed = network.is_network_enabled()
+    network.set_network_enabled(False)
+    try:
+        yield
+    finally:
+        network.set_network_enabled(allowed)
+
+
 def are_degrees(x: pl.Series, y: pl.Series) -> bool:
     """Whether the file shows that its coordinates are longitudes and latitudes."""
     name = cells.spelling(x.name)
@@ -142,7 +162,8 @@ def to_degrees(
     lon, lat = x.clone(), y.clone()
     for number in numbers.unique():
         rows = (numbers.eq_missing(number) & ((x != 0) | (y != 0))).arg_true()
-        moved = _transformer(crs, number).transform(x[rows].to_numpy(), y[rows].to_numpy())
+        with without_downloads():
+            moved = _transformer(crs, number).transform(x[rows].to_numpy(), y[rows].to_numpy())
         lon.scatter(rows, pl.Series(moved[0]))
         lat.scatter(rows, pl.Series(moved[1]))
     return lon, lat
@@ -219,7 +240,6 @@ def _transformer(crs: str, zone: int | None) -> Any:
     import pyproj
     from pyproj.crs.coordinate_operation import UTMConversion
 
-    pyproj.network.set_network_enabled(False)
     source = pyproj.CRS(crs)
     if zone and 1 <= zone <= 60 and source.utm_zone:
         conversion = UTMConversion(str(zone), source.utm_zone[-1])
