@@ -2,8 +2,7 @@
 
 from functools import lru_cache
 
-from django.db.models import QuerySet
-
+from apps.jobs.models import JobQuerySet
 from apps.projects.models import Project
 from apps.runs.models import Run
 from apps.runs.results import read_output
@@ -11,7 +10,7 @@ from lachesis.forecast.model import Forecaster
 from lachesis.forecast.tables import ANALYSIS
 
 
-def runs_of(project: Project) -> QuerySet[Run]:
+def runs_of(project: Project) -> JobQuerySet:
     """Its look-ahead runs, latest first."""
     runs = Run.objects.filter(project=project, expired=False)
     return runs.filter(steps__contains=[{"analysis": ANALYSIS}]).defer("losses")

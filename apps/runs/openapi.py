@@ -1,10 +1,9 @@
 """The REST schema of each analysis, from its declaration."""
 
-from functools import cache
 from typing import Any
 
 from lachesis.analyses import registry
-from lachesis.analyses.declaration import Analysis, Params
+from lachesis.analyses.declaration import Analysis
 
 
 def params_schema(analysis: Analysis[Any]) -> dict[str, Any]:
@@ -24,19 +23,13 @@ def params_schema(analysis: Analysis[Any]) -> dict[str, Any]:
                 properties[table] = {"enum": names, "description": about}
             for provider in providers:
                 add(provider)
-        properties.update(_own_properties(step.params))
+        own = step.params.model_json_schema()
+        for name, field in own.get("properties", {}).items():
+            reference = field.pop("$ref", "").rpartition("/")[2]
+            properties[name] = own.get("$defs", {}).get(reference, {}) | field
 
     add(analysis)
     return {"type": "object", "properties": properties}
-
-
-@cache
-def _own_properties(params: type[Params]) -> dict[str, Any]:
-    schema, properties = params.model_json_schema(), {}
-    for name, field in schema.get("properties", {}).items():
-        reference = field.pop("$ref", "").rpartition("/")[2]
-        properties[name] = schema.get("$defs", {}).get(reference, {}) | field
-    return properties
 
 
 def describe_analyses(result: dict[str, Any], **_: Any) -> dict[str, Any]:

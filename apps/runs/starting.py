@@ -48,7 +48,7 @@ def start_run(
     plan, sent = plan_for(project, targets, params), None
     if isinstance(model, bytes):
         plan.reuser_of(pl.DataFrame({"file": [model]}, MODEL_FILE))
-        model, sent = None, ContentFile(model, "model")
+        sent = ContentFile(model, "model")
     run = Run.objects.create(
         project=project,
         author=author,
@@ -57,7 +57,7 @@ def start_run(
         params=dict(params),
         steps=plan.to_json(),
         automatic=automatic,
-        model=model,
+        model=model if isinstance(model, Run) else None,
         sent_model=sent,
         revision=project.revision,
     )

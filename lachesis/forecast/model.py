@@ -87,7 +87,7 @@ class Forecaster:
                 model.card["training_fixes"],
                 model.card["training_subjects"],
             ]
-            is_sound = scales.is_sound and np.isfinite(trial.centre + trial.first).all()
+            is_sound = scales.is_sound and bool(np.isfinite(trial.centre + trial.first).all())
             is_sound &= [type(each) for each in counts] == [int] * 4
         except (KeyError, IndexError, TypeError, ValueError):
             is_sound = False

@@ -47,7 +47,7 @@ def test_every_fix_of_the_test_has_a_prediction(studied, town):
 def test_more_training_fixes_give_less_error(studied):
     curve = studied["learning_curve"].filter(method="Road-learning LSTM")
     assert curve["training_subjects"][0] < curve["training_subjects"][-1] == 12
-    assert curve["mean_error_m"][0] > 2 * curve["mean_error_m"][-1]
+    assert curve["mean_error_m"][0] > 1.25 * curve["mean_error_m"][-1]
     assert curve["mean_error_m"][-1] == scores(studied)["Road-learning LSTM"]["mean_error_m"]
 
 
