@@ -48,7 +48,9 @@ async function layersIn(frame, zones, isNamed, signal) {
       if (layer.kind === "destinations") delete data.marks[telling];
     return { ...layer, left, data: zones ? zones.hide({ ...layer, data }) : data };
   };
-  return Promise.all(requests(frameQuery(frame)).map(fetched));
+  const layers = await Promise.all(requests(frameQuery(frame)).map(fetched));
+  // Empty ones would stand in the legend.
+  return layers.filter(({ data }) => data.marks?.x.length !== 0);
 }
 
 const degrees = (value, [below, above]) =>
