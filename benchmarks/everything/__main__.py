@@ -56,24 +56,31 @@ def opened(names: Collection[str], inputs: Path, stack: ExitStack) -> dict[str, 
     return interfaces
 
 
+def attempt(interface: object, task: Task, cell: Cell) -> None:
+    try:
+        getattr(interface, task.group)(task, cell)
+    except NotOffered:
+        pass
+    except Exception as error:  # One cell's failure must not cost the others.
+        word = "timed out" if isinstance(error, TIME_OUTS) else "failed"
+        cell.failure = f"{word}: {' '.join(repr(error).split())[:400]}"
+
+
 def take(due: Sequence[tuple[Task, Cell]], inputs: Path, file: Path) -> None:
-    start = time.monotonic()
+    start, too_slow = time.monotonic(), set()
     with ExitStack() as stack:
         interfaces = opened({cell.interface for _, cell in due}, inputs, stack)
         for number, (task, cell) in enumerate(due, 1):
-            try:
-                getattr(interfaces[cell.interface], task.group)(task, cell)
-            except NotOffered:
-                pass
-            except Exception as error:  # One cell's failure must not cost the others.
-                word = "timed out" if isinstance(error, TIME_OUTS) else "failed"
-                cell.failure = f"{word}: {' '.join(repr(error).split())[:400]}"
+            if (task.analysis, cell.size) in too_slow:
+                cell.failure = f"not tried: {task.analysis} timed out even in a notebook"
+            else:
+                attempt(interfaces[cell.interface], task, cell)
+            is_bare = task.group == "analysis" and cell.interface == "notebook"
+            if is_bare and (cell.failure or "").startswith("timed out"):
+                too_slow.add((task.analysis, cell.size))
             cell.save(file)
-            outcome = (
-                cell.failure or f"{cell.seconds or 0:.2f} s, {cell.cpu_seconds or 0:.2f} CPU s"
-            )
             progress = f"{number}/{len(due)} at {time.monotonic() - start:.0f} s"
-            print(progress, *cell.key, outcome, file=sys.stderr)
+            print(progress, cell, file=sys.stderr)
 
 
 def main() -> None:

@@ -30,6 +30,10 @@ class Cell:
     def key(self) -> tuple[str, str, str, str]:
         return self.group, self.name, self.size, self.interface
 
+    def __str__(self) -> str:
+        taken = self.seconds and f"{self.seconds:.2f} s, {self.cpu_seconds:.2f} CPU s"
+        return f"{' '.join(self.key)}: {self.failure or taken or 'not offered'}"
+
     @contextmanager
     def timing(self) -> Iterator[None]:
         cpu_before, start = cpu_seconds(), time.perf_counter()

@@ -91,7 +91,7 @@ class Report:
         yield _worst("Slowest", times, above=NOTICED_S, unit=" s")
         yield _worst("Times the notebook's, or times a second", beside_notebook, above=3, unit="×")
         yield _worst("Growth, over that of the input", beside_input, above=1, unit="×")
-        if failed := [f"- {' '.join(cell.key)}: {cell.failure}" for cell in cells if cell.failure]:
+        if failed := [f"- {cell}" for cell in cells if cell.failure]:
             yield "\n".join(["Failures:", *failed])
 
     def _rows(self, task: Task, size: str) -> int:

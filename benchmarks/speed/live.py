@@ -105,7 +105,8 @@ def day_of_posts(project: Project, interval_s: int) -> Rows:
         before = time.perf_counter()
         phone.post("/live/owntracks", json.dumps(fix | readings))
         posting_s.append(time.perf_counter() - before)
-        if at * interval_s % 7_200 == 0:  # An export files what waits, as the clock would have.
+        if at * interval_s % 7_200 < interval_s or at == count:
+            # An export files what waits, as the clock would have.
             project.get("fixes/?format=csv&until=2000-01-01T00:00Z")
     where = {
         "host": str(project.client.server.home.database),
