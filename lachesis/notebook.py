@@ -19,7 +19,7 @@ from lachesis.errors import InputError
 from lachesis.io import Answers, Question
 from lachesis.io.export import FORMATS, with_stop_ids, write
 from lachesis.io.questions import hinting
-from lachesis.io.report import LOST, REASONS
+from lachesis.io.report import LOOKALIKES, LOST, REASONS
 from lachesis.io.sensors import channels, given
 from lachesis.learning.files import MODEL_FILE
 from lachesis.loading import Loaded, Paths
@@ -140,6 +140,8 @@ def _warning_of_losses(loaded: Loaded, reasons: Iterable[str] = LOST) -> Loaded:
     if not report.skipped.keys().isdisjoint(reasons):
         left_out = counted(report.rows - report.kept, "row")
         warnings.warn(f"Left out {left_out}. {' '.join(report.notes)}", stacklevel=2)
+    elif alike := [note for note in report.notes if note.endswith(LOOKALIKES)]:
+        warnings.warn(" ".join(alike), stacklevel=2)
     return loaded
 
 

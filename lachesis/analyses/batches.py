@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from lachesis.analyses.declaration import RECORDED, Tables
+from lachesis.analyses.inputs import rows_about
 from lachesis.tables.tracks import bounds
 
 # Fewer rows than this are not worth a thread; more make progress coarse and temporaries large.
@@ -56,12 +57,12 @@ class Batches:
                 del tables[name]
 
     def _rows(self, table: pl.DataFrame, number: int) -> pl.DataFrame:
-        if "subject" not in table.columns or table.is_empty() or not self._groups:
+        if "subject" not in table.columns or not self._groups:
             return table
-        is_last = number == len(self._groups)
-        group = pl.concat(self._groups) if is_last else self._groups[number]
-        among = pl.col("subject").is_in(group.cast(table.schema["subject"]).implode())
-        return table.filter(~among if is_last else among)
+        if number < len(self._groups):
+            return rows_about(self._groups[number], table)
+        named = table["subject"].unique().cast(pl.String)
+        return rows_about(named.filter(~named.is_in(pl.concat(self._groups).implode())), table)
 
 
 def _whole_tracks(tracks: pl.DataFrame) -> list[pl.DataFrame]:

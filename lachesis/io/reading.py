@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -11,9 +11,10 @@ from lachesis.errors import InputError
 from lachesis.io import formats
 from lachesis.io.files import File, Meter, Sources, gather
 from lachesis.io.questions import Answers, NeedsInput
-from lachesis.io.report import FileReport, Report
+from lachesis.io.report import LOOKALIKES, FileReport, Report
 from lachesis.io.rows import asking, deployments
 from lachesis.io.rows.interpreter import Interpreter
+from lachesis.io.rows.names import lookalikes
 from lachesis.io.rows.table import TAKEOUT, NotATrack, Table, columns_of
 from lachesis.io.rows.tally import Tally
 from lachesis.io.sensors import channels, recognising
@@ -71,18 +72,22 @@ class Reading:
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         waiting: list[pl.DataFrame] = []
+        subjects: set[str] = set()
         rows = size = 0.0
         for fixes, samples in self.pieces():
             if samples is not None and len(samples) and self._take_samples:
                 self._take_samples(samples)
             if not len(fixes):
                 continue
+            subjects.update(fixes["subject"].unique().drop_nulls())
             waiting.append(self._typed_alike(fixes))
             rows, size = rows + len(fixes), size + fixes.estimated_size()
             if rows >= BATCH_ROWS or size >= BATCH_BYTES:
                 yield self._batch(waiting)
                 rows = size = 0
         self.conclude()
+        for one, other in islice(lookalikes(subjects), NAMED_FILES):
+            self.report.note(f"{one!r} and {other!r} {LOOKALIKES}")
         if waiting:
             yield self._batch(waiting)
         self._progress(1, f"Read {counted(self.report.rows, 'row')}")

@@ -6,6 +6,7 @@ from datetime import datetime
 from pydantic import BaseModel
 
 MAX_LISTED = 100
+LOOKALIKES = "look alike, but are read as two subjects."
 
 # In the order in which they are checked. Each completes "The row ...".
 REASONS = {

@@ -3,6 +3,7 @@
 import pyproj
 import pytest
 
+import lachesis
 from lachesis.errors import InputError
 from lachesis.io import NeedsInput
 from tests.io.samples import CLEAN, asked, read, rows, utc
@@ -285,3 +286,10 @@ def test_reading_leaves_the_users_own_proj_setting_alone(write):
         assert found[0][2] == 15 and pyproj.network.is_network_enabled()
     finally:
         pyproj.network.set_network_enabled(False)
+
+
+@pytest.mark.parametrize("typed", ["ada", "Ada.", "Ａda"])
+def test_a_name_typed_in_two_ways_is_pointed_out(write, typed):
+    path = write(f"animal,time,lon,lat\nAda,1718447400,1.5,2.5\n{typed},1718447460,1.5,2.5\n")
+    with pytest.warns(UserWarning, match=f"'Ada' and '{typed}' look alike"):
+        assert lachesis.read(path)["subject"].n_unique() == 2

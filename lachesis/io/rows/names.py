@@ -1,6 +1,7 @@
 """Whose each row is: its subject and its device."""
 
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
@@ -30,3 +31,12 @@ class Names:
             file = pl.repeat(self.table.device, len(chunk), dtype=pl.Categorical)
             device = pl.select(pl.coalesce(*named.values(), file)).to_series()
         return subject if subject is not None and self._has_subjects else device, device
+
+
+def lookalikes(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs that may be one name typed in two ways, such as Ada and ada."""
+    first: dict[str, str] = {}
+    for name in sorted(names):
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if first.setdefault(plain, name) != name:
+            yield first[plain], name
