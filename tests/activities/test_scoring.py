@@ -147,3 +147,12 @@ def test_a_category_is_looked_up_in_its_row_then_the_starters_then_is_itself():
     own = pl.DataFrame({"category": ["River"], "activity": ["Fishing"]})
     names = pl.Series(["river", "Fast_Food", "Dam, earthen", "Termite Mound"])
     assert list(activities_of(names, own)) == ["fishing", "eating", "drinking", "termite mound"]
+
+
+def test_corines_classes_are_known_in_their_other_spellings():
+    mixed = (
+        "Land principally occupied by agriculture{} with significant areas of natural vegetation"
+    )
+    names = [*map(mixed.format, ("", ",")), "Natural grassland", "Transitional woodland/shrub"]
+    found = activities_of(pl.Series(names), NO_CATEGORIES)
+    assert list(found) == ["feeding", "feeding", "feeding", "resting"]

@@ -172,6 +172,12 @@ def test_a_group_of_chosen_members_knows_nothing_of_the_others():
     assert "for 1 of the subjects" in chosen["routines"]["note"].item()
 
 
+def test_members_may_be_numbers_and_a_choice_of_nobody_is_explained():
+    assert RoutineParams(members=[7, "8"]).members == ["7", "8"]
+    found = routines(visits_of(office_life(1), "anna"), members=["Anna"])
+    assert found["routines"]["note"].item().startswith("No stops were found for 1 of")
+
+
 def test_too_little_says_how_much_is_needed():
     found = routines(visits_of([(HOME, 0, 10)]))
     assert found["weeks"].is_empty()

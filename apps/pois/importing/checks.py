@@ -12,7 +12,7 @@ from apps.tracks.models import Subject
 from apps.tracks.roster import Roster
 from lachesis.activities.starters import plain
 from lachesis.errors import InputError
-from lachesis.io.layers.checks import read_checks
+from lachesis.io.layers.checks import as_checks, sheets_of
 from lachesis.progress import Progress
 
 
@@ -20,7 +20,8 @@ def import_checks(job: CheckImport, progress: Progress) -> None:
     """A row that differs from a check of the same interval corrects it, unless the file is old."""
     progress(0.05, "Reading the file")
     with opened(job) as source:
-        table = read_checks(source, **job.answers or {})
+        sheets = sheets_of(source)
+    table = pl.concat(as_checks(*sheet, **job.answers or {}) for sheet in sheets)
     twin = CheckImport.objects.filter(
         project=job.project, sha256=job.sha256, change__undone=False
     ).first()
@@ -41,7 +42,12 @@ def import_checks(job: CheckImport, progress: Progress) -> None:
         replaced = add_checks(change, fresh)
         change.summary = f"Imported {Check.counted(change.count)} from {job.title}"
     untracked = sorted(name for name, subject in subjects.items() if not subject.fixes)
-    report = {"kept": table.height, "replaced": len(replaced), "untracked": untracked[:NOTES_KEPT]}
+    report = {
+        "kept": table.height,
+        "blank": sum(cells.height for _, cells in sheets) - table.height,
+        "replaced": len(replaced),
+        "untracked": untracked[:NOTES_KEPT],
+    }
     finish(job, change, table.height, report)
 
 

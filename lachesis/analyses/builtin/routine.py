@@ -80,9 +80,10 @@ class RoutineParams(Params):
     @field_validator("members", mode="before")
     @classmethod
     def _listed(cls, members: object) -> object:
-        """As a command line gives them, too."""
-        listed = isinstance(members, str | int) and str(members).split(",")
-        return [each.strip() for each in listed] if listed else members
+        """As a command line gives them, too, and animals' numbers as they are."""
+        if isinstance(members, str | int):
+            members = str(members).split(",")
+        return [str(each).strip() for each in members] if isinstance(members, list) else members
 
     @field_validator("slot_s")
     @classmethod
@@ -111,11 +112,14 @@ def compute(params: RoutineParams, tables: Tables) -> Tables:
         params.synthesis == "markovian",
         params.seed,
     )
-    found = study.of_all(visits, destinations, group=params.as_group)
+    # A group has a row of `routines` even with no stops, and so can say what went wrong.
+    is_nobody = bool(params.members) and visits.is_empty()
+    found = study.of_all(visits, destinations, group=params.as_group or is_nobody)
     if absent := set(params.members or ()).difference(visits["subject"]):
         # No error, or deleting a member would stop every later update of the map.
         note = f"No stops were found for {len(absent):,} of the subjects that were chosen."
-        notes = pl.concat_str(pl.lit(note), "note", separator=" ", ignore_nulls=True)
+        more = pl.lit("On a server, choose them by id.") if is_nobody else pl.col("note")
+        notes = pl.concat_str(pl.lit(note), more, separator=" ", ignore_nulls=True)
         found["routines"] = found["routines"].with_columns(note=notes)
     found["routes"] = routes_of(trips)
     return found | resolved(params, position_error_m=error_m, clock=clock)

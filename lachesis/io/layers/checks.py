@@ -52,14 +52,19 @@ def read_checks(
 
     Raises `NeedsInput` if times have no zone, or dates no certain order, and none is given.
     """
+    return pl.concat(as_checks(*sheet, timezone, date_order, of) for sheet in sheets_of(source, of))
+
+
+def sheets_of(source: Sources, of: Findings = ACTIVITIES) -> list[tuple[str, pl.DataFrame]]:
+    """Each table of findings as text, with its file's name."""
     found = [
-        as_checks(file.name, rows, timezone, date_order, of)
+        (file.name, rows)
         for file, tables in sheets.files_in(source)
         for _, rows in sheets.sheets(file, tables, of.is_header)
     ]
     if not found:
         raise InputError(of.needs)
-    return pl.concat(found)
+    return found
 
 
 def read_categories(source: Sources) -> pl.DataFrame:
@@ -79,8 +84,8 @@ def read_categories(source: Sources) -> pl.DataFrame:
 def as_checks(
     name: str,
     rows: pl.DataFrame,
-    timezone: str | None,
-    date_order: str | None,
+    timezone: str | None = None,
+    date_order: str | None = None,
     of: Findings = ACTIVITIES,
 ) -> pl.DataFrame:
     """From cells as text, with each row's `LINE`."""

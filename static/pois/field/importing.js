@@ -42,13 +42,14 @@ function ask({ questions, header, rows }) {
   };
 }
 
-function describe({ new: added, duplicates, replaced, untracked }) {
+function describe({ new: added, duplicates, blank, replaced, untracked }) {
   return [
     h(
       added ? "p.notice.success" : "p.notice",
       null,
       h("strong", null, `${count(added, "check")} added`),
       duplicates > 0 && `, ${number(duplicates)} already here`,
+      blank > 0 && `, ${count(blank, "row")} with no finding passed over`,
     ),
     replaced > 0 &&
       h(

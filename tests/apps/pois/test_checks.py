@@ -103,7 +103,8 @@ def test_the_field_sheet_comes_back_as_checks(owner, subject):
     header, home, work = owner.get("sites/export/?format=csv").getvalue().splitlines()
     assert header.endswith(b",found")
     sheet = b"\n".join([header, home, work + b"Bed site"])
-    assert send(owner, "check-imports", "sheet.csv", sheet)["report"]["new"] == 1
+    report = send(owner, "check-imports", "sheet.csv", sheet)["report"]
+    assert (report["new"], report["blank"], report["duplicates"]) == (1, 1, 0)
     assert at_work(owner)[-1] == "bed site"
     assert [site["checked"] for site in owner.rows("sites/")] == [False, True]
 
