@@ -1,11 +1,9 @@
 """Remakes the manual's screenshots from the demo: `.venv/bin/python -m docs.screenshots`."""
 
 from collections.abc import Callable
-from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 from tests.browser import demo_tour
@@ -16,6 +14,8 @@ IMAGES = Path(__file__).with_name("images")
 # Maps go on easing and charts on resizing for a moment after their data has come.
 SETTLING_MS = 1_500
 
+Pose = Callable[[Page], None]
+
 
 def pick_a_stop(page: Page) -> None:
     page.get_by_role("tab", name="Table").click()
@@ -24,33 +24,36 @@ def pick_a_stop(page: Page) -> None:
     page.get_by_role("button", name="Fit").click()
 
 
-def scroll_to_the_drive(page: Page) -> None:
-    page.locator("#drive").evaluate("drive => drive.scrollIntoView()")
+def open_for_a_paper(page: Page) -> None:
+    page.get_by_role("button", name="For a paper").click()
+    demo_tour.appears(page.locator("#figure-preview canvas"))
+    demo_tour.appears(page.locator("#print-preview table"))
 
 
-def as_it_is(page: Page) -> None:
-    pass
+def scroll_to(selector: str) -> Pose:
+    return lambda page: page.locator(selector).evaluate("part => part.scrollIntoView()")
 
 
-# By step of the tour: how to pose it.
-POSES: dict[str, Callable[[Page], None]] = {
-    "stops": as_it_is,
-    "driving": scroll_to_the_drive,
-    "weeks": as_it_is,
-    "activities": pick_a_stop,
-    "review": as_it_is,
-    "look-ahead": as_it_is,
-    "alerts": as_it_is,
+# By step of the tour: the picture's name, and how to pose it.
+PICTURES: dict[str, tuple[str, Pose | None]] = {
+    "stops": ("paper", open_for_a_paper),
+    "driving": ("driving", scroll_to("#drive")),
+    "weeks": ("weeks", None),
+    "activities": ("activities", pick_a_stop),
+    "review": ("review", None),
+    "look-ahead": ("look-ahead", scroll_to("#results")),
+    "alerts": ("alerts", None),
 }
 
 
-def save(page: Page, step: str) -> None:
+def save(page: Page, name: str, pose: Pose | None) -> None:
     tour = page.get_by_role("complementary", name="Tour of the demo").element_handle()
     tour.evaluate("tour => tour.remove()")
-    POSES[step](page)
+    if pose:
+        pose(page)
     page.wait_for_timeout(SETTLING_MS)
-    picture = Image.open(BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(method=Image.Quantize.FASTOCTREE).save(IMAGES / f"{step}.png", optimize=True)
+    page.screenshot(path=IMAGES / f"{name}.png")
+    page.keyboard.press("Escape")
     tour.evaluate("tour => document.body.prepend(tour)")
 
 
@@ -66,8 +69,8 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1360, "height": 820})
         demo_tour.start(page, server)
         for step in demo_tour.walk(page):
-            if step in POSES:
-                save(page, step)
+            if step in PICTURES:
+                save(page, *PICTURES[step])
 
 
 if __name__ == "__main__":

@@ -34,8 +34,7 @@ STEPS = {
     "stops": Step(
         COMMUTERS,
         "Where did they stop?",
-        "Stops, places and trips come from the fixes alone. Click a circle, or drag across the "
-        "timeline.",
+        "Click a circle, or drag across the timeline. “For a paper” makes a figure and a table.",
         "workspace",
         view={"colour": "subject", "layers": "-events.-flags"},
     ),
