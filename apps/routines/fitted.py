@@ -19,11 +19,11 @@ def run_with_routines(project: Project, asked: Run | None) -> Run:
     return run
 
 
-def sources_of(run: Run, routine: FittedRoutine) -> list[str]:
+def sources_of(run: Run, routine: FittedRoutine) -> list[UUID]:
     """The subjects that a routine was fitted to."""
     if routine.subject:
-        return [routine.subject]
-    return table_of(run, "time_by_month")["subject"].unique().to_list()
+        return [UUID(routine.subject)]
+    return list(map(UUID, table_of(run, "time_by_month")["subject"].unique()))
 
 
 def routine_in(run: Run, subject: UUID | None) -> FittedRoutine:

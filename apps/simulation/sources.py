@@ -12,7 +12,7 @@ from apps.simulation.models import Source
 from apps.tracks.models import Deployment, Series, Upload
 
 
-def note_sources(upload: Upload, subjects: Collection[UUID | str]) -> None:
+def note_sources(upload: Upload, subjects: Collection[UUID]) -> None:
     carried = (
         Deployment.objects.in_force()
         .filter(subject__in=subjects)
@@ -21,7 +21,10 @@ def note_sources(upload: Upload, subjects: Collection[UUID | str]) -> None:
     named = Series.objects.filter(subject__in=subjects).values_list(
         "subject", "device", "subject__first", "subject__last"
     )
-    spans = [(*ids, start or first, end or last) for *ids, start, end, first, last in carried]
+    spans = [
+        (subject, device, start or first, end or last)
+        for subject, device, start, end, first, last in carried
+    ]
     Source.objects.bulk_create(
         Source(upload=upload, subject=subject, device=device, start=start, end=end)
         for subject, device, start, end in (*spans, *named)
