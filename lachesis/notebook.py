@@ -23,7 +23,7 @@ from lachesis.io.report import LOOKALIKES, LOST, REASONS
 from lachesis.io.sensors import channels, given
 from lachesis.learning.files import MODEL_FILE
 from lachesis.loading import Loaded, Paths
-from lachesis.simulate.notebook import generate
+from lachesis.simulate.animals.notebook import generate
 from lachesis.tables.fixes import REQUIRED
 from lachesis.tables.frames import as_fixes, as_polars, as_table, is_frame
 from lachesis.tables.tracks import arrange

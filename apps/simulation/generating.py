@@ -19,9 +19,9 @@ from apps.tracks.store import FixStore
 from lachesis.cleaning.flagging import flag_fixes
 from lachesis.errors import ParamError
 from lachesis.progress import Progress, portion
-from lachesis.simulate.generator import generate
+from lachesis.simulate.animals.generator import generate
+from lachesis.simulate.animals.settings import Settings
 from lachesis.simulate.plane import middle_of
-from lachesis.simulate.settings import Settings
 
 MAX_CHOSEN = 10_000
 

@@ -14,7 +14,7 @@ from apps.runs.results import read_output
 from apps.simulation import report, runs
 from apps.simulation.models import Simulation
 from apps.tracks.models import Subject
-from lachesis.simulate.tables import BASELINE
+from lachesis.simulate.animals.tables import BASELINE
 
 SUBJECTS_PER_PAGE = 12
 CATEGORIES_OFFERED = 40

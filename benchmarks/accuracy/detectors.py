@@ -11,12 +11,12 @@ from scipy.stats import ks_2samp
 
 import lachesis
 from benchmarks.harness import show
-from lachesis.simulate.fitting import fit
-from lachesis.simulate.generator import Simulation, simulate
-from lachesis.simulate.model import MovementModel
-from lachesis.simulate.settings import Settings
-from lachesis.simulate.steps import Steps
-from lachesis.simulate.tables import BASELINE
+from lachesis.simulate.animals.fitting import fit
+from lachesis.simulate.animals.generator import Simulation, simulate
+from lachesis.simulate.animals.model import MovementModel
+from lachesis.simulate.animals.settings import Settings
+from lachesis.simulate.animals.steps import Steps
+from lachesis.simulate.animals.tables import BASELINE
 from lachesis.stops.scoring import Thresholds, Trial, detectors
 
 BEAR = "wildlife/collars/bear_colorado_2005.csv.gz"

@@ -32,7 +32,7 @@ def simulate(
 ) -> None:
     """Generate animal tracks in which every fix is labelled as stop or move."""
     from lachesis import notebook
-    from lachesis.simulate.settings import Settings
+    from lachesis.simulate.animals.settings import Settings
 
     asked = Settings.checked(options.pairs("--set", settings))
     answers = options.answers(timezone, crs, date_order, columns)

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import lachesis
-from lachesis.simulate.tables import BASELINE
+from lachesis.simulate.animals.tables import BASELINE
 from lachesis.stops.labels import labels_of
 from lachesis.stops.scoring import Score
 from tests.samples import commute

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lachesis
-from lachesis.simulate.fitting import fit
-from lachesis.simulate.model import preset
-from lachesis.simulate.states import stopped_steps
-from lachesis.simulate.steps import Steps
-from lachesis.simulate.walking import walk
+from lachesis.simulate.animals.fitting import fit
+from lachesis.simulate.animals.model import preset
+from lachesis.simulate.animals.states import stopped_steps
+from lachesis.simulate.animals.steps import Steps
+from lachesis.simulate.animals.walking import walk
 from lachesis.tables.tracks import arrange
 from tests.samples import START, commute
 from tests.services import LACHESIS

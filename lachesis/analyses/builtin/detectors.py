@@ -4,7 +4,7 @@ from pydantic import Field
 
 from lachesis.analyses.builtin.smot import stopping_places
 from lachesis.analyses.declaration import Analysis, Kind, Output, Params, Scope, Tables
-from lachesis.simulate.tables import LIKENESS, MOVEMENT, SCORES
+from lachesis.simulate.animals.tables import LIKENESS, MOVEMENT, SCORES
 
 
 class DetectorParams(Params):
@@ -14,7 +14,7 @@ class DetectorParams(Params):
 
 
 def compute(params: DetectorParams, tables: Tables) -> Tables:
-    from lachesis.simulate.comparison import compare
+    from lachesis.simulate.animals.comparison import compare
 
     return compare(tables["fixes"], stopping_places(tables), params.seed)
 

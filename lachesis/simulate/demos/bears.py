@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from lachesis.activities.tables import POIS
 from lachesis.simulate import plane
-from lachesis.simulate.generator import simulate
-from lachesis.simulate.model import preset
-from lachesis.simulate.settings import DEFAULT_ORIGIN, Settings
+from lachesis.simulate.animals.generator import simulate
+from lachesis.simulate.animals.model import preset
+from lachesis.simulate.animals.settings import DEFAULT_ORIGIN, Settings
 
 # How many sites there are of each category. Those with none are left for the user to find.
 SITES = {"berry patch": 6, "day bed": 5, "pond": 3, "meadow": 2, "rub tree": 2, None: 4}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lachesis.simulate.fleet_streets import Streets
+from lachesis.simulate.fleet.streets import Streets
 from lachesis.simulate.plane import Floats, Origin, gps_error, to_fixes, to_globe
 from lachesis.tables.fixes import TIME
 

@@ -8,11 +8,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lachesis.errors import InputError
-from lachesis.simulate.model import LEVELS, Gait, MovementModel
+from lachesis.simulate.animals.model import LEVELS, Gait, MovementModel
+from lachesis.simulate.animals.states import stopped_steps
+from lachesis.simulate.animals.steps import Steps
+from lachesis.simulate.animals.walking import walk
 from lachesis.simulate.plane import Floats
-from lachesis.simulate.states import stopped_steps
-from lachesis.simulate.steps import Steps
-from lachesis.simulate.walking import walk
 from lachesis.stops.batch import Batch
 from lachesis.stops.labels import STOP, UNLABELLED, are_enough, labels_of
 

@@ -21,8 +21,8 @@ def generate(
     to visit; with none, they are random. Other `settings` are `subjects`, `days`, `interval_s`,
     `noise_m`, `lon`, `lat`, `start`, `name` and `seed`.
     """
-    from lachesis.simulate import generator
-    from lachesis.simulate.settings import Settings
+    from lachesis.simulate.animals import generator
+    from lachesis.simulate.animals.settings import Settings
 
     checked = Settings.checked(settings)
     if like is None and subject is not None:

@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from lachesis.simulate.animals.steps import Steps
 from lachesis.simulate.plane import Floats
-from lachesis.simulate.steps import Steps
 
 TURN_BINS = 6
 MAX_ROUNDS = 100

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from lachesis.errors import InputError
-from lachesis.simulate import tables
-from lachesis.simulate.fitting import fit, recorded_interval_s
-from lachesis.simulate.generator import DAY_S, Simulation, simulate
-from lachesis.simulate.model import MovementModel
+from lachesis.simulate.animals import tables
+from lachesis.simulate.animals.fitting import fit, recorded_interval_s
+from lachesis.simulate.animals.generator import DAY_S, Simulation, simulate
+from lachesis.simulate.animals.model import MovementModel
+from lachesis.simulate.animals.settings import Settings
+from lachesis.simulate.animals.steps import Steps
 from lachesis.simulate.plane import Floats
-from lachesis.simulate.settings import Settings
-from lachesis.simulate.steps import Steps
 from lachesis.stops.labels import MOVE, STOP, are_enough, labels_of
 from lachesis.stops.scoring import Detector, Trial, detectors
 from lachesis.tables.tracks import bounds

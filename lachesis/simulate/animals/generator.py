@@ -11,11 +11,11 @@ import shapely
 from lachesis.activities.tables import POIS
 from lachesis.errors import InputError
 from lachesis.simulate import plane
-from lachesis.simulate.fitting import fit, recorded_interval_s
-from lachesis.simulate.model import MovementModel, preset
+from lachesis.simulate.animals.fitting import fit, recorded_interval_s
+from lachesis.simulate.animals.model import MovementModel, preset
+from lachesis.simulate.animals.settings import DEFAULT_ORIGIN, DEFAULT_START, Settings
+from lachesis.simulate.animals.walking import Walk, walk
 from lachesis.simulate.plane import Origin, Positions
-from lachesis.simulate.settings import DEFAULT_ORIGIN, DEFAULT_START, Settings
-from lachesis.simulate.walking import Walk, walk
 
 DAY_S = 86_400
 MAX_FIXES = 10_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from lachesis.simulate.model import MovementModel
+from lachesis.simulate.animals.model import MovementModel
 from lachesis.simulate.plane import Floats, Positions
 
 # Draws that break a model's rule are drawn again, up to this many times.

@@ -1,0 +1,1 @@
+"""The generator of animals' tracks, and the comparison of stop detectors on them."""
