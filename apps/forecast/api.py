@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 import polars as pl
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -102,8 +102,7 @@ class Forecast(Predicting):
             raise ParamError({where: f"{first['msg']}."}) from None
         run = self.chosen_run(asked.model)
         names = [fix.subject or asked.subject or "" for fix in asked.fixes]
-        known = self.project.subjects.filter(name__in=set(names)).values_list("name", "pk")
-        ids = {name: name for name in names} | {name: str(pk) for name, pk in known}
+        ids = {name: name for name in names} | self.ids_of(set(names))
         columns = {name: [getattr(fix, name) for fix in asked.fixes] for name in _FIXES}
         columns["subject"] = [ids[name] for name in names]
         tracks, model = arrange(pl.DataFrame(columns, _FIXES)), forecaster_of(run)
@@ -113,6 +112,14 @@ class Forecast(Predicting):
             predictions=apply(model, tracks),
             path=paths(model, tracks),
         )
+
+    def ids_of(self, names: set[str]) -> dict[str, str]:
+        """A device may still send the name that its subject once had."""
+        named = Q(name__in=names) | Q(former_names__has_any_keys=list(names))
+        known = list(self.project.subjects.filter(named))
+        former = {name: str(each.pk) for each in known for name in each.former_names}
+        ids = former | {each.name: str(each.pk) for each in known}
+        return {name: ids[name] for name in names if name in ids}
 
 
 class Track(Predicting):

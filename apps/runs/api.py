@@ -4,7 +4,8 @@ from typing import Any
 
 import polars as pl
 import shapely
-from django.http import Http404, HttpResponseBase
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404, HttpResponseBase, QueryDict
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -40,6 +41,7 @@ from apps.tracks.signals import wanting_fixes
 from lachesis.analyses import registry
 from lachesis.analyses.declaration import Kind
 from lachesis.analyses.methods import methods_paragraph
+from lachesis.errors import ParamError
 from lachesis.io.export import FORMATS, formats_for
 from lachesis.tables.selecting import within
 
@@ -86,6 +88,11 @@ class NewRunSerializer(Strict):
     file = serializers.FileField(
         required=False, help_text="Or a model that was downloaded. Send it as multipart."
     )
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, QueryDict) and isinstance(data.get("model"), UploadedFile):
+            raise ParamError({"model": "This takes a run's id. Send a model's file as `file`."})
+        return super().to_internal_value(data)
 
     def validate_params(self, params: Any) -> Any:
         if not isinstance(params, dict):

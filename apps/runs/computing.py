@@ -1,5 +1,6 @@
 """The job of a run: compute the parts that are missing, and let go of the project to train."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,8 +20,11 @@ from apps.runs.training import Outdated, supervising
 from lachesis.analyses.declaration import MODEL
 from lachesis.analyses.plan import Step
 from lachesis.errors import InputError
+from lachesis.learning.files import DAMAGED
 from lachesis.learning.supervision import Supervisor, supervised
 from lachesis.progress import Progress
+
+logger = logging.getLogger(__name__)
 
 
 def compute_run(run: Run, progress: Progress) -> Lane | None:
@@ -39,7 +43,8 @@ def compute_run(run: Run, progress: Progress) -> Lane | None:
             if not Run.objects.filter(pk=run.pk, expired=False).exists():
                 raise Outdated
             parts.look_again()
-            parts.save(lesson, [None], gave)
+            if parts.missing(lesson):  # A refresh may have trained it in the other lane.
+                parts.save(lesson, [None], gave)
             lesson = _go_on(parts, tables, shares)
     if run.sent_model:  # or it would outlast the fixes that it tells of
         remove_with_row(run)
@@ -70,6 +75,9 @@ def _begin(run: Run) -> Parts:
     if run.lane == Lane.PROJECT:
         run.reused_parts = len(parts.present())
     run.subjects, run.deployed = parts.revisions, deployed(project)
+    if lender := run.model:  # Its model holds the fixes that subjects had then.
+        run.subjects = run.subjects | lender.subjects
+        run.deployed = run.deployed if run.deployed == lender.deployed else ""
     run.save(update_fields=["subjects", "deployed", "steps", "revision", "reused_parts", "expired"])
     return parts
 
@@ -86,12 +94,24 @@ def _go_on(
             if run.lane == Lane.TRAINING:
                 parts.gather(step, parts.pooled, tables)
             break
-        with supervised(Supervisor(shares[step.name])):
+        with supervised(Supervisor(shares[step.name])), _doubting_sent_model(run):
             parts.save(step, [None], parts.compute_pooled(step, tables))
     # Linked even if it is not done, so that they are neither collected nor missed by a withdrawal.
     run.parts.set(parts.present())
     collect(run.project)
     return lesson
+
+
+@contextmanager
+def _doubting_sent_model(run: Run) -> Iterator[None]:
+    """A file that someone sent may lack an array, or have one of any shape."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, RuntimeError) as error:
+        if isinstance(error, InputError) or not run.sent_model:
+            raise
+        logger.exception("Run %s could not apply the model that was sent", run.pk)
+        raise InputError(DAMAGED) from error
 
 
 def _trains(parts: Parts, step: Step) -> bool:

@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import Collection
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import F, Q
 
+from apps.projects.cache import forget
 from apps.projects.models import Project
 from apps.runs.models import Checkpoint, Run
 from apps.tracks.models import Series
@@ -26,12 +29,13 @@ def expire_runs(
 ) -> None:
     """Remove the results that may hold what these subjects lose. The runs and settings stay.
 
-    What is lost was not in the project before `since`.
+    What is lost came after `since`, though an earlier upload may once have held a copy.
     """
     revisions = {str(pk): each for pk, each in project.subjects.values_list("pk", "revision")}
     runs = Run.objects.filter(project=project, expired=False)
     if since:
-        runs = runs.exclude(finished__lt=since)
+        runs = runs.exclude(finished__lt=since, outlasted_upload=False)
+        Run.objects.filter(pk__in=runs).update(outlasted_upload=True)
     losers, now = set(map(str, subjects)), deployed(project)
     tainted, ids = set(losers), []
     for pk, used, then in runs.values_list("pk", "subjects", "deployed"):
@@ -46,5 +50,7 @@ def expire_runs(
     Run.parts.through.objects.filter(run__in=ids).delete()
     Run.objects.filter(pk__in=ids).update(expired=True)
     Checkpoint.objects.filter(run__in=ids).delete()
+    for pk in ids:
+        transaction.on_commit(partial(forget, project.pk, "results", f"{pk}.*"))
     # The other subjects' own parts stay, for the next run to take up.
     project.parts.filter(Q(subject__in=tainted) | Q(subject=None), runs=None).delete()

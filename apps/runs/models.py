@@ -66,9 +66,11 @@ class Run(Job):
     )
     # Or a model that was sent with it. Once it is done, one of its parts holds that.
     sent_model = models.FileField(upload_to=sent_model_path, max_length=200, blank=True)
-    subjects = models.JSONField(default=dict)  # the revision of each that went into it, by id
+    subjects = models.JSONField(default=dict)  # the revision of each in it or its model, by id
     # A digest of what then decided whose fixes were whose.
     deployed = models.CharField(max_length=64, blank=True)
+    # An upload that it may have read was withdrawn, and later ones may hold the same fixes.
+    outlasted_upload = models.BooleanField(default=False)
     losses = models.JSONField(default=list, encoder=StorableJSON)
     reused_parts = models.PositiveIntegerField(default=0)
     # Its results were removed, because fixes or subjects that they came from were.

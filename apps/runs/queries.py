@@ -30,14 +30,15 @@ class BoxField(serializers.CharField):
 
 @extend_schema_field(str)
 class SubjectField(serializers.Field[Subject, str, str, Any]):
-    """One of the project's subjects, by its name or its id."""
+    """One of the project's subjects, by its id, its name or else a former name."""
 
     def to_internal_value(self, data: Any) -> Any:
         text, subjects = storable(str(data)), self.context["view"].project.subjects
         with suppress(ValueError, Subject.DoesNotExist):
             return subjects.get(pk=UUID(text))
-        if subject := subjects.filter(name=text).first():
-            return subject
+        for named in ({"name": text}, {"former_names__contains": [text]}):
+            if subject := subjects.filter(**named).first():
+                return subject
         raise serializers.ValidationError(f"The project has no subject called {text[:80]}.")
 
 

@@ -84,7 +84,8 @@ def refresh(project: Project, author: User | None, without: Collection[str] = ()
     # Locked, so that two open pages start one run.
     project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     runs = Run.objects.filter(project=project)
-    for run in (runs.active().first(), runs.done().first()):
+    coming = (run for run in runs.active() if not _trains_aside(run.plan))
+    for run in (next(coming, None), runs.done().first()):
         if run and is_current(project, run) and not _has_any(run.plan, without):
             return run
     return start_run(project, author, *carried_over(project, without), automatic=True)
@@ -122,6 +123,12 @@ def _usable(project: Project, targets: Sequence[str], params: dict[str, Any]) ->
     except ParamError as unusable:  # They belonged to an analysis that is not carried over.
         return {key: value for key, value in params.items() if key not in unusable.problems}
     return params
+
+
+def _trains_aside(plan: Plan) -> bool:
+    """Whether it may spend minutes on something that the map does not need."""
+    aside = (step for step in plan.steps if not step.analysis.kept_current)
+    return any(step.analysis.trains(step.params) for step in aside)
 
 
 def _has_any(plan: Plan, analyses: Collection[str]) -> bool:

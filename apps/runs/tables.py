@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 from django.http import Http404
 
-from apps.explorer.caching.folder import alone, locked
+from apps.projects.cache import alone, locked
 from apps.runs.models import Run
 from apps.runs.results import concerning, in_order_of, read_output, require_results
 

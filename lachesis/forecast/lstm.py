@@ -37,6 +37,16 @@ class Lstm:
     cells: roads.Keys
     weights: Arrays
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether each subject and cell has its vector, and every weight is a number."""
+        rows = {"subjects.weight": len(self.subjects) + 1}
+        if self.name == MethodName.ROAD_LSTM:
+            rows["cells.weight"] = roads.GRIDS + len(self.cells)
+        return all(len(self.weights[name]) == rows[name] for name in rows) and all(
+            np.isfinite(each).all() for each in self.weights.values()
+        )
+
     def predict(self, timeline: Timeline, rows: Rows, leads_s: Floats) -> Regions:
         recent = self.recent(timeline, rows)
         inputs = self.inputs(timeline, recent, self.subject_numbers(timeline)[timeline.track[rows]])

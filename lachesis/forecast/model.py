@@ -9,7 +9,7 @@ import polars as pl
 from lachesis.errors import InputError
 from lachesis.forecast.baselines import BASELINES, Baseline
 from lachesis.forecast.lstm import Arrays, Lstm
-from lachesis.forecast.regions import Calibration, Regions
+from lachesis.forecast.regions import LEVELS, Calibration, Regions
 from lachesis.forecast.scales import Scales
 from lachesis.forecast.tables import ANALYSIS, MethodName
 from lachesis.forecast.timeline import Floats, Rows, Timeline
@@ -80,17 +80,23 @@ class Forecaster:
                 cells = group("roads")["cells"]
                 method = Lstm(name, scales, file.card["subjects"], cells, group("network"))
             model = cls(method, Calibration(**group("calibration")), file.card, group("alerts"))
-            # One prediction touches every array that later ones will.
-            trial = model.regions(Timeline.of(_ANY_FIX), np.arange(1), np.ones((1, 1)))
-            counts = [
-                *model.card["seen_ms"],
-                model.card["training_fixes"],
-                model.card["training_subjects"],
-            ]
-            is_sound = scales.is_sound and bool(np.isfinite(trial.centre + trial.first).all())
-            is_sound &= [type(each) for each in counts] == [int] * 4
+            is_sound = model._is_sound()
         except (KeyError, IndexError, TypeError, ValueError):
             is_sound = False
         if not is_sound:
             raise InputError(DAMAGED)
         return model
+
+    def _is_sound(self) -> bool:
+        card = self.card
+        counts = [*card["seen_ms"], card["training_fixes"], card["training_subjects"]]
+        if not (
+            self.scales.is_sound
+            and [type(each) for each in counts] == [int] * 4
+            and self.calibration.misses.shape == LEVELS.shape
+            and (not isinstance(self.method, Lstm) or self.method.is_sound)
+        ):
+            return False
+        # One prediction shows whether the layers fit each other.
+        trial = self.regions(Timeline.of(_ANY_FIX), np.arange(1), np.ones((1, 1)))
+        return bool(np.isfinite(trial.centre + trial.first).all())

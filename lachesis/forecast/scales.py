@@ -60,7 +60,11 @@ class Scales:
     def is_sound(self) -> bool:
         """Whether they could have come from tracks. A model's file may hold anything."""
         leads_s, most_s = self.leads_s, LONGEST_LEAD * self.horizon_s
-        return 1 <= self.horizon_s <= MAX_HORIZON_S and all(0 < each <= most_s for each in leads_s)
+        return (
+            1 <= self.horizon_s <= MAX_HORIZON_S
+            and len(leads_s) <= len(WANTED_LEADS)
+            and all(0 < each <= most_s for each in leads_s)
+        )
 
     @property
     def reach_s(self) -> float:

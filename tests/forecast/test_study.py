@@ -123,6 +123,25 @@ def test_a_damaged_model_is_refused(studied, town):
         reused({"look_ahead_model": file.to_table()}, town)
 
 
+@pytest.mark.parametrize(
+    "name", ["network.subjects.weight", "network.cells.weight", "calibration.misses"]
+)
+@pytest.mark.parametrize("harm", [lambda array: array[:-1], lambda array: np.repeat(array, 2, 0)])
+def test_a_model_with_an_array_of_another_length_is_refused(studied, name, harm):
+    file = ModelFile.from_bytes(studied["look_ahead_model"].item())
+    file.arrays[name] = harm(file.arrays[name])
+    with pytest.raises(lachesis.InputError, match="damaged"):
+        Forecaster.from_table(file.to_table())
+
+
+def test_a_model_with_countless_leads_is_refused_before_it_fills_the_memory(studied):
+    file = ModelFile.from_bytes(studied["look_ahead_model"].item())
+    file.card["scales"]["leads_s"] = [60] * 10**6
+    file.arrays["calibration.sizes"] = np.ones(10**6)
+    with pytest.raises(lachesis.InputError, match="damaged"):
+        Forecaster.from_table(file.to_table())
+
+
 @pytest.mark.parametrize(("gap_s", "horizon_s"), [(1, 60), (180, 60), (901, 900), (7_210, 7_200)])
 def test_the_default_horizon_suits_the_fix_rate(gap_s, horizon_s):
     fixes = heading_north(range(0, 1_500 * gap_s, gap_s), mps=0.1)

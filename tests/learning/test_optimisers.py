@@ -1,11 +1,13 @@
+import pytest
 import torch
 
 from lachesis.learning.optimisers import Muon, RowAdagrad
 
 
-def test_muon_takes_pytorch_s_steps():
-    gradients = torch.randn(3, 8, 12, generator=torch.Generator().manual_seed(0))
-    ours, theirs = (torch.nn.Parameter(torch.ones(8, 12)) for _ in range(2))
+@pytest.mark.parametrize("shape", [(8, 12), (12, 8)])
+def test_muon_takes_pytorch_s_steps(shape):
+    gradients = torch.randn(3, *shape, generator=torch.Generator().manual_seed(0))
+    ours, theirs = (torch.nn.Parameter(torch.ones(shape)) for _ in range(2))
     optimisers = Muon([ours], 0.1, 0.05), torch.optim.Muon([theirs], 0.1, weight_decay=0.05)
     for gradient in gradients:
         ours.grad, theirs.grad = gradient.clone(), gradient.clone()

@@ -4,7 +4,9 @@ import polars as pl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.forecast.api import Forecast
 from apps.projects.files import names_under
+from apps.tracks.editing import rename_subject
 from apps.tracks.store import FixStore
 from lachesis.forecast.model import Forecaster
 from lachesis.forecast.predicting import paths
@@ -143,3 +145,14 @@ def test_a_model_goes_with_the_fixes_that_it_was_trained_on(owner, run):
     assert owner.delete(f"subjects/{owner.subjects()['a']['id']}/").status_code == 204
     assert owner.rows("forecast/models/") == []
     assert owner.post("forecast/", {"fixes": RECENT}).status_code == 400
+
+
+def test_a_subject_is_known_by_a_former_name_unless_another_now_has_it(owner, run):
+    view, subjects = Forecast(), owner.project.subjects
+    view.project, first = owner.project, subjects.get()
+    rename_subject(first, "b")
+    assert view.ids_of({"a", "new"}) == {"a": str(first.pk)}
+    assert owner.get("forecast/path/", {"subject": "a"}).json()["path"][0]["subject"] == "b"
+    second = subjects.create(name="a")
+    assert view.ids_of({"a"}) == {"a": str(second.pk)}
+    assert owner.get("forecast/path/", {"subject": "a"}).json()["path"] == []

@@ -1,5 +1,8 @@
 """Which results go when fixes do."""
 
+import polars as pl
+
+from apps.projects.cache import files_in
 from tests.samples import as_csv, commute
 
 
@@ -23,8 +26,11 @@ def test_results_go_with_a_subject_whose_fixes_were_then_another_s(owner):
 def test_results_go_with_fixes_that_have_since_become_nobody_s(owner):
     upload = owner.upload(as_csv(track("C1").rename({"subject": "collar"})))
     run = owner.run("stays")
+    assert has_results(owner, run)
+    assert files_in(owner.project.pk, "results", "*")
     owner.post("deployments/", {"device": "C1", "subject": "doe", "start": "2030-01-01T00:00Z"})
     assert owner.delete(upload["url"]).status_code == 204
+    assert not files_in(owner.project.pk, "results", "*")
     assert not has_results(owner, run)
 
 
@@ -44,3 +50,24 @@ def test_results_outlast_an_upload_that_came_after_them(owner):
     later = owner.run("stays")
     assert owner.delete(mistake["url"]).status_code == 204
     assert (len(owner.rows(earlier["outputs"]["stays"])), has_results(owner, later)) == (3, False)
+
+
+def test_results_go_with_the_last_upload_that_held_their_fixes(owner):
+    first = owner.upload(as_csv(track("a")))
+    run = owner.run("destinations")
+    both = owner.upload(as_csv(pl.concat([track("a"), track("a", first_day=1)])))
+    assert owner.delete(first["url"]).status_code == 204
+    assert has_results(owner, run)
+    assert owner.delete(both["url"]).status_code == 204
+    assert not has_results(owner, run)
+    assert not owner.project.parts.exists()
+
+
+def test_a_borrowed_model_goes_with_the_fixes_that_it_learned_from(owner):
+    upload = owner.upload(as_csv(track("C1").rename({"subject": "collar"})))
+    owner.upload(as_csv(track("b")))
+    lender = owner.run("look-ahead")
+    owner.post("deployments/", {"device": "C1", "subject": "doe", "start": "2030-01-01T00:00Z"})
+    run = owner.finish(owner.post("runs/", {"analysis": "look-ahead", "model": lender["id"]}))
+    assert owner.delete(upload["url"]).status_code == 204
+    assert owner.get(run["models"]["look_ahead_model"]).status_code == 404

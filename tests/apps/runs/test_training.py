@@ -1,15 +1,18 @@
 """Runs that train, which leave their project free meanwhile."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 
 from apps.jobs.models import Job, Lane
 from apps.jobs.runner import work_on
 from apps.runs import training
 from apps.runs.models import Checkpoint, Part, Run
+from apps.runs.starting import standard_targets, start_run
 from lachesis.analyses import registry
 from lachesis.learning.files import ModelFile
 from tests.apps.elsewhere import elsewhere
@@ -124,3 +127,35 @@ def test_a_refresh_trains_apart_unless_the_map_would_wait_for_it(owner, outsider
     assert lane_after_upload("b") == "training"
     Job.objects.create(project=outsider.project, lane=Lane.TRAINING)
     assert lane_after_upload("c") == "project"
+
+
+def test_a_training_outlasts_a_refresh_that_made_the_same_model(owner, editor, midway, monkeypatch):
+    monkeypatch.setitem(registry.analyses(), "toy", replace(LEARNER, kept_current=True))
+    # One process stands in for two, each of which would have this lock to itself.
+    monkeypatch.setattr("lachesis.learning.training._one_at_a_time", nullcontext())
+
+    def refresh():
+        start_run(owner.project, None, ["toy"], {"toy_epochs": EPOCHS}, automatic=True)
+        work_on(owner.project.pk, [Lane.PROJECT])
+
+    midway(lambda: elsewhere(refresh))
+    assert owner.run("toy", toy_epochs=EPOCHS)["state"] == "done"
+    assert (Run.objects.done().count(), Part.objects.filter(analysis="toy").count()) == (2, 1)
+
+
+def test_the_map_does_not_wait_for_a_model_that_it_has_no_use_for(owner, midway):
+    also = standard_targets(owner.project)
+    asked = {"analysis": "toy", "also": also, "params": {"toy_epochs": EPOCHS}}
+    assert owner.post("runs/", asked).status_code == 202
+    assert owner.post("runs/refresh/", {}).json()["automatic"]
+
+
+def test_a_sent_model_that_lacks_an_array_is_called_damaged(owner, midway):
+    content = ModelFile({"analysis": "toy", "features_version": 1}, {}).to_bytes()
+
+    def send(field):
+        asked = {"analysis": "toy", field: SimpleUploadedFile("toy.safetensors", content)}
+        return owner.post("runs/", asked, format="multipart")
+
+    assert "damaged" in owner.finish(send("file"))["error"]
+    assert "as `file`" in send("model").json()["detail"]
