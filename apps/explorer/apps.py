@@ -7,8 +7,9 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.db.models.signals import post_delete
 
-from apps.explorer.caching.folder import forget, shard_of
+from apps.explorer.caching.sharding import shard_of
 from apps.jobs.signals import job_done
+from apps.projects.cache import forget
 from apps.tracks.signals import losing_fixes
 
 

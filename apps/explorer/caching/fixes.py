@@ -1,7 +1,7 @@
 """A project's usable fixes, ready to draw. Only subjects that have changed are read again."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,7 +11,8 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import Sum
 
-from apps.explorer.caching.folder import files_in, locked, shard_of
+from apps.explorer.caching.sharding import shard_of
+from apps.projects.cache import files_in, locked
 from apps.projects.models import Project
 from apps.runs.history import latest_results
 from apps.runs.results import rules_of
@@ -47,7 +48,7 @@ def atlas_of(project: Project) -> Atlas:
         opened.append(Atlas(list(shards.values())))
     else:
         _in_background(project.pk, lambda: update_atlas(project, rules))
-        return Behind(list(shards.values()))
+        return Behind(_not_withdrawn(project, shards.values()))
     return opened[0]
 
 
@@ -64,6 +65,16 @@ def _on_disk(project: Project) -> dict[str, Shard]:
         with suppress(FileNotFoundError):
             shards[path.name] = Shard(path)
     return shards
+
+
+def _not_withdrawn(project: Project, shards: Iterable[Shard]) -> list[Shard]:
+    """A withdrawal removes its files only on its own host, and only after an update in progress."""
+    sizes = {str(pk): fixes for pk, fixes in project.subjects.values_list("pk", "fixes")}
+    return [
+        shard
+        for shard in shards
+        if all(len(track.time) <= sizes.get(name, 0) for name, track in shard.tracks.items())
+    ]
 
 
 def _wanted(project: Project, rules: Rules) -> dict[str, dict[str, str]]:

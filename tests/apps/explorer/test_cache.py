@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from apps.explorer.caching import fixes, folder
+from apps.explorer.caching import fixes, sharding
 from apps.explorer.tasks import prepare_workspace
 from apps.tracks.store import FixStore
 from tests.samples import START, as_csv, commute
@@ -34,7 +34,7 @@ def test_only_a_changed_subject_is_read_again(owner, fetch, subjects_read):
     owner.upload(as_csv(*(commute(f"s{number}", days=1) for number in range(40))))
     assert fetch("extent/")["extent"]["fixes"] == 40 * DAY
     ids = {name: each["id"] for name, each in owner.subjects().items()}
-    shards = [folder.shard_of(UUID(each)) for each in ids.values()]
+    shards = [sharding.shard_of(UUID(each)) for each in ids.values()]
     name = list(ids)[max(range(40), key=lambda at: shards.count(shards[at]))]
 
     owner.upload(as_csv(commute(name, days=1, first_day=1)))
@@ -128,3 +128,17 @@ def test_in_a_large_project_nobody_waits_for_new_fixes(owner, fetch, monkeypatch
     assert (*seen(), subjects_read) == (2 * DAY, True, [])
     later.pop()()
     assert seen() == (4 * DAY, False)
+
+
+@pytest.mark.parametrize("whose", ["a", "b"])
+def test_a_map_that_is_behind_draws_no_withdrawn_fixes(owner, fetch, monkeypatch, whose):
+    owner.upload(as_csv(commute("a")))
+    upload = owner.upload(as_csv(commute(whose, first_day=5)))
+    assert fetch("extent/")["extent"]["fixes"] == 4 * DAY
+    monkeypatch.setattr(fixes, "MANY_FIXES", 100)
+    monkeypatch.setattr(fixes, "_in_background", lambda *_: None)
+    monkeypatch.setattr("apps.explorer.apps.forget", lambda *_: None)  # as on another host
+    owner.delete(upload["url"])
+    found = fetch("extent/")
+    assert found["behind"]
+    assert found["extent"] is None or found["extent"]["fixes"] == 2 * DAY

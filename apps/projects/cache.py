@@ -1,4 +1,4 @@
-"""The folder of what the workspace derives from a project. Deleting it loses nothing."""
+"""The folder of files that are derived from a project. Deleting it loses nothing."""
 
 import fcntl
 import shutil
@@ -10,13 +10,6 @@ from uuid import UUID
 from django.conf import settings
 
 from lachesis import __version__
-
-# Subjects are spread over this many files of fixes. A change to one subject rewrites one file.
-SHARDS = 16
-
-
-def shard_of(subject: UUID) -> int:
-    return subject.int % SHARDS
 
 
 @contextmanager
