@@ -1,5 +1,6 @@
 """Charts for print: one column of a journal wide, in 8 point type."""
 
+import re
 from collections.abc import Mapping
 from io import BytesIO
 from threading import Lock
@@ -23,6 +24,7 @@ WIDTH_IN, HEIGHT_IN, ROW_IN = 3.5, 2.3, 0.17
 POINTS = 8
 BAR, GREY = "#4f8792", "#a9b4b9"
 MOST_TICKS, MOST_GROUPS = 6, 40
+LINE_LETTERS, KEY_LETTERS = 50, 7  # what fits across, and what a swatch and its gaps take
 OTHERS = "others"
 # Text stays text that can be edited, and many journals refuse PDFs with the default Type 3 fonts.
 _SAVING: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "savefig.dpi": 600}
@@ -69,7 +71,7 @@ def chart(
     if described["type"] in ("text", "flag", "boolean"):
         _draw_shares(figure, _shares(table, column, by, weight), colours or {})
         whole = column_of(table, weight)["title"].lower() if weight else "count"
-        axes.set_xlabel(f"Share of {whole}", fontsize=POINTS)
+        axes.set_xlabel(f"Share of {whole}", fontsize=POINTS, parse_math=False)
         return figure
     if by or weight:
         raise InputError(f"`by` and `weight` are for a column of labels, which {column} is not.")
@@ -90,7 +92,8 @@ def _draw_histogram(axes: Axes, found: Spread, column: Column, zone: str) -> Non
     axes.set_xlim(0, len(bins))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    unit = {"clock": f", time of day ({zone})", "speed": " (km/h)"}.get(found.type, "")
+    notes = {"clock": f", time of day ({zone})", "speed": " (km/h, in unequal bins)"}
+    unit = notes.get(found.type, " (in unequal bins)")
     axes.set_xlabel(column["title"] + unit, fontsize=POINTS, parse_math=False)
     axes.set_ylabel(f"Count (n = {sum(found.counts):,})", fontsize=POINTS)
 
@@ -142,13 +145,21 @@ def _draw_shares(figure: Figure, amounts: pl.DataFrame, colours: Mapping[str, st
         usual = GREY if label in ("unknown", OTHERS) else palette[at]
         axes.barh(rows, shares[str(at)], left=left, color=colours.get(label, usual))
         left = left + shares[str(at)].to_numpy()
-    axes.set_yticks(rows, shares["group"], parse_math=False)
+    axes.set_yticks(rows, [*map(_fitted, shares["group"])], parse_math=False)
     axes.set(xlim=(0, 1), ylim=(shares.height - 0.4, -0.6))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    look: Any = {"ncols": 3, "frameon": False, "fontsize": POINTS - 1, "handlelength": 1}
+    labels = [_fitted(label, LINE_LETTERS) for label in labels]
+    across = min(3, max(1, LINE_LETTERS // (max(map(len, labels)) + KEY_LETTERS)))
+    look: Any = {"ncols": across, "frameon": False, "fontsize": POINTS - 1, "handlelength": 1}
     legend = figure.legend(
         [bars[0] for bars in axes.containers], labels, loc="outside upper center", **look
     )
     for text in legend.get_texts():
         text.set_parse_math(False)
-    figure.set_figheight(0.7 + ROW_IN * (shares.height + -(-len(labels) // 3)))
+    figure.set_figheight(0.7 + ROW_IN * (shares.height + -(-len(labels) // across)))
+
+
+def _fitted(words: str, most: int = LINE_LETTERS // 2) -> str:
+    """One line that leaves room for the bars. Names often differ only at their ends."""
+    words, half = re.sub(r"[\x00-\x1f]+", " ", words), most // 2
+    return words if len(words) <= most else f"{words[: half - 1]}…{words[-half:]}"

@@ -1,5 +1,6 @@
 """How a declared column reads to people: its title, and the kind of value that it holds."""
 
+import re
 from typing import TypedDict
 
 import polars as pl
@@ -7,19 +8,17 @@ import polars as pl
 from lachesis.errors import InputError
 
 _UNITS = {"s": "duration", "m": "distance", "mps": "speed", "deg": "angle", "mps2": "acceleration"}
+_POSITION = re.compile(r"(^|_)(lon|lat|longitude|latitude)($|_)", re.IGNORECASE)
 _BY_NAME = {
     "subject": "subject",
     "destination": "destination",
     "origin": "destination",
-    "lon": "degrees",
-    "lat": "degrees",
     "flag": "flag",
     **dict.fromkeys(["event", "warning", "cause"], "flag"),
     **dict.fromkeys(
         ["confidence", "probability", "accuracy", "coverage", "top_1", "top_5"], "share"
     ),
     **dict.fromkeys(["path", "cluster", "parent", "episode", "encounter", "step"], "id"),
-    **dict.fromkeys(["nearest_lon", "nearest_lat", "from_lon", "from_lat"], "degrees"),
     "hour_of_week": "hour",
     **dict.fromkeys(["precision", "recall", "fix_success"], "share"),
 }
@@ -81,6 +80,8 @@ def _type(name: str, dtype: pl.DataType) -> str:
     stem, _, suffix = name.rpartition("_")
     if name in _BY_NAME:
         return _BY_NAME[name]
+    if dtype.is_numeric() and _POSITION.search(name):
+        return "degrees"
     if dtype == pl.Datetime:
         return "time"
     if dtype == pl.Boolean:

@@ -16,6 +16,9 @@ MOST_ROWS = 2_000
 DIGITS = 3  # of a column's median
 BLANK = "\N{EN DASH}"
 STYLES = {"latex": "latex_booktabs", "html": "html"}
+# tabulate leaves these. After the end of a row, LaTeX takes [ and * as that command's arguments,
+# and its default fonts print | as a dash.
+_LATEX = str.maketrans({"[": "{[}", "*": "{*}", "|": r"\textbar{}"})
 # By type of column, each unit and its size. The largest that the median fills twice is used.
 _UNITS: dict[str, dict[str, float]] = {
     "number": {"": 1},
@@ -50,7 +53,9 @@ def tabulate(
     headings, aligns, cells = zip(*printed(as_polars(table), columns, timezone), strict=True)
     rows = list(zip(*cells, strict=True))
     text = typeset(rows, headings, STYLES[format], disable_numparse=True, colalign=aligns)
-    return ('<meta charset="utf-8">\n' if format == "html" else "") + f"{text}\n"
+    if format == "html":
+        return f'<meta charset="utf-8">\n{text}\n'
+    return f"{text.translate(_LATEX)}\n"
 
 
 def printed(
@@ -96,6 +101,5 @@ def _words(values: pl.Series, column: Column, with_median: bool, zone: str) -> P
     if column["type"] == "time":
         values, heading = on_clock(values, zone).dt.strftime("%F %R"), f"{heading} ({zone})"
     last = "Median" if column["type"] == "subject" else ""
-    return Printed(
-        heading, "left", [*values.cast(pl.String).fill_null(BLANK), *[last] * with_median]
-    )
+    words = values.cast(pl.String).str.replace_all(r"\p{Cc}+", " ").fill_null(BLANK)
+    return Printed(heading, "left", [*words, *[last] * with_median])

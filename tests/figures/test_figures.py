@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -38,6 +39,29 @@ def test_a_table_has_one_unit_to_a_column_medians_and_no_positions():
     ]
     assert "&lt;i&gt;" in lachesis.tabulate(SUMMARY, "html", columns=["subject", "lon"])
     assert "116" not in lachesis.tabulate(SUMMARY, "html", columns=["subject", "lon"])
+
+
+def test_no_kind_of_position_is_printed():
+    table = SUMMARY.select("subject", expected_lon="lon", Latitude="lat", latest="stays")
+    assert cells(lachesis.tabulate(table))[0] == ["Subject", "Latest"]
+
+
+def test_a_name_is_never_an_argument_of_the_row_before():
+    table = pl.DataFrame({"name": ["[1] a", "*b", "c|d", "e\n\nf"]})
+    expected = [["{[}1] a"], ["{*}b"], [r"c\textbar{}d"], ["e f"]]
+    assert cells(lachesis.tabulate(table))[1:] == expected
+
+
+def test_long_and_odd_words_leave_a_chart_whole():
+    subjects = [f"{'African buffalo, ' * 5}{at}" for at in range(3)]
+    labels = [f"resting in the shade by\x08 pan {at}" for at in range(3)]
+    table = pl.DataFrame({"subject": subjects, "activity": labels, "$x^$": 1})
+    figure = lachesis.chart(table, "activity", by="subject", weight="$x^$")
+    ElementTree.fromstring(figure.as_bytes("svg"))
+    figure.draw_without_rendering()
+    assert figure.legends[0].get_window_extent().width < figure.bbox.width
+    assert figure.axes[0].get_position().width > 0.4
+    assert [each.get_text()[-1] for each in figure.axes[0].get_yticklabels()] == list("012")
 
 
 @pytest.mark.parametrize(("timezone", "hour"), [(None, 7), ("UTC", 23), ("-03:30", 19)])

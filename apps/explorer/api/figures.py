@@ -15,7 +15,8 @@ from rest_framework.response import Response
 from apps.projects.rest import ProjectView
 from apps.runs.models import Run
 from apps.runs.queries import Narrowing
-from apps.runs.results import outputs_of, read_output, subject_names, with_names
+from apps.runs.results import outputs_of, subject_names, summing_up, with_names
+from apps.runs.tables import rows_for_client
 from lachesis.activities.summaries import budgets
 from lachesis.figures.tables import printed, tabulate
 from lachesis.tables.selecting import within
@@ -33,9 +34,13 @@ class FigureView(ProjectView):
         run = get_object_or_404(Run.objects.done(), project=self.project, pk=self.kwargs["pk"])
         if name not in outputs_of(run):
             raise Http404(f"This run has no output called {name}.")
-        table = read_output(run, name, query.get("subject"))
-        table = within(table, query.get("since"), query.get("until"))
-        return with_names(table, subject_names(self.project))
+        names, span = subject_names(self.project), (query.get("since"), query.get("until"))
+
+        def chosen(output: str) -> pl.DataFrame:
+            table = rows_for_client(run, output, names, query.get("subject"))
+            return summing_up(within(table, *span), run, chosen) if any(span) else table
+
+        return with_names(chosen(name), names)
 
 
 class ChartQuery(FigureQuery):

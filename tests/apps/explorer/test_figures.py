@@ -16,3 +16,10 @@ def test_charts_and_tables_for_print(owner, tmp_path):
     assert b"Count (n = 5)" in chart.content
     assert owner.get(f"{outputs}stays/chart/", {"column": "lon"}).status_code == 400
     assert owner.get(f"{outputs}moves/table/").status_code == 404
+
+
+def test_a_range_of_time_keeps_only_the_destinations_that_the_page_shows(owner):
+    owner.upload(as_csv(commute("a"), commute("b", first_day=5, north=1)))
+    address = f"{owner.refresh()['url']}outputs/destinations/table/"
+    query = {"format": "json", "column": "visits", "until": "2024-03-07T00:00Z"}
+    assert sorted(owner.get(address, query).json()["columns"][0]["cells"]) == ["2", "3"]
