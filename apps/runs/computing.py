@@ -89,7 +89,7 @@ def _go_on(
     run, lesson = parts.run, None
     for step in filter(parts.missing, parts.plan.project_wide):
         shares[step.name](0, step.analysis.question)
-        if _trains(parts, step):
+        if _trains(parts, step, tables):
             lesson = step
             if run.lane == Lane.TRAINING:
                 parts.gather(step, parts.pooled, tables)
@@ -114,9 +114,12 @@ def _doubting_sent_model(run: Run) -> Iterator[None]:
         raise InputError(DAMAGED) from error
 
 
-def _trains(parts: Parts, step: Step) -> bool:
-    reuser = parts.plan.reuser_of(parts.inputs.read(MODEL))
-    if step is reuser or not step.analysis.trains(step.params):
+def _trains(parts: Parts, step: Step, tables: dict[str, pl.DataFrame]) -> bool:
+    if step is parts.plan.reuser_of(parts.inputs.read(MODEL)):
+        return False
+    if trains_on := step.analysis.trains_on:
+        parts.gather(step, parts.pooled, tables)
+    if not (trains_on(step.params, tables) if trains_on else step.analysis.trains(step.params)):
         return False
     if parts.run.automatic and parts.run.lane == Lane.PROJECT:
         # The map is waiting for it, and must not wait for someone else's training as well.

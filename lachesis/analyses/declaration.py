@@ -92,6 +92,8 @@ class Analysis(Generic[P]):
     # Whether it may train for minutes. A server then does it apart from other work, with
     # checkpoints. Only for a `PROJECT` scope.
     trains: Callable[[P], bool] = lambda params: False
+    # In place of `trains`, where it depends on what is taken, such as on having enough labels.
+    trains_on: Callable[[P, Tables], bool] | None = None
 
     def taken(self, params: P) -> list[str]:
         return [name for name in self.takes if self.needs(params, name)]
