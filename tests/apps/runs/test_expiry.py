@@ -14,6 +14,16 @@ def has_results(member, run):
     return member.get(run["outputs"]["stays"]).status_code == 200
 
 
+def deploy_unnamed_fixes(member):
+    """Gives an upload and a deployment, without which its fixes are nobody's."""
+    unnamed = track("a").with_columns(subject=None, collar=pl.lit("C1"))
+    upload = member.upload(as_csv(pl.concat([unnamed, track("b")], how="diagonal_relaxed")))
+    member.upload(as_csv(track("b")))
+    deployment = member.post("deployments/", {"device": "C1", "subject": "doe"}).json()
+    assert member.subjects()["doe"]["fixes"] == unnamed.height
+    return upload, f"deployments/{deployment['id']}/"
+
+
 def test_results_go_with_a_subject_whose_fixes_were_then_another_s(owner):
     owner.upload(as_csv(track("C1").rename({"subject": "collar"})))
     run = owner.run("stays")
@@ -24,11 +34,11 @@ def test_results_go_with_a_subject_whose_fixes_were_then_another_s(owner):
 
 
 def test_results_go_with_fixes_that_have_since_become_nobody_s(owner):
-    upload = owner.upload(as_csv(track("C1").rename({"subject": "collar"})))
+    upload, deployment = deploy_unnamed_fixes(owner)
     run = owner.run("stays")
     assert has_results(owner, run)
     assert files_in(owner.project.pk, "results", "*")
-    owner.post("deployments/", {"device": "C1", "subject": "doe", "start": "2030-01-01T00:00Z"})
+    assert owner.delete(deployment).status_code == 204
     assert owner.delete(upload["url"]).status_code == 204
     assert not files_in(owner.project.pk, "results", "*")
     assert not has_results(owner, run)
@@ -64,10 +74,9 @@ def test_results_go_with_the_last_upload_that_held_their_fixes(owner):
 
 
 def test_a_borrowed_model_goes_with_the_fixes_that_it_learned_from(owner):
-    upload = owner.upload(as_csv(track("C1").rename({"subject": "collar"})))
-    owner.upload(as_csv(track("b")))
+    upload, deployment = deploy_unnamed_fixes(owner)
     lender = owner.run("look-ahead")
-    owner.post("deployments/", {"device": "C1", "subject": "doe", "start": "2030-01-01T00:00Z"})
+    assert owner.delete(deployment).status_code == 204
     run = owner.finish(owner.post("runs/", {"analysis": "look-ahead", "model": lender["id"]}))
     assert owner.delete(upload["url"]).status_code == 204
     assert owner.get(run["models"]["look_ahead_model"]).status_code == 404

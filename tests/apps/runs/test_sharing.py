@@ -11,6 +11,7 @@ from apps.runs import sharing
 from apps.runs.models import Part, Run
 from apps.runs.parts import Parts
 from lachesis.analyses import registry
+from lachesis.simulate.drives import simulate_drive
 from tests.apps.elsewhere import elsewhere
 from tests.samples import as_csv, commute
 from tests.toy_analysis import NORTHMOST
@@ -72,3 +73,16 @@ def test_a_subject_s_step_after_a_project_wide_one_takes_a_batch_at_a_time(
     monkeypatch.setitem(registry.analyses(), "northmost", later)
     assert owner.table(owner.run("northmost")["outputs"]["northmost"]).height == 4
     assert seen == [(1, 1)] * 4
+
+
+def test_drives_in_batches_are_what_a_notebook_gives(owner, monkeypatch):
+    fixes = pl.concat(
+        simulate_drive(name, route=2_000, seed=seed).fixes.select("subject", "time", "lon", "lat")
+        for seed, name in enumerate("abc")
+    )
+    owner.upload(as_csv(fixes))
+    monkeypatch.setattr("apps.tracks.store.BATCH_FIXES", 1)
+    served = owner.table(owner.run("driving")["outputs"]["drive_profiles"])
+    expected = lachesis.analyze("driving", fixes)["drive_profiles"]
+    assert served["subject"].n_unique() == 3
+    assert_frame_equal(served, expected, check_dtypes=False)
