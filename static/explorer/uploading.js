@@ -9,6 +9,7 @@ import { busy, constants, set, state, watch } from "./state.js";
 import { count } from "../kit/words.js";
 
 const ACCOUNT_MS = 15_000;
+const TABS = "nav[aria-label=Project]";
 let fading;
 
 export function mountUploading() {
@@ -25,6 +26,7 @@ export function mountUploading() {
 
 async function receive(files) {
   set({ sending: (state.sending ?? 0) + 1 });
+  const isFirst = !state.project.subjects?.size;
   const reading = [];
   for (const file of files) {
     const name = Symbol();
@@ -47,7 +49,14 @@ async function receive(files) {
   const asking = jobs.find((job) => job.state === "needs_input");
   if (asking && !state.sending) return location.assign(questionsPage(asking));
   account(jobs.filter((job) => job.state === "done"));
-  await reload();
+  await Promise.all([reload(), isFirst && renewTabs().catch(() => {})]);
+}
+
+/** The first file tells what kind of project this is, and so which pages it leads with. */
+async function renewTabs() {
+  const html = await (await fetch(location.pathname)).text();
+  const tabs = new DOMParser().parseFromString(html, "text/html").querySelector(TABS);
+  if (tabs) document.querySelector(TABS).replaceWith(tabs);
 }
 
 /** Says what became of the rows, unless all of them are now on the map. */

@@ -52,6 +52,7 @@ def test_the_kruger_buffalo_linger_on_the_map(workspace, page):
     page.set_input_files("#files", real_file("wildlife/movebank/kruger_buffalo.csv.gz"))
     expect(workspace.settle().page.locator("#subject-count")).to_have_text("6 · 24,653 fixes")
     expect(page.locator("#analysis-list")).to_contain_text("smot · in use")
+    expect(page.get_by_role("link", name="POIs", exact=True)).to_be_visible()
     stop = workspace.rest("GET", workspace.rest("GET", "runs/")["results"][0]["outputs"]["stays"])
     expect(workspace.count("stays")).to_have_text(f"{stop['count']:,}")
     assert workspace.is_inked(stop["results"][0]["lon"], stop["results"][0]["lat"])
@@ -83,9 +84,11 @@ def test_a_threshold_is_previewed_run_and_compared(workspace, page, page_problem
 
     shortest.fill("-1")
     expect(page.locator(".problem:visible")).to_contain_text("greater than 0")
-    page_problems[:] = [each for each in page_problems if "status of 400" not in each]
     shortest.fill("30")
-    page.get_by_role("button", name="4 h: 1", exact=True).click()
+    # Until then, refusals may still come, and the bars may be replaced under the pointer.
+    expect(page.locator(".problem:visible")).to_have_count(0)
+    workspace.settle().click("4 h: 1")
+    page_problems[:] = [each for each in page_problems if "status of 400" not in each]
     expect(summary).to_contain_text("Stops: 1")
     expect(workspace.count("stays")).to_have_text("5")  # one subject, and nothing has run
     workspace.click("Run for all subjects")
@@ -225,6 +228,7 @@ def test_a_lost_connection_is_said_and_can_be_retried(workspace, page, page_prob
     page.context.set_offline(True)
     page.get_by_role("checkbox", name="b 401").check()
     expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+    workspace.settle()  # Each further failure replaces the button.
     page.context.set_offline(False)
     expect(workspace.click("Try again").count("stays")).to_have_text("3")
     page_problems[:] = [each for each in page_problems if "ERR_INTERNET_DISCONNECTED" not in each]

@@ -6,8 +6,9 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.apps.pois.entering import point
 from tests.browser.workspace_page import commuters, workspace  # noqa: F401 (fixtures)
-from tests.samples import HOME, WORK
+from tests.samples import HOME, WORK, commute
 
 # ruff: noqa: F811
 
@@ -34,6 +35,7 @@ def test_a_figure_leaves_homes_out_until_they_are_asked_for(commuters):
     def inked():
         image = Image.open(BytesIO(downloaded(commuters.settle(), "Download PNG", "button")))
         assert image.width >= 4_000
+        assert round(image.width / image.info["dpi"][0] * 25.4) == 180
         spots = (np.array([*(at - 4), *(at + 4)]) * image.width / box["width"] for at in places)
         return [image.crop(tuple(spot)).convert("RGB").getbbox() is not None for spot in spots]
 
@@ -46,3 +48,26 @@ def test_a_figure_leaves_homes_out_until_they_are_asked_for(commuters):
     assert b"Radius of gyration" in downloaded(commuters, "LaTeX", "link")
     expect(page.locator("#paper-methods")).to_contain_text("González et al. 2008")
     commuters.assert_accessible()
+
+
+def figure_of(workspace, query):
+    workspace.open(f"basemap=outlines&{query}").click("For a paper")
+    return np.array(Image.open(BytesIO(downloaded(workspace, "Download PNG", "button"))))
+
+
+def test_neither_the_middle_of_a_figure_nor_a_dot_gives_a_place_away(workspace):
+    workspace.create(commute(), analysed=False)
+    den = {"category": "den", "geometry": point(HOME[0] - 0.2, HOME[1])}
+    workspace.rest("POST", "pois/", data=den)
+    workspace.finish(workspace.rest("POST", "runs/refresh/"))
+    centred, beside = (f"map=15_{HOME[1]}_{HOME[0] + east}" for east in (0, 0.001))
+    assert np.array_equal(figure_of(workspace, centred), figure_of(workspace, beside))
+
+    figure = figure_of(workspace, f"map=9_{HOME[1]}_{HOME[0] - 0.1}")
+    expect(workspace.page.locator(".poi-layer canvas").first).to_be_attached()
+    box = workspace.page.locator("#map").bounding_box()
+    at = np.subtract(workspace.pixel(HOME[0] - 0.2, HOME[1]), (box["x"], box["y"]))
+    left, top, right, bottom = (
+        np.int_([*(at - 8), *(at + 8)]) * figure.shape[1] // int(box["width"])
+    )
+    assert np.ptp(figure[top:bottom, left:right], axis=(0, 1)).max() < 25

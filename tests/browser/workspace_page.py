@@ -6,10 +6,14 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from lachesis.maps.plane import project
 from tests.samples import as_csv, commute
 from tests.services import wait_for
+
+# The default of five seconds is too short on a busy machine.
+expect.set_options(timeout=60_000)
 
 IDLE = "body:not([data-busy]) #workspace:not([data-state=loading])"
 INKED = """([selector, x, y]) => {

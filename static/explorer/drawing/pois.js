@@ -5,11 +5,13 @@ import { Sketch } from "../../pois/map/sketch.js";
 import { isOn, LAYERING } from "../layers.js";
 import { state, watch } from "../state.js";
 
+export const POI_RADIUS = 5;
+
 export function mountPois(view) {
   const layer = new Sketch({
     path: "pois/sketch/",
     colour: colourOf,
-    radius: 5,
+    radius: POI_RADIUS,
     alpha: 0.85,
     opacity: 0.5,
     zIndex: 6,

@@ -9,6 +9,7 @@ import { methodsOf } from "../panels/history.js";
 import { set, state, watch } from "../state.js";
 import { drawFigure } from "./figure.js";
 import { printUrl } from "./links.js";
+import { pngOf } from "./png.js";
 
 const FIRST_COLUMNS = 9;
 
@@ -45,13 +46,11 @@ function mountFigure(view) {
   const [form, save] = [byId("figure-form"), byId("figure-save")];
   let drawn;
   form.onchange = () => set({ figure: Symbol() });
-  form.onsubmit = (event) => {
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    drawn.toBlob((blob) => {
-      const href = URL.createObjectURL(blob);
-      h("a", { href, download: "map.png" }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    });
+    const href = URL.createObjectURL(await pngOf(drawn, +form.width_mm.value));
+    h("a", { href, download: "map.png" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
   };
   watchOpen(["figure", "surveyed"], byId("figure-preview"), async (signal) => {
     save.disabled = true;

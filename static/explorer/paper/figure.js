@@ -5,6 +5,7 @@ import { byId, h } from "../../kit/dom.js";
 import { MUTED } from "../../kit/palette.js";
 import { count, distance } from "../../kit/words.js";
 import { frameQuery, toUnits } from "../drawing/frames.js";
+import { POI_RADIUS } from "../drawing/pois.js";
 import { paintLayers, requests } from "../drawing/scene.js";
 import { toLatLng } from "../drawing/view.js";
 import { isOn } from "../layers.js";
@@ -63,7 +64,6 @@ function notesOn(middle, hidden_m, credits) {
     shown.some((id) => project.subjects.get(id).simulated) && "Simulated data",
     `${count(shown.length, "subject")}, ${span(start ?? whole[0], end ?? whole[1])}`,
     hidden_m && `${distance(hidden_m)} around homes and other sensitive places is left out`,
-    // Rounded, since the middle of the map is often a home.
     `Web Mercator, near ${degrees(middle.lat, "SN")} ${degrees(middle.lng, "WE")}`,
     ...credits,
   ];
@@ -73,19 +73,25 @@ function notesOn(middle, hidden_m, credits) {
 /** Resolves to the `canvas`, and whether its background `isMissing` anywhere. */
 export async function drawFigure(view, { width_mm, hidden_m, isNamed }, signal) {
   const [seen, { zoom }] = [view.frame(0), view];
-  const frame = cropped(seen, width_mm);
+  const zones = hidden_m ? await zonesOf(hidden_m, signal) : null;
+  const frame = zones?.aim(cropped(seen, width_mm)) ?? cropped(seen, width_mm);
   const [width, height] = [frame.width / frame.pixel, frame.height / frame.pixel];
   // Whole, so that all cells of the density are the same size.
   const ratio = Math.ceil(PAGE_DOTS / (seen.width / seen.pixel));
   const [ground, data] = [sheet(width, height, ratio), sheet(width, height, ratio)];
-  const zones = hidden_m ? await zonesOf(hidden_m, signal) : null;
   const [layers, cell, { credits, isMissing }] = await Promise.all([
     layersIn(frame, zones, isNamed, signal),
     isOn(":density") && paintDensity(data, frame, zoom, signal),
     paintBackground(ground, frame, zoom),
   ]);
   signal.throwIfAborted();
-  if (isOn(":pois")) paintPois(data, frame, seen, byId("map"));
+  if (isOn(":pois")) {
+    const pois = sheet(width, height, ratio);
+    paintPois(pois, frame, seen, byId("map"));
+    // From afar a den's dot is wider than its circle, and the rim would give its middle.
+    zones?.erase(pois, frame, POI_RADIUS + 2);
+    data.drawImage(pois.canvas, 0, 0, width, height);
+  }
   const { lines = [], points = [] } = Object.groupBy(layers, ({ kind, data: { vertices } }) =>
     kind === "tracks" || vertices ? "lines" : "points",
   );

@@ -4,7 +4,7 @@ import { circle } from "../../kit/pen.js";
 import { toCanvas, toUnits } from "../drawing/frames.js";
 import { get, toRows } from "../server.js";
 
-/** Gives `{ hide, erase }`: the first for a layer's data, the second for what has been drawn. */
+/** Gives what will `aim` a frame, `hide` a layer's data, and `erase` what has been drawn. */
 export async function zonesOf(radius_m, signal) {
   const { centres } = await get("zones/", { radius_m }, signal);
   const zones = toRows(centres).map((each) => ({ ...each, radius: toUnits(radius_m, each.lat) }));
@@ -28,16 +28,27 @@ export async function zonesOf(radius_m, signal) {
   }
 
   return {
+    /** A map that was sent to a home has it at a known pixel, however much is blanked. */
+    aim(frame) {
+      const [x, y] = [frame.west + frame.width / 2, frame.north + frame.height / 2];
+      const away = (zone) => Math.hypot((zone.x - x) | 0, zone.y - y) / zone.radius;
+      const [near] = zones.filter((zone) => away(zone) < 2).sort((a, b) => away(a) - away(b));
+      if (!near) return frame;
+      const pixels = (units) => Math.round(units / frame.pixel) * frame.pixel;
+      const [east, south] = [(near.x - x) | 0, near.y - y].map(pixels);
+      return { ...frame, west: frame.west + east, north: frame.north + south };
+    },
     hide({ kind, data }) {
       if (kind === "tracks") return mapValues(data, centred);
       if (data.vertices) return { ...data, vertices: centred(data.vertices) };
       return { ...data, marks: outside(data.marks) };
     },
-    erase(context, frame) {
+    /** `margin` is in pixels. */
+    erase(context, frame, margin = 0) {
       const place = toCanvas(frame);
       context.globalCompositeOperation = "destination-out";
       for (const { x, y, radius } of zones)
-        circle(context, ...place(x, y), radius / frame.pixel, { fill: "#000" });
+        circle(context, ...place(x, y), radius / frame.pixel + margin, { fill: "#000" });
       context.globalCompositeOperation = "source-over";
     },
   };

@@ -76,7 +76,7 @@ export function keyOf({ layers, cell_m, hasPois, isNamed, notes }) {
       ...(density
         ? [
             [
-              text(`Fixes per ${distance(cell_m)} cell: `),
+              text(`Fixes per ${distance(cell_m)} cell (log scale): `),
               ...ramp(constants.ramps.count, ["1", "1,000+"]),
             ],
           ]
