@@ -25,6 +25,7 @@ POINTS = 8
 BAR, GREY = "#4f8792", "#a9b4b9"
 MOST_TICKS, MOST_GROUPS = 6, 40
 LINE_LETTERS, KEY_LETTERS = 50, 7  # what fits across, and what a swatch and its gaps take
+FAINT = 0.015  # A bar this much of the tallest hides behind the axis, so its count is written.
 OTHERS = "others"
 # Text stays text that can be edited, and many journals refuse PDFs with the default Type 3 fonts.
 _SAVING: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "savefig.dpi": 600}
@@ -70,8 +71,9 @@ def chart(
     axes.tick_params(labelsize=POINTS - 1)
     if described["type"] in ("text", "flag", "boolean"):
         _draw_shares(figure, _shares(table, column, by, weight), colours or {})
-        whole = column_of(table, weight)["title"].lower() if weight else "count"
-        axes.set_xlabel(f"Share of {whole}", fontsize=POINTS, parse_math=False)
+        whole = column_of(table, weight)["title"].lower() if weight else "the count"
+        title = f"{described['title']}, as a share of {whole}"
+        axes.set_xlabel(title, fontsize=POINTS, parse_math=False)
         return figure
     if by or weight:
         raise InputError(f"`by` and `weight` are for a column of labels, which {column} is not.")
@@ -85,7 +87,10 @@ def chart(
 def _draw_histogram(axes: Axes, found: Spread, column: Column, zone: str) -> None:
     """Bins are drawn equally wide, so an axis of quantities is about logarithmic."""
     bins = range(len(found.counts))
-    axes.bar(bins, found.counts, 1, align="edge", color=BAR, edgecolor="white", linewidth=0.5)
+    bars = axes.bar(bins, found.counts, 1, align="edge", color=BAR, edgecolor="white", lw=0.5)
+    least = FAINT * max(found.counts)
+    faint = [f"{count:,}" if 0 < count < least else "" for count in found.counts]
+    axes.bar_label(bars, faint, padding=1, fontsize=POINTS - 2)
     ticks = bins[:: -(-len(bins) // MOST_TICKS)]
     axes.set_xticks(ticks, [_bound(found, column, at) for at in ticks])
     axes.set_xticks(bins, minor=True)

@@ -72,6 +72,13 @@ def test_hours_are_those_of_where_the_rows_lie(timezone, hour):
     assert (timezone or "Asia/Shanghai") in axes.get_xlabel()
 
 
+def test_a_bar_too_low_to_see_has_its_count_written():
+    [axes] = lachesis.chart(
+        pl.DataFrame({"distance_m": [100.0] * 500 + [600.0] * 2}), "distance_m"
+    ).axes
+    assert [text.get_text() for text in axes.texts] == ["", "", "2"]
+
+
 def test_labels_are_shared_out_by_weight_and_stay_text():
     legs = pl.DataFrame(
         {"subject": ["$a^$", "$a^$", "b"], "mode": ["$x^$", "car", "car"], "duration_s": [1, 3, 5]}
