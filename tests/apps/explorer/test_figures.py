@@ -1,5 +1,6 @@
 import lachesis
-from tests.samples import as_csv, commute
+from tests.apps.pois.entering import point
+from tests.samples import WORK, as_csv, commute
 
 
 def test_charts_and_tables_for_print(owner, tmp_path):
@@ -23,3 +24,12 @@ def test_a_range_of_time_keeps_only_the_destinations_that_the_page_shows(owner):
     address = f"{owner.refresh()['url']}outputs/destinations/table/"
     query = {"format": "json", "column": "visits", "until": "2024-03-07T00:00Z"}
     assert sorted(owner.get(address, query).json()["columns"][0]["cells"]) == ["2", "3"]
+
+
+def test_a_figure_hides_a_stop_that_is_labelled_as_a_den(owner, fetch):
+    owner.upload(as_csv(commute("a")))
+    owner.post("pois/", {"category": "pan", "geometry": point(*WORK)})
+    assert len(fetch("zones/", run=owner.refresh()["id"])["centres"]["x"]) == 1
+    check = {"subject": owner.subjects()["a"]["id"], "time": "2024-03-04T09:00Z", "value": "den"}
+    assert (made := owner.post("checks/", check)).status_code == 201, made.json()
+    assert len(fetch("zones/", run=owner.refresh()["id"])["centres"]["x"]) == 2
