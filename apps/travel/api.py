@@ -12,13 +12,14 @@ from apps.pois.api.checks import Findings
 from apps.pois.api.entries import EntrySerializer, OutcomeSerializer, outcome
 from apps.pois.api.fields import Words
 from apps.pois.api.imports import CheckAnswers, Imports, ImportSerializer, NewCheckImport
-from apps.pois.checks import add_checks, interval_of
+from apps.pois.checks import add_checks
 from apps.pois.models import Label
 from apps.projects.rest import RowOfProject
 from apps.runs.queries import Narrowing
 from apps.tracks.models import Subject
 from apps.travel.matching import problems_of_labels
 from apps.travel.models import LabelImport
+from apps.travel.tables import last_of_each
 from lachesis.tables.labels import VALUES
 
 MOST_AT_ONCE = 10_000
@@ -77,8 +78,7 @@ class ManyLabels(serializers.Serializer[Any]):
         for number, label in enumerate(labels, 1):
             if label["subject_id"] not in known:
                 raise serializers.ValidationError(f"Label {number}: there is no such subject.")
-        made = (Label(**label) for label in labels)
-        return list({interval_of(label): label for label in made}.values())
+        return last_of_each(Label(**label) for label in labels)
 
     def to_internal_value(self, data: Any) -> Any:
         try:

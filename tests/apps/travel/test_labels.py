@@ -108,7 +108,42 @@ def test_a_table_of_labels_is_asked_about_imported_once_and_undone(owner, label)
     [stored] = owner.rows("labels/")
     assert (stored["value"], stored["start"]) == ("train", "2024-03-04T08:00:00Z")
     assert send("Ann", timezone="+01:00")["report"]["duplicates"] == 1
+    assert "another time zone" in send("ann", timezone="UTC")["error"]
     assert "No subject is called 'Bo'" in send("Bo", timezone="UTC")["error"]
     assert "subject, start, end and role" in send("Ann", kind="role")["error"]
     owner.post(f"changes/{job['change']}/undo/")
     assert values(owner) == []
+    assert send("ann", timezone="UTC")["report"]["new"] == 1
+
+
+def send_rows(member, *rows):
+    lines = [f"Ann,2024-03-04T{start}Z,2024-03-04T{end}Z,{mode}" for mode, start, end in rows]
+    file = SimpleUploadedFile("diary.csv", "\n".join(["subject,start,end,mode", *lines]).encode())
+    return member.finish(
+        member.post("label-imports/", {"file": file, "kind": "mode"}, format="multipart")
+    )
+
+
+def test_an_old_file_finds_a_renamed_subject_and_undoes_no_correction(owner, label):
+    rows = ("bus", "08:00", "08:30"), ("unknown", "09:00", "09:30")
+    send_rows(owner, *rows)
+    owner.post("labels/", correction := label("car"))
+    owner.patch(f"subjects/{correction['subject']}/", {"name": "Anna"})
+    assert send_rows(owner, *rows)["report"]["new"] == 0
+    assert values(owner) == ["car"]
+
+
+def test_later_rows_overrule_whatever_was_there_already(owner, project, label):
+    def oldest_first():
+        return mode_labels(project)["value"].to_list()
+
+    whole, part, apart = ("08:00", "09:00"), ("walk", "08:20", "08:30"), ("run", "09:00", "09:30")
+    send_rows(owner, ("bus", *whole), part, apart)
+    mended = send_rows(owner, ("car", *whole), part, apart)
+    assert oldest_first() == ["run", "car", "walk"]
+    owner.post(f"changes/{mended['change']}/undo/")
+    assert oldest_first() == ["bus", "walk", "run"]
+    owner.post(
+        "labels/bulk/", {"labels": [label("car", *whole), label(*part), label("bike", *whole)]}
+    )
+    assert oldest_first() == ["run", "walk", "bike"]
