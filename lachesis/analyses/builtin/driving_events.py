@@ -49,12 +49,20 @@ def compute_rules(params: RuleParams, tables: Tables) -> Tables:
 
 
 def compute_learning(params: DetectorParams, tables: Tables) -> Tables:
-    from lachesis.telematics.events.finding import learn_events
-    from lachesis.telematics.events.learning import reused
+    from lachesis.telematics.events.finding import marked_excerpts
+    from lachesis.telematics.events.learning import fit, reused
 
-    motion, drives, ruled, labels, earlier = (tables[name] for name in LEARN_EVENTS.takes)
-    model = reused(earlier) or learn_events(motion, drives, ruled, labels, params.event_method)
+    *marked, earlier = (tables[name] for name in LEARN_EVENTS.takes)
+    model = reused(earlier) or fit(marked_excerpts(*marked), params.event_method)
     return model.to_tables(columns.MODEL)
+
+
+def _trains_a_network(params: DetectorParams, tables: Tables) -> bool:
+    from lachesis.telematics.events.finding import marked_excerpts
+    from lachesis.telematics.events.learning import can_teach
+
+    *marked, _earlier = (tables[name] for name in LEARN_EVENTS.takes)
+    return params.event_method not in ("rules", "boosting") and can_teach(marked_excerpts(*marked))
 
 
 def compute_events(params: Params, tables: Tables) -> Tables:
@@ -92,6 +100,7 @@ LEARN_EVENTS: Analysis[DetectorParams] = Analysis(
         Output(f"{columns.MODEL}_weights", "Event model", Kind.MODEL, MODEL_FILE),
     ),
     compute=compute_learning,
+    trains_on=_trains_a_network,
 )
 
 FIND_EVENTS: Analysis[Params] = Analysis(
@@ -99,7 +108,7 @@ FIND_EVENTS: Analysis[Params] = Analysis(
     question="Where did they brake, accelerate or turn hard?",
     method="Marked events overruled both. The detectors of phone handling and crashes have been "
     "tested on simulation only.",
-    version=2,
+    version=3,
     params=Params,
     scope=Scope.SUBJECT,
     takes=("ruled_events", "event_weights", "event_labels", "motion", "drives", "fixes"),

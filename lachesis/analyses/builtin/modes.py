@@ -62,6 +62,13 @@ def compute_learning(params: ModeParams, tables: Tables) -> Tables:
     return {**learned, "unmatched_mode_labels": unmatched}
 
 
+def _trains_a_network(params: ModeParams, tables: Tables) -> bool:
+    from lachesis.telematics.modes.sensing import examples_among
+
+    examples = examples_among(tables["mode_evidence"], tables["mode_clips"])
+    return params.mode_network != "none" and not examples.is_empty()
+
+
 def compute_modes(params: Params, tables: Tables) -> Tables:
     from lachesis.telematics.modes.judging import judge
     from lachesis.telematics.modes.legs import find_legs, split_by_mode
@@ -131,6 +138,7 @@ LEARN_MODES: Analysis[ModeParams] = Analysis(
         Output("mode_odds", "Odds of each mode", Kind.TABLE, columns.ODDS, internal=True),
     ),
     compute=compute_learning,
+    trains_on=_trains_a_network,
 )
 
 FIND_MODES: Analysis[Params] = Analysis(

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from lachesis.analyses.models import Model
 from lachesis.tables.labels import NOTHING
 from lachesis.telematics.events import learning
-from lachesis.telematics.events.excerpts import excerpts
+from lachesis.telematics.events.excerpts import Excerpt, excerpts
 from lachesis.telematics.events.rules import Thresholds, by_rules
 from lachesis.telematics.events.stretches import Event, Stretch, stretches_of
 from lachesis.telematics.events.tables import EVENTS, RULED_EVENTS
@@ -33,15 +32,10 @@ def apply_rules(
     }
 
 
-def learn_events(
-    marked_motion: pl.DataFrame,
-    drives: pl.DataFrame,
-    ruled: pl.DataFrame,
-    labels: pl.DataFrame,
-    method: str,
-) -> Model:
-    stretches = stretches_of(drives, marked_motion)
-    return learning.fit(list(excerpts(stretches, _marks(labels), _listed(ruled))), method)
+def marked_excerpts(
+    marked_motion: pl.DataFrame, drives: pl.DataFrame, ruled: pl.DataFrame, labels: pl.DataFrame
+) -> list[Excerpt]:
+    return list(excerpts(stretches_of(drives, marked_motion), _marks(labels), _listed(ruled)))
 
 
 def find_events(
@@ -60,7 +54,8 @@ def find_events(
 
     motions, tracks = by_subject(motion), by_subject(fixes)
     tables = [EVENTS.to_frame()]
-    for subject in sorted({*found, *marks}):
+    # Marks come for everyone, even for subjects that take no part, such as simulated ones.
+    for subject in sorted({*motions, *tracks}):
         events = found[subject]
         for mark in marks.get(subject, ()):
             events = list(_overruled(events, mark))

@@ -65,17 +65,20 @@ def reused(file: pl.DataFrame) -> Model | None:
     return Model(FEATURES_VERSION, True, note, SCORECARD.to_frame(), TRAINED_ON.to_frame(), file)
 
 
+def can_teach(pieces: Sequence[Excerpt]) -> bool:
+    recordings = _recordings(pieces)[0] if _well_marked(pieces) else []
+    return len({each.trip for each in recordings}) >= FOLDS
+
+
 def fit(pieces: Sequence[Excerpt], method: str) -> Model:
     """`method` is "best", "rules", or a model to use whatever its score."""
-    counts = Counter(mark.event for piece in pieces for mark in piece.marks)
     scorecard = _scores(RULES, pieces, [piece.ruled for piece in pieces])
-    kinds = [kind for kind in EVENTS if kind != NOTHING and counts[kind] >= MIN_MARKS]
-    recordings, left_out = _recordings(pieces) if kinds and method != "rules" else ([], "")
-    if len({each.trip for each in recordings}) < FOLDS:
+    if method == "rules" or not can_teach(pieces):
         note = "The rules are in use, as chosen." if method == "rules" else _NEEDED
         return _rules_stay(note, scorecard)
     from lachesis.telematics.sequences import models
 
+    kinds, (recordings, left_out) = _well_marked(pieces), _recordings(pieces)
     methods = [each for each in TITLES if method in ("best", each)]
     with stage(0, 0.75):
         contest = models.compare(recordings, TASK, methods, FOLDS)
@@ -91,7 +94,8 @@ def fit(pieces: Sequence[Excerpt], method: str) -> Model:
     gains = {each: {k: f1[TITLES[each], k] - f1[RULES, k] for k in kinds} for each in methods}
     winner = max(methods, key=lambda each: sum(max(gain, 0) for gain in gains[each].values()))
     kinds = [kind for kind in kinds if gains[winner][kind] > 0 or method != "best"]
-    tested = f"Tested on {counted(counts.total(), 'mark')}, with {left_out} left out in turn."
+    by_subject = Counter(piece.stretch.subject for piece in pieces for _ in piece.marks)
+    tested = f"Tested on {counted(by_subject.total(), 'mark')}, with {left_out} left out in turn."
     if not kinds:
         return _rules_stay(f"{tested} No model beat the rules, so they stay in use.", scorecard)
     with stage(0.75, 1):
@@ -103,9 +107,13 @@ def fit(pieces: Sequence[Excerpt], method: str) -> Model:
         )
     named = ", ".join(kind.replace("_", " ") for kind in kinds)
     note = f"{tested} {TITLES[winner]} is in use for: {named}. The rules find the rest."
-    by_subject = Counter(piece.stretch.subject for piece in pieces for _ in piece.marks)
     trained_on = pl.DataFrame(sorted(by_subject.items()), TRAINED_ON, orient="row")
     return Model(FEATURES_VERSION, True, note, scorecard, trained_on, file.to_table())
+
+
+def _well_marked(pieces: Sequence[Excerpt]) -> list[str]:
+    counts = Counter(mark.event for piece in pieces for mark in piece.marks)
+    return [kind for kind in EVENTS if kind != NOTHING and counts[kind] >= MIN_MARKS]
 
 
 def _rules_stay(note: str, scorecard: pl.DataFrame) -> Model:

@@ -50,20 +50,25 @@ def clips_of(evidence: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame:
     return labels.select("subject", "start").with_columns(signals=pl.Series(clips, dtype=pl.Binary))
 
 
-def learn_from_sensors(
-    spans: pl.DataFrame, clips: pl.DataFrame, methods: Sequence[Method]
-) -> Model:
-    """Spans are in time order. A mode is learned if it has enough legs to leave one out."""
-    examples = (
+def examples_among(spans: pl.DataFrame, clips: pl.DataFrame) -> pl.DataFrame:
+    """The legs to learn from, if any. It takes two modes, each with enough to leave one out."""
+    return (
         spans.drop_nulls("label")
         .join(clips, ["subject", "start"], maintain_order="left")
         .filter((_IS_RECENT & (pl.len() > 1)).over("label"))
+        .filter(pl.col("label").n_unique() > 1)
     )
-    truth, odds = numbered(examples["label"]), examples["odds"].to_numpy()
-    if len(known := np.unique(truth)) < 2:
+
+
+def learn_from_sensors(
+    spans: pl.DataFrame, clips: pl.DataFrame, methods: Sequence[Method]
+) -> Model:
+    """Spans are in time order."""
+    if (examples := examples_among(spans, clips)).is_empty():
         note = "Learning from sensors starts when two modes each have two labelled legs with them."
         return no_model(note)
-    recordings = []
+    truth, odds = numbered(examples["label"]), examples["odds"].to_numpy()
+    known, recordings = np.unique(truth), []
     for trip, clip in enumerate(examples["signals"]):
         signals = np.frombuffer(clip, np.float32).reshape(-1, len(PHONE_CHANNELS))
         middle = _middle(signals, examples.height).copy()

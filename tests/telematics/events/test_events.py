@@ -62,6 +62,11 @@ def test_marks_win_on_their_own_stretch_and_the_later_one_counts():
     assert not result["event_model"]["in_use"].item()
 
 
+def test_marks_of_someone_who_takes_no_part_are_no_events():
+    stranger = ("b", START, START + 3 * SECOND, "brake")
+    assert set(analysed(labels=[stranger])["events"]["subject"]) == {"a"}
+
+
 def braking_drives(subject, seeds):
     drives = [
         simulate_drive(
