@@ -15,7 +15,7 @@ from apps.tracks.models import Deployment, Series, Upload
 def note_sources(upload: Upload, subjects: Collection[UUID]) -> None:
     carried = (
         Deployment.objects.in_force()
-        .filter(subject__in=subjects)
+        .filter(Exists(Series.objects.filter(device=OuterRef("device"))), subject__in=subjects)
         .values_list("subject", "device", "start", "end", "subject__first", "subject__last")
     )
     named = Series.objects.filter(subject__in=subjects).values_list(
@@ -47,13 +47,18 @@ def withdraw_likenesses(
         return
     if since:
         sources = sources.filter(upload__created__gte=since)
+    worn = Deployment.objects.in_force().filter(device=OuterRef("device"))
+    series = Series.objects.filter(device=OuterRef("device"))
     took_over = (
-        Deployment.objects.in_force()
-        .filter(subject__in=subjects, device=OuterRef("device"))
+        worn.filter(subject__in=subjects)
         .filter(Q(start=None) | Q(start__lt=OuterRef("end")))
         .filter(Q(end=None) | Q(end__gt=OuterRef("start")))
     )
-    lost = sources.filter(Q(subject__in=subjects) | Exists(took_over))
+    # With its deployment gone, they fell back to the device's stand-in or to its nearest wearer.
+    own, theirs = Q(subject=OuterRef("subject")), Q(subject__in=subjects)
+    fell_back = ~Exists(worn.filter(own)) & ~Exists(series.filter(own))
+    to_them = Exists(worn.filter(theirs)) | Exists(series.filter(theirs)) | ~Exists(series)
+    lost = sources.filter(theirs | Exists(took_over) | fell_back & to_them)
     # One at a time, since each takes along those that were made from it.
     while source := lost.first():
         withdraw(source.upload)

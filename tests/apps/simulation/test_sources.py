@@ -56,3 +56,18 @@ def test_it_goes_with_whoever_took_its_fixes_over_and_not_with_the_collars_next_
     owner.delete(f"deployments/{worn['id']}/")
     owner.post("deployments/", {"device": "C1", "subject": "hind", "end": HANDOVER})
     assert not outlives(owner, "hind")
+
+
+@pytest.mark.parametrize("how", ["subjects", "uploads"])
+def test_it_goes_with_the_stand_in_that_its_fixes_returned_to(owner, likeness, how):
+    file = owner.upload(
+        as_csv(commute(days=1).select("time", "lon", "lat", collar_id=pl.lit("C1")))
+    )
+    stand_in = owner.subjects()["C1"]["id"]
+    worn = owner.post("deployments/", {"device": "C1", "subject": "doe"}).json()
+    likeness("doe")
+    owner.delete(f"deployments/{worn['id']}/")
+    owner.upload(as_csv(commute("other", days=1, north=1)))
+    assert outlives(owner, "other")
+    owner.delete(f"{how}/{stand_in if how == 'subjects' else file['id']}/")
+    assert "twin" not in owner.subjects()
