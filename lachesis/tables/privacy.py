@@ -21,7 +21,7 @@ from lachesis.tables.fixes import REQUIRED
 How = Literal["blur", "omit"]
 DEFAULT_RADIUS_M = 500
 
-# A name or a category with one of these words marks its place as sensitive.
+# A name, a category or an activity with one of these words marks its place as sensitive.
 SENSITIVE_WORDS = r"(?i)(\b|_)(home|den|nest|lair|roost|burrow|sensitive)s?(\b|_)"
 # What a blurred row keeps of a fix's columns. Speeds and headings would retrace the path, and a
 # user's own columns may hold the position again.
@@ -30,13 +30,19 @@ _TELLING = ("name", "reason", "category")
 
 
 def sensitive_places(
-    destinations: pl.DataFrame, visitors: pl.DataFrame, pois: pl.DataFrame | None = None
+    destinations: pl.DataFrame,
+    visitors: pl.DataFrame,
+    pois: pl.DataFrame | None = None,
+    activities: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """The `lon` and `lat` of homes, of where each subject spent most time, and of telling names."""
+    """The `lon` and `lat` of homes, of where each subject spent most time, and of telling words."""
     longest = pl.col("total_s") == pl.col("total_s").max().over("subject")
     own = visitors.filter(longest | (pl.col("role") == "home"))["destination"]
     named = pl.col("name").str.contains(SENSITIVE_WORDS)
     places = destinations.filter(pl.col("destination").is_in(own.implode()) | named)["lon", "lat"]
+    if activities is not None:
+        labelled = activities.filter(pl.col("activity").str.contains(SENSITIVE_WORDS))
+        places = pl.concat([places, labelled["lon", "lat"]])
     if pois is None:
         return places
     shapes = pois.filter(named | pl.col("category").str.contains(SENSITIVE_WORDS))["geometry"]

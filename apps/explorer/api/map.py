@@ -1,7 +1,6 @@
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import polars as pl
 from django.db.models import Max, Min
 from django.http import Http404, HttpResponse
@@ -11,7 +10,7 @@ from rest_framework.request import Request
 
 from apps.explorer.api.queries import ChoiceQuery, ScreenQuery, WorkspaceView
 from apps.explorer.caching.fixes import Behind, atlas_of
-from apps.explorer.caching.tables import chosen_rows, optional_table
+from apps.explorer.caching.tables import chosen_rows
 from apps.explorer.drawing import draw_layer, draw_tracks
 from apps.explorer.panels import destinations, travel
 from apps.explorer.wire import answer
@@ -113,17 +112,7 @@ class SensitiveZones(WorkspaceView):
     query_class = ZonesQuery
 
     def get(self, request: Request, **_: Any) -> HttpResponse:
-        """The centres of the circles that hide homes and dens: those of downloads, and more.
-
-        A figure's legend names activities, so a stop that is labelled "den" is hidden too.
-        """
-        from lachesis.tables.privacy import SENSITIVE_WORDS, Zones  # scipy would slow every start
-
-        radius_m = self.query["radius_m"]
-        zones = [zones_of(self.project, radius_m)]
-        if (stops := optional_table(self.run(), "activities")) is not None:
-            telling = pl.col("activity").str.contains(SENSITIVE_WORDS)
-            zones.append(Zones(stops.filter(telling), radius_m))
-        lon, lat = np.unique(np.vstack([each.centres for each in zones]), axis=0).T
+        """The centres of the circles that hide homes and dens, as in downloads."""
+        lon, lat = zones_of(self.project, self.query["radius_m"]).centres.T
         x, y = project(lon, lat)
         return answer({"centres": pl.DataFrame({"x": x, "y": y, "lat": lat})})

@@ -7,11 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lachesis.errors import InputError
 from lachesis.learning import training
 from lachesis.telematics.sequences.examples import Windowed
 from lachesis.telematics.sequences.task import UNLABELLED, Method, Prediction, Task
 
 WIDTH = 48
+MAX_CHANNELS = 10_000
 BATCH = 24
 EPOCHS = 4
 
@@ -107,6 +109,8 @@ def fit(name: str, steps: Windowed, method: Method, seed: int) -> dict[str, np.n
 def predict(weights: Mapping[str, np.ndarray], steps: Windowed, method: Method) -> Prediction:
     """Sequences overlap by half, and each counts most for the steps at its middle."""
     task = steps.task
+    if weights["shape"].max() > MAX_CHANNELS:  # It sizes the layers, and files can be uploaded.
+        raise InputError("This model file is damaged.")
     network = training.with_weights(Network(task, method, *weights["shape"].tolist()), weights)
     middles = np.append(np.arange(0, len(steps), max(task.steps // 2, 1)), len(steps) - 1)
     sequences = steps.around(middles, task.steps // 2)

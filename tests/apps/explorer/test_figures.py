@@ -26,10 +26,15 @@ def test_a_range_of_time_keeps_only_the_destinations_that_the_page_shows(owner):
     assert sorted(owner.get(address, query).json()["columns"][0]["cells"]) == ["2", "3"]
 
 
-def test_a_figure_hides_a_stop_that_is_labelled_as_a_den(owner, fetch):
+def test_figures_and_downloads_hide_a_stop_that_is_labelled_as_a_den(owner, fetch):
     owner.upload(as_csv(commute("a")))
     owner.post("pois/", {"category": "pan", "geometry": point(*WORK)})
     assert len(fetch("zones/", run=owner.refresh()["id"])["centres"]["x"]) == 1
     check = {"subject": owner.subjects()["a"]["id"], "time": "2024-03-04T09:00Z", "value": "den"}
     assert (made := owner.post("checks/", check)).status_code == 201, made.json()
     assert len(fetch("zones/", run=owner.refresh()["id"])["centres"]["x"]) == 2
+    assert owner.table(owner.refresh()["outputs"]["stays"]).height > 0
+    stays = owner.table(owner.refresh()["outputs"]["stays"], sensitive="omit")
+    assert all(
+        abs(lon - WORK[0]) + abs(lat - WORK[1]) > 1e-3 for lon, lat in stays["lon", "lat"].rows()
+    )
