@@ -7,7 +7,7 @@ import polars as pl
 from django.db import connection
 
 from apps.places.models import Destination, Feature, Result, Stay, Trip
-from apps.runs.models import PartTable
+from apps.runs.models import PartTable, Run
 from apps.tracks.chunks import COPY_BUFFER_BYTES
 from lachesis.analyses.declaration import Kind, Output
 
@@ -50,6 +50,15 @@ def load_output(output: Output, part_ids: Sequence[int]) -> pl.DataFrame:
     stored = dict(rows.values_list("part", "parquet"))
     files = [bytes(stored[part_id]) for part_id in part_ids if part_id in stored]
     return pl.read_parquet(files) if files else output.columns.to_frame()
+
+
+def count_mapped(output: Output, run: Run) -> int | None:
+    """How many rows an output has, if the database can tell without their being loaded."""
+    if output.kind in _UNMAPPED:
+        return None
+    if output.kind in _TYPED:
+        return _TYPED[output.kind]._default_manager.filter(part__runs=run).count()
+    return Feature.objects.filter(part__runs=run, output=output.name).count()
 
 
 def _parquet(table: pl.DataFrame) -> bytes:

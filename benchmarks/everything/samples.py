@@ -40,7 +40,9 @@ class Sample:
     def file(self, size: str, folder: Path) -> Path:
         path = folder / f"simulated-{self.reader}-{self.rows(size)}{self.suffix}"
         if not path.exists():
-            fixes = pl.read_parquet(PEOPLE.files(size, folder)["fixes"], n_rows=self.rows(size))
+            people = pl.scan_parquet(PEOPLE.files(size, folder)["fixes"])
+            twins = people.with_columns(pl.col("subject") + "-twin")  # for the longest files
+            fixes = pl.concat([people, twins]).head(self.rows(size)).collect()
             # One person after another, for the formats that name nobody.
             later = pl.duration(days=(DAYS + 1) * pl.col("subject").rle_id())
             draft = path.with_name(f"draft{self.suffix}")

@@ -170,7 +170,7 @@ def _check_writable(folder: Path) -> None:
     """Before the work, so that no result is lost for want of a place."""
     nearest = next(filter(Path.exists, (folder, *folder.absolute().parents)))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"Nothing can be written in {nearest}. Choose another --out.")
+        raise InputError(f"Nothing can be written in {folder}. Choose another --out.")
 
 
 def _keep_inputs(sources: list[Path], targets: Iterable[Path], *, in_folders: bool = False) -> None:

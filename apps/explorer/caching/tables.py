@@ -8,9 +8,9 @@ import shapely
 from django.db.models import Sum
 from django.db.models.functions import Length
 
-from apps.places.models import Feature
 from apps.runs.models import PartTable, Run
 from apps.runs.results import outputs_of, summing_up
+from apps.runs.storage import count_mapped
 from apps.runs.tables import filed, in_memory
 from lachesis.analyses.declaration import Kind, Output
 from lachesis.maps.atlas import Choice
@@ -52,10 +52,15 @@ def bulky(run: Run) -> frozenset[str]:
         name for name, size in sizes.annotate(size=Sum(Length("parquet"))) if size > BULKY_BYTES
     }
     for name, output in outputs.items():
-        features = Feature.objects.filter(part__runs=run, output=name).order_by()
-        if output.kind in (Kind.POINTS, Kind.LINES) and features[BULKY_ROWS:].exists():
+        if output.kind in (Kind.POINTS, Kind.LINES) and row_count(run, name) > BULKY_ROWS:
             names.add(name)
     return frozenset(names)
+
+
+@lru_cache(maxsize=1_024)
+def row_count(run: Run, name: str) -> int:
+    counted = count_mapped(run.plan.outputs[name], run)
+    return filed(run, name).height if counted is None else counted
 
 
 def optional_table(run: Run | None, name: str) -> pl.DataFrame | None:

@@ -4,7 +4,14 @@ from typing import Any
 
 import polars as pl
 
-from apps.explorer.caching.tables import bulky, is_drawn, label_column, optional_table, table_of
+from apps.explorer.caching.tables import (
+    bulky,
+    is_drawn,
+    label_column,
+    optional_table,
+    row_count,
+    table_of,
+)
 from apps.explorer.forms.catalogue import catalogue
 from apps.explorer.panels import activities, destinations, travel
 from apps.explorer.panels.changes import with_changes
@@ -66,16 +73,16 @@ def _describe_run(run: Run) -> dict[str, Any]:
     outputs: dict[str, dict[str, Any]] = {}
     labels: set[str] = set()
     for name, output in outputs_of(run).items():
-        rows = None if name in bulky(run) else table_of(run, name)
+        is_light = name not in bulky(run)
         # Activities have colours of their own.
         is_labelled = is_drawn(output) and name not in _WITH_ACTIVITIES
-        if is_labelled and rows is not None and (column := label_column(rows)):
-            labels.update(rows[column].drop_nulls().unique())
+        if is_labelled and is_light and (column := label_column(output.columns.to_frame())):
+            labels.update(table_of(run, name)[column].drop_nulls().unique())
         outputs[name] = {
             "title": output.title,
             "kind": output.kind,
             "drawn": is_drawn(output),
-            "rows": None if rows is None else rows.height,
+            "rows": row_count(run, name) if is_light else None,
             "columns": describe(output.columns, name),
             "formats": formats_for(output.kind),
         }
