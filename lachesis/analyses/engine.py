@@ -57,7 +57,8 @@ def run_plan(
     ]
     own, later = plan.shares_of(progress)
     stages = [(plan.per_subject, own), *(([step], later[step.name]) for step in plan.project_wide)]
-    batches, resolved = Batches(tracks, entered), {}
+    batches = Batches(tracks, entered)
+    resolved: dict[str, pl.DataFrame] = {}
     for number, (steps, report) in enumerate(stages, 1):
         to_come = (step for after, _ in stages[number:] for step in after)
         kept = set(wanted).union(*(step.takes for step in to_come))
