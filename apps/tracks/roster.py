@@ -42,6 +42,11 @@ class Roster:
             )
         return self.subjects[name]
 
+    def known(self, names: Iterable[str]) -> dict[str, Subject | None]:
+        """The subjects that people mean by the names they type, whatever the letter case."""
+        any_case = {name.casefold(): subject for name, subject in self.subjects.items()}
+        return {name: self.subjects.get(name) or any_case.get(name.casefold()) for name in names}
+
     def series(self, device: str, name: str | None) -> Series:
         key = (device, name or "")
         subject = self.subject(name) if name else None

@@ -6,7 +6,7 @@ import polars as pl
 
 from apps.pois import history
 from apps.pois.checks import add_checks, interval_of
-from apps.pois.importing.jobs import finish, opened
+from apps.pois.importing.jobs import check_read_alike, finish, opened
 from apps.pois.models import Label
 from apps.projects.models import Project
 from apps.tracks.models import Subject
@@ -40,7 +40,7 @@ def import_labels(job: LabelImport, progress: Progress) -> None:
         there = list(history.live(Label, job.project).filter(kind=kind))
         known = {interval_of(old): old.value for old in there}
         if twin:
-            _check_read_alike(twin, there, labels)
+            check_read_alike(twin, there, labels)
             fresh = [each for each in labels if interval_of(each) not in known]
         else:
             changed = [each for each in labels if known.get(interval_of(each)) != each.value]
@@ -51,23 +51,12 @@ def import_labels(job: LabelImport, progress: Progress) -> None:
 
 
 def _subjects(project: Project, names: Iterable[str]) -> dict[str, Subject]:
-    known = Roster(project).subjects
-    any_case = {name.casefold(): subject for name, subject in known.items()}
     subjects = {}
-    for name in names:
-        if not (subject := known.get(name) or any_case.get(name.casefold())):
+    for name, subject in Roster(project).known(names).items():
+        if subject is None:
             raise InputError(f"No subject is called {name[:40]!r}. Add its track first.")
         subjects[name] = subject
     return subjects
-
-
-def _check_read_alike(twin: LabelImport, there: list[Label], labels: list[Label]) -> None:
-    earlier = {old.time for old in there if old.version_id == twin.change_id}
-    if earlier.difference(label.time for label in labels):
-        raise InputError(
-            f"This file was imported before as {twin.title}, with another time zone or date order. "
-            "Undo that import in the history first."
-        )
 
 
 def _with_overrulers(fresh: list[Label], labels: list[Label]) -> list[Label]:

@@ -5,13 +5,12 @@ import polars as pl
 from apps.jobs.text import storable
 from apps.pois import history
 from apps.pois.checks import add_checks, interval_of
-from apps.pois.importing.jobs import NOTES_KEPT, finish, opened
+from apps.pois.importing.jobs import NOTES_KEPT, check_read_alike, finish, opened
 from apps.pois.models import Check, CheckImport
 from apps.projects.models import Project
 from apps.tracks.models import Subject
 from apps.tracks.roster import Roster
 from lachesis.activities.starters import plain
-from lachesis.errors import InputError
 from lachesis.io.layers.checks import as_checks, sheets_of
 from lachesis.progress import Progress
 
@@ -34,7 +33,7 @@ def import_checks(job: CheckImport, progress: Progress) -> None:
     with history.changing(job.project, job.author, Check) as change:
         there = list(history.live(Check, job.project))
         if twin:
-            _check_read_alike(twin, there, checks)
+            check_read_alike(twin, there, checks)
             taken = set(map(interval_of, there))
             checks = [each for each in checks if interval_of(each) not in taken]
         known = {(interval_of(old), old.value) for old in there}
@@ -54,20 +53,6 @@ def import_checks(job: CheckImport, progress: Progress) -> None:
 def _subjects(project: Project, names: Iterable[str]) -> dict[str, Subject]:
     """A check of an animal with no fixes yet waits for them, under a new subject of that name."""
     roster = Roster(project)
-    any_case = {name.casefold(): subject for name, subject in roster.subjects.items()}
-    subjects = {
-        name: roster.subjects.get(name) or any_case.get(name.casefold()) or roster.subject(name)
-        for name in names
-    }
+    subjects = {name: found or roster.subject(name) for name, found in roster.known(names).items()}
     roster.save()
     return subjects
-
-
-def _check_read_alike(twin: CheckImport, there: list[Check], checks: list[Check]) -> None:
-    """Read in another zone, a file would add every check a second time."""
-    earlier = {old.time for old in there if old.version_id == twin.change_id}
-    if earlier.difference(check.time for check in checks):
-        raise InputError(
-            f"This file was imported before as {twin.title}, with another time zone or date order. "
-            "Undo that import in the history first."
-        )

@@ -1,13 +1,14 @@
-"""What the two kinds of import share."""
+"""What the imports of POIs, checks and labels share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
 
-from apps.pois.models import Change, Import
+from apps.pois.models import Change, Check, Import
 from apps.projects.files import on_disk, sha256
+from lachesis.errors import InputError
 from lachesis.io import Source
 
 NOTES_KEPT = 1_000
@@ -19,6 +20,16 @@ def opened(job: Import) -> Iterator[Source]:
     with on_disk(job.file) as path:
         job.sha256 = sha256(path)
         yield Source(path, job.title)
+
+
+def check_read_alike(twin: Import, there: Iterable[Check], read: Iterable[Check]) -> None:
+    """Read in another zone, a file would add every check or label a second time."""
+    earlier = {old.time for old in there if old.version_id == twin.change_id}
+    if earlier.difference(check.time for check in read):
+        raise InputError(
+            f"This file was imported before as {twin.title}, with another time zone or date order. "
+            "Undo that import in the history first."
+        )
 
 
 def finish(job: Import, change: Change, read: int, report: dict[str, Any]) -> None:
