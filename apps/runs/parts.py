@@ -15,6 +15,7 @@ from apps.runs.storage import load_output, save_output
 from apps.sensors.store import within_memory
 from apps.tracks.models import Subject
 from lachesis.analyses.declaration import MODEL, RESOLVED, Scope, Tables
+from lachesis.analyses.inputs import rows_about
 from lachesis.analyses.plan import Plan, Step
 from lachesis.loading import takes_sensors
 
@@ -84,10 +85,10 @@ class Parts:
         own = {*RECORDINGS, *Plan(tuple(self.plan.per_subject)).outputs}
         shared = [name for name in step.takes if name not in own]
         self.gather(step, self.pooled, tables, shared)
-        pieces = [
-            self.compute(step, batch, {name: _about(batch, tables[name]) for name in shared})
-            for batch in batches
-        ]
+        pieces = []
+        for batch in batches:
+            theirs = {name: rows_about(pl.Series(batch), tables[name]) for name in shared}
+            pieces.append(self.compute(step, batch, theirs))
         gave = {name: pl.concat(piece[name] for piece in pieces) for name in pieces[0]}
         tables.update(gave)
         return gave
@@ -162,10 +163,3 @@ class Parts:
             return dict.fromkeys([None, ""], digest(table))
         own = table.partition_by("subject", as_dict=True)
         return {None: digest(table), **{str(key): digest(rows) for (key,), rows in own.items()}}
-
-
-def _about(subjects: Sequence[str], table: pl.DataFrame) -> pl.DataFrame:
-    """These subjects' rows, and those that are nobody's."""
-    if "subject" not in table.columns:
-        return table
-    return table.filter(pl.col("subject").cast(pl.String).is_in(subjects).fill_null(True))

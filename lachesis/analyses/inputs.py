@@ -52,10 +52,11 @@ def entered(
 
 
 def rows_about(subjects: pl.Series, table: pl.DataFrame) -> pl.DataFrame:
-    """What of an input concerns these subjects: all of it, unless its rows name subjects."""
+    """What of a table concerns these subjects: their rows, and those that are nobody's."""
     if "subject" not in table.columns or table.is_empty():
         return table
-    return table.filter(pl.col("subject").is_in(subjects.cast(table.schema["subject"]).implode()))
+    theirs = pl.col("subject").is_in(subjects.cast(table.schema["subject"]).implode())
+    return table.filter(theirs.fill_null(True))
 
 
 def _read(kind: Input, source: Any, answers: Mapping[str, Any]) -> pl.DataFrame:
