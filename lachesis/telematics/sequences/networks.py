@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from lachesis.errors import InputError
 from lachesis.learning import training
+from lachesis.learning.files import DAMAGED
 from lachesis.telematics.sequences.examples import Windowed
 from lachesis.telematics.sequences.task import UNLABELLED, Method, Prediction, Task
 
@@ -110,7 +111,7 @@ def predict(weights: Mapping[str, np.ndarray], steps: Windowed, method: Method) 
     """Sequences overlap by half, and each counts most for the steps at its middle."""
     task = steps.task
     if weights["shape"].max() > MAX_CHANNELS:  # It sizes the layers, and files can be uploaded.
-        raise InputError("This model file is damaged.")
+        raise InputError(DAMAGED)
     network = training.with_weights(Network(task, method, *weights["shape"].tolist()), weights)
     middles = np.append(np.arange(0, len(steps), max(task.steps // 2, 1)), len(steps) - 1)
     sequences = steps.around(middles, task.steps // 2)
